@@ -1,0 +1,138 @@
+// Package config reads preflight.toml strictly: whatever it does not
+// understand is an error with a line and a suggestion, never a check that is
+// silently off.
+package config
+
+import (
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/preflight/preflight/preflight"
+)
+
+// FileName is the configuration's name, at the root of the repository.
+const FileName = "preflight.toml"
+
+const defaultTimeout = 10 * time.Minute
+
+// Config is a valid configuration, with defaults filled in.
+type Config struct {
+	Base       string
+	EachCommit bool
+	// ReuseFor is how long a pass may stand in for a new run.
+	ReuseFor time.Duration
+	Checks   map[preflight.Check]Check
+	Snapshot Snapshot
+	// Setups and Criteria are in the order of the file.
+	Setups   []Setup
+	Criteria []Criterion
+}
+
+// Levels holds the levels that the file sets.
+type Levels map[preflight.Stage]preflight.Level
+
+// At returns the level for a stage, or fallback if the file sets none.
+func (l Levels) At(stage preflight.Stage, fallback preflight.Level) preflight.Level {
+	if level, ok := l[stage]; ok {
+		return level
+	}
+	return fallback
+}
+
+// Check holds the settings of a built-in check.
+type Check struct {
+	Levels  Levels
+	Exclude Globs
+	// Allow excuses the lines that match.
+	Allow []*regexp.Regexp
+	// Markers are the words that the todo check looks for.
+	Markers []string
+	// Patterns and IncludeTests widen the debug check.
+	Patterns     []Pattern
+	IncludeTests bool
+}
+
+// Pattern is a project's own debug statement, in the files that match Glob.
+type Pattern struct {
+	Glob   string
+	Regexp *regexp.Regexp
+}
+
+// Snapshot says what the isolated checkout holds besides the tree.
+type Snapshot struct {
+	Copy []string
+	Link []string
+	Keep Globs
+}
+
+// Command is what a criterion and a set-up have in common.
+type Command struct {
+	Run string
+	// Dir is relative to the repository root; empty for the root itself.
+	Dir string
+	// Env values may refer to inherited variables as ${NAME}.
+	Env map[string]string
+	// Requires maps a program to the command that installs it, if known.
+	Requires map[string]string
+	Timeout  time.Duration
+}
+
+// Setup prepares the snapshot for the criteria that need it.
+type Setup struct {
+	Name string
+	Command
+	// Inputs is empty if the set-up depends on the whole tree.
+	Inputs Globs
+	Keep   Globs
+}
+
+// Criterion is a claim and the command that proves it.
+type Criterion struct {
+	ID    string
+	Title string
+	Command
+	// Stages are the hooks that it runs in.
+	Stages []preflight.Stage
+	Levels Levels
+	// Paths is empty if the criterion depends on the whole tree.
+	Paths Globs
+	// Needs holds criterion ids, and Setups the names of set-ups.
+	Needs        []string
+	Setups       []string
+	Cache        bool
+	DependsOnGit bool
+	Exclusive    bool
+	Tags         []string
+}
+
+// Default is the configuration of a repository that has no file.
+func Default() *Config {
+	return &Config{
+		ReuseFor: 24 * time.Hour,
+		Checks:   map[preflight.Check]Check{preflight.Todo: {Markers: []string{"TODO", "FIXME"}}},
+	}
+}
+
+// Criterion returns the criterion with this id, or nil.
+func (c *Config) Criterion(id string) *Criterion {
+	i := slices.IndexFunc(c.Criteria, func(criterion Criterion) bool { return criterion.ID == id })
+	if i < 0 {
+		return nil
+	}
+	return &c.Criteria[i]
+}
+
+// Setup returns the set-up with this name, or nil.
+func (c *Config) Setup(name string) *Setup {
+	i := slices.IndexFunc(c.Setups, func(setup Setup) bool { return setup.Name == name })
+	if i < 0 {
+		return nil
+	}
+	return &c.Setups[i]
+}
+
+// RunsAt reports whether the criterion belongs to a stage. A manual check runs everything.
+func (c *Criterion) RunsAt(stage preflight.Stage) bool {
+	return stage == preflight.Manual || slices.Contains(c.Stages, stage)
+}

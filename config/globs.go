@@ -1,0 +1,95 @@
+package config
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Globs are patterns relative to the repository root.
+type Globs []string
+
+// Match reports whether a glob matches the file or a folder above it.
+func (g Globs) Match(file string) bool {
+	return slices.ContainsFunc(g, func(glob string) bool {
+		meta := strings.IndexAny(glob, `*?[{\`)
+		// A name such as app/[id] is far more often meant as it stands.
+		if rest, ok := strings.CutPrefix(file, glob); ok && (rest == "" || rest[0] == '/') {
+			return true
+		}
+		if meta < 0 || !strings.HasPrefix(file, strings.TrimSuffix(glob[:meta], "/")) {
+			return false
+		}
+		for name := file; name != "." && name != "/"; name = path.Dir(name) {
+			if doublestar.MatchUnvalidated(glob, name) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+// relativePath cleans a path or glob, and refuses one that leaves the repository.
+func (v value) relativePath(text string) string {
+	text = strings.TrimSpace(text)
+	cleaned := path.Clean(text)
+	parts := strings.FieldsFunc(cleaned, func(r rune) bool { return r == '/' || r == '\\' })
+	absolute := path.IsAbs(cleaned) || strings.HasPrefix(cleaned, `\`) || strings.HasPrefix(cleaned, "~/") ||
+		len(cleaned) > 2 && cleaned[1] == ':' && (cleaned[2] == '/' || cleaned[2] == '\\')
+	switch {
+	case text == "":
+		v.fail("holds an empty path", "remove it, or name a path relative to the repository root")
+	case absolute || slices.Contains(parts, ".."):
+		v.fail("points outside the repository: "+text, "write it relative to the repository root, without ..")
+	case slices.ContainsFunc(parts, func(part string) bool { return strings.EqualFold(part, ".git") }):
+		v.fail("points into .git: "+text, "name a path in the working tree")
+	}
+	return cleaned
+}
+
+// paths reads files and folders below the root.
+func (v value) paths() []string {
+	var paths []string
+	for _, text := range v.strings() {
+		cleaned := v.relativePath(text)
+		if cleaned == "." {
+			v.fail("names the whole repository", "name the files or folders that you mean")
+		}
+		paths = append(paths, cleaned)
+	}
+	return paths
+}
+
+func (v value) globs() Globs {
+	var globs Globs
+	for _, text := range v.strings() {
+		globs = append(globs, v.glob(text))
+	}
+	return globs
+}
+
+func (v value) glob(text string) string {
+	glob := v.relativePath(text)
+	switch {
+	case glob == ".":
+		return "**"
+	case strings.HasPrefix(glob, "!"):
+		v.fail("holds a negated glob: "+text, `list what is meant instead; write \! for a name that starts with !`)
+	case !doublestar.ValidatePattern(glob):
+		v.fail("holds a malformed glob: "+text, `close each [ and {, and separate folders with /`)
+	}
+	return glob
+}
+
+// kept reads what survives cleaning. Keeping everything would keep every leftover.
+func (v value) kept() Globs {
+	globs := v.globs()
+	for _, glob := range globs {
+		if strings.Trim(glob, "*/") == "" {
+			v.fail("names the whole repository", "name the folders that must survive cleaning")
+		}
+	}
+	return globs
+}

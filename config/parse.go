@@ -1,0 +1,140 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/preflight/preflight/preflight"
+)
+
+// MaxSize is the size, in bytes, of the largest file that [Parse] accepts.
+const MaxSize = 1 << 20
+
+// Error is a fault in the file.
+type Error struct {
+	Line    int
+	Message string
+	Hint    string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", FileName, e.Line, e.Message) }
+
+// Parse reads a configuration. Every error is an [*Error].
+func Parse(data []byte) (*Config, error) {
+	root, err := parseTOML(data)
+	if err != nil {
+		return nil, err
+	}
+	// First, so that an old binary says "upgrade" rather than "unknown key".
+	for _, entry := range root.entries() {
+		if strings.EqualFold(entry.name(), "min_version") {
+			entry.checkVersion()
+		}
+	}
+	config := Default()
+	var criteria []value
+	root.read(fields{
+		"min_version": func(value) {},
+		"base":        func(v value) { config.Base = v.nonEmpty(`name a branch, as in base = "origin/main"`) },
+		"each_commit": func(v value) { config.EachCommit = v.bool() },
+		"reuse_for":   func(v value) { config.ReuseFor = v.duration() },
+		"checks":      config.readChecks,
+		"snapshot":    config.readSnapshot,
+		"setup":       config.readSetups,
+		"criteria":    func(v value) { criteria = v.entries() },
+	})
+	config.readCriteria(criteria)
+	if root.doc.err != nil {
+		return nil, root.doc.err
+	}
+	return config, nil
+}
+
+func parseTOML(data []byte) (value, error) {
+	if len(data) > MaxSize {
+		return value{}, &Error{1, "the file is larger than the limit of 1 MiB", "move long commands into scripts"}
+	}
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return value{}, &Error{1, err.Error(), "save the file as UTF-8"}
+	}
+	// A carriage return left in a multi-line string would reach the shell.
+	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+
+	root := value{doc: &document{order: map[string]int{}}}
+	if root.doc.meta, err = toml.Decode(string(data), &root.raw); err != nil {
+		return value{}, syntaxError(err)
+	}
+	for i, key := range slices.Backward(root.doc.meta.Keys()) {
+		for n := range key {
+			root.doc.order[key[:n+1].String()] = i
+		}
+	}
+	return root, nil
+}
+
+func syntaxError(err error) *Error {
+	fault := &Error{1, err.Error(), `mend the TOML; a criterion reads "Tests pass" = "make test", with both sides in quotes`}
+	if parseErr, ok := errors.AsType[toml.ParseError](err); ok {
+		fault.Line, fault.Message = max(1, parseErr.Position.Line), parseErr.Message
+	}
+	switch {
+	case strings.Contains(fault.Message, "escape"):
+		fault.Hint = "put text that holds backslashes in single quotes"
+	case strings.Contains(fault.Message, "already"):
+		fault.Hint = "remove or rename one of the two"
+	case strings.Contains(fault.Message, "UTF-8"), strings.Contains(fault.Message, "NULL"):
+		fault.Hint = "save the file as UTF-8"
+	}
+	return fault
+}
+
+func (v value) nonEmpty(hint string) string {
+	text := strings.TrimSpace(v.string())
+	if text == "" {
+		v.fail("is empty", hint)
+	}
+	return text
+}
+
+func (v value) checkVersion() {
+	text := v.string()
+	wanted, ok := versionNumbers(text)
+	if !ok {
+		v.fail(fmt.Sprintf("cannot be %q", text), `write a version such as "0.1"`)
+	}
+	if have, _ := versionNumbers(preflight.Version); slices.Compare(have[:], wanted[:]) < 0 {
+		v.failWith(fmt.Sprintf("this project needs preflight %s or later, and this is %s", text, preflight.Version),
+			"upgrade: in an up-to-date clone of preflight, run go install ./cmd/...")
+	}
+}
+
+func versionNumbers(text string) (numbers [3]uint64, ok bool) {
+	parts := strings.Split(strings.TrimLeft(strings.TrimSpace(text), "vV"), ".")
+	if len(parts) > len(numbers) {
+		return numbers, false
+	}
+	for i, part := range parts {
+		var err error
+		if numbers[i], err = strconv.ParseUint(part, 10, 32); err != nil {
+			return numbers, false
+		}
+	}
+	return numbers, true
+}
+
+func (c *Config) readSnapshot(table value) {
+	table.read(fields{
+		"copy": func(v value) { c.Snapshot.Copy = v.paths() },
+		"link": func(v value) { c.Snapshot.Link = v.paths() },
+		"keep": func(v value) { c.Snapshot.Keep = v.kept() },
+	})
+}

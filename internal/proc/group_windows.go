@@ -1,0 +1,65 @@
+package proc
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+// group is a job object. Closing it, as our death does too, kills its processes.
+type group windows.Handle
+
+func startGroup(cmd *exec.Cmd) (group, error) {
+	job, err := windows.CreateJobObject(nil, nil)
+	if err != nil {
+		return 0, err
+	}
+	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return 0, errors.Join(err, windows.CloseHandle(job))
+	}
+	var assignErr error
+	err = cmd.Process.WithHandle(func(process uintptr) {
+		assignErr = windows.AssignProcessToJobObject(job, windows.Handle(process))
+	})
+	if err = errors.Join(err, assignErr); err != nil {
+		return 0, errors.Join(err, cmd.Process.Kill(), cmd.Wait(), windows.CloseHandle(job))
+	}
+	return group(job), nil
+}
+
+// end kills the group at once: Windows has no signal that asks.
+func (g group) end(time.Duration) {
+	_ = windows.TerminateJobObject(windows.Handle(g), 1)
+	_ = windows.CloseHandle(windows.Handle(g))
+}
+
+func terminate(process *os.Process) error { return process.Kill() }
+
+func exitCode(state *os.ProcessState) int { return state.ExitCode() }
+
+// Shell returns the path of the sh that comes with Git for Windows.
+func Shell() (string, error) {
+	if git, err := exec.LookPath("git"); err == nil {
+		// git.exe is in cmd, bin, mingw64/bin or mingw64/libexec/git-core.
+		dir := filepath.Dir(git)
+		for range 3 {
+			dir = filepath.Dir(dir)
+			if shell, err := exec.LookPath(filepath.Join(dir, "bin", "sh.exe")); err == nil {
+				return shell, nil
+			}
+		}
+	}
+	return exec.LookPath("sh")
+}

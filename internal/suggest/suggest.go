@@ -1,0 +1,32 @@
+// Package suggest finds what a misspelt name was meant to be.
+package suggest
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+const maxListed = 16
+
+// Hint proposes the known name that is nearest to name, or else lists the known ones.
+func Hint(name string, known []string) string {
+	name = strings.ToLower(name)
+	best, least := "", max(2, len(name)/3)+1
+	for _, candidate := range known {
+		distance := levenshtein.ComputeDistance(name, strings.ToLower(candidate))
+		if distance < least && distance < len(name) {
+			best, least = candidate, distance
+		}
+	}
+	switch {
+	case best != "":
+		return fmt.Sprintf("did you mean %q?", best)
+	case len(known) == 0:
+		return "there is none to choose from"
+	case len(known) > maxListed:
+		return "choose from " + strings.Join(known[:maxListed], ", ") + ", ..."
+	}
+	return "choose from " + strings.Join(known, ", ")
+}

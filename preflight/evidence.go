@@ -1,0 +1,52 @@
+package preflight
+
+import "time"
+
+// Evidence records one run of one claim, with all that is needed to run it
+// again. It holds the names of environment variables, never their values.
+type Evidence struct {
+	// Format is the version of the stored form.
+	Format int    `json:"format"`
+	ID     string `json:"id"`
+
+	Check  string `json:"check"`
+	Kind   Kind   `json:"kind"`
+	Title  string `json:"title"`
+	Stage  Stage  `json:"stage"`
+	Status Status `json:"status"`
+	Reason string `json:"reason"`
+
+	Subject
+	// Parents are the commits beneath a tree that is not committed.
+	Parents []string `json:"parents,omitempty"`
+	// Known and Peers are the commits that a built-in check compared with.
+	Known []string `json:"known,omitempty"`
+	Peers []string `json:"peers,omitempty"`
+	// Config is the blob of the configuration in force, if there was one.
+	Config string `json:"config,omitempty"`
+
+	Command  string    `json:"command"`
+	Dir      string    `json:"dir,omitempty"`
+	Env      []string  `json:"env,omitempty"`
+	Programs []Program `json:"programs,omitempty"`
+	// Copied and Linked name what came from the working tree.
+	Copied []string `json:"copied,omitempty"`
+	Linked []string `json:"linked,omitempty"`
+	// Absent names the submodules that were left empty.
+	Absent []string `json:"absent_submodules,omitempty"`
+
+	ExitCode *int      `json:"exit_code"`
+	Started  time.Time `json:"started"`
+	Ended    time.Time `json:"ended"`
+	Platform string    `json:"platform"`
+	Version  string    `json:"version"`
+
+	LogSHA256 string `json:"log_sha256,omitempty"`
+}
+
+// Program identifies a program that a command calls.
+type Program struct {
+	Name string `json:"name"`
+	// SHA256 is the digest of its file; empty if it was not found.
+	SHA256 string `json:"sha256"`
+}
