@@ -1,38 +1,189 @@
 package lex
 
-import (
-	"path"
-	"slices"
-	"strings"
-)
-
 // Language is the lexical syntax of one family of files.
 type Language struct {
-	// Name is the language's lower-case name, such as "javascript".
-	Name   string
-	exts   string
-	lines  []string
+	// Name is the language's lower-case name, such as "javascript". Dialects
+	// that differ only in how they are lexed share one.
+	Name string
+
+	// Lists in lower case, separated by spaces.
+	exts         string
+	files        string // whole names; one that ends in "*" is a prefix
+	interpreters string // as named by a "#!" line, without a version
+
+	line   string // opens a comment that ends with the line
 	blocks []block
-	quotes []string
-	stops  [256]bool
+	quotes []quote // tried in order, so a longer opener goes first
+
+	// special is tried first at each byte of specialAt, for what the columns
+	// above cannot say. It reports whether it read anything.
+	special   func(*lexer, *Language) bool
+	specialAt string
+	// document reads a whole file that does not start out as code.
+	document func(*lexer, *Language)
+
+	starts [256]bool // the first bytes of all the above; see index
 }
 
-type block struct{ open, close string }
+// table lists every language. It is a function so that nothing is built until
+// a file is scanned.
+func table() []Language {
+	return append(programmingLanguages(), dataLanguages()...)
+}
 
-// Detect returns the language of a file, or nil if it is not known.
-func Detect(file string, _ []byte) *Language {
-	slashes, stars, hash := []string{"//"}, []block{{"/*", "*/"}}, []string{"#"}
-	for _, lang := range []Language{
-		{Name: "go", exts: ".go", lines: slashes, blocks: stars, quotes: []string{`"`, "'", "`"}},
-		{Name: "javascript", exts: ".js .jsx .ts .tsx .mjs .cjs", lines: slashes, blocks: stars, quotes: []string{`"`, "'", "`"}},
-		{Name: "python", exts: ".py", lines: hash, quotes: []string{`"""`, "'''", `"`, "'"}},
-	} {
-		if slices.Contains(strings.Fields(lang.exts), strings.ToLower(path.Ext(file))) {
-			for _, c := range []byte("/#\"'`") {
-				lang.stops[c] = true
-			}
-			return &lang
-		}
+func programmingLanguages() []Language {
+	var (
+		stars    = []block{{open: "/*", close: "*/"}}
+		nested   = []block{{open: "/*", close: "*/", nests: true}}
+		double   = quote{open: `"`, close: `"`}
+		single   = quote{open: "'", close: "'"}
+		backtick = quote{open: "`", close: "`", raw: true}
+		script   = []quote{double, single, {open: "`", close: "`", multiline: true, code: "${"}}
+	)
+	return []Language{
+		{
+			Name: "go", exts: "go", line: "//", blocks: stars,
+			quotes: []quote{double, single, {open: "`", close: "`", multiline: true, raw: true}},
+		},
+		{
+			Name: "javascript", exts: "js jsx mjs cjs tsx", interpreters: "node nodejs bun zx",
+			line: "//", blocks: stars, quotes: script, special: javascript, specialAt: "/<",
+		},
+		{
+			// In plain TypeScript "<" opens a cast, never JSX.
+			Name: "javascript", exts: "ts mts cts", interpreters: "deno ts-node tsx",
+			line: "//", blocks: stars, quotes: script, special: javascript, specialAt: "/",
+		},
+		{
+			Name: "python", exts: "py pyi pyw pyx bzl", files: "sconstruct sconscript", interpreters: "python pypy uv",
+			line: "#", special: python, specialAt: `"'`,
+		},
+		{
+			Name: "ruby", exts: "rb rake gemspec ru podspec jbuilder", interpreters: "ruby jruby",
+			files: "gemfile rakefile guardfile podfile vagrantfile brewfile fastfile capfile", line: "#",
+			quotes: []quote{
+				{open: `"`, close: `"`, multiline: true, code: "#{"},
+				{open: "`", close: "`", multiline: true, code: "#{"},
+				{open: "'", close: "'", multiline: true},
+			},
+			special: ruby, specialAt: "$?/%<=_`",
+		},
+		{
+			Name: "rust", exts: "rs", line: "//", blocks: nested,
+			quotes: []quote{{open: `"`, close: `"`, multiline: true}}, special: rust, specialAt: `"'`,
+		},
+		{
+			Name: "java", exts: "java", line: "//", blocks: stars,
+			quotes: []quote{{open: `"""`, close: `"""`, multiline: true}, double, single},
+		},
+		{
+			Name: "kotlin", exts: "kt kts", interpreters: "kotlin", line: "//", blocks: nested,
+			quotes: []quote{
+				{open: `"""`, close: `"""`, multiline: true, raw: true, greedy: true, code: "${"},
+				{open: `"`, close: `"`, code: "${"}, single, backtick,
+			},
+		},
+		{
+			Name: "c", exts: "c h cc cpp cxx c++ hh hpp hxx h++ inl ipp tcc cppm ixx cu cuh ino mm",
+			line: "//", blocks: stars, quotes: []quote{double, single}, special: cFamily, specialAt: `"'/`,
+		},
+		{
+			Name: "csharp", exts: "cs csx", line: "//", blocks: stars,
+			quotes: []quote{single}, special: csharp, specialAt: `"#`,
+		},
+		{
+			Name: "swift", exts: "swift", interpreters: "swift", line: "//", blocks: nested,
+			quotes: []quote{backtick}, special: swift, specialAt: `"#/`,
+		},
+		{
+			Name: "php", exts: "php phtml", interpreters: "php", blocks: stars,
+			quotes: []quote{
+				{open: `"`, close: `"`, multiline: true, code: "{$"},
+				{open: "`", close: "`", multiline: true, code: "{$"},
+				{open: "'", close: "'", multiline: true},
+			},
+			special: php, specialAt: "/#<?", document: phpDocument,
+		},
+		{
+			Name: "elixir", exts: "ex exs", interpreters: "elixir", line: "#",
+			quotes: []quote{
+				{open: `"""`, close: `"""`, multiline: true, code: "#{"},
+				{open: "'''", close: "'''", multiline: true, code: "#{"},
+				{open: `"`, close: `"`, multiline: true, code: "#{"},
+				{open: "'", close: "'", multiline: true, code: "#{"},
+			},
+			special: elixir, specialAt: "~?",
+		},
+		{
+			Name: "shell", exts: "sh bash zsh ksh bats", interpreters: "sh bash zsh ksh mksh dash ash bats",
+			files:   ".bashrc .bash_profile .zshrc .profile .envrc pkgbuild",
+			quotes:  []quote{{open: "$'", close: "'", multiline: true}, {open: "'", close: "'", multiline: true, raw: true}},
+			special: shell, specialAt: "#\\\"<`",
+		},
+		{
+			Name: "lua", exts: "lua rockspec", interpreters: "lua luajit", line: "--",
+			quotes: []quote{double, single}, special: lua, specialAt: "-[",
+		},
+		{
+			Name: "sql", exts: "sql psql pgsql", line: "--", blocks: nested,
+			quotes:  []quote{{open: `"`, close: `"`, multiline: true}, backtick},
+			special: sql, specialAt: "'$#",
+		},
 	}
-	return nil
+}
+
+func dataLanguages() []Language {
+	var (
+		stars  = []block{{open: "/*", close: "*/"}}
+		quotes = []quote{{open: `"`, close: `"`}, {open: "'", close: "'"}}
+		shells = []quote{quotes[0], {open: "'", close: "'", raw: true}}
+		markup = []block{{open: "<!--", close: "-->"}}
+		// Files named .html are often templates for Jinja, Blade, Handlebars or Go.
+		templates = []block{
+			markup[0],
+			{open: "{# ", close: "#}"},
+			{open: "{#-", close: "#}"},
+			{open: "{% comment", close: "endcomment %}"},
+			{open: "{{--", close: "--}}"},
+			{open: "{{!", close: "}}"},
+			{open: "{{/*", close: "*/"},
+			{open: "{{- /*", close: "*/"},
+		}
+	)
+	return []Language{
+		{Name: "yaml", exts: "yml yaml", document: yamlDocument},
+		{
+			Name: "toml", exts: "toml", files: "pipfile", line: "#",
+			quotes: append([]quote{
+				{open: `"""`, close: `"""`, multiline: true, greedy: true},
+				{open: "'''", close: "'''", multiline: true, raw: true, greedy: true},
+			}, shells...),
+		},
+		{Name: "json", exts: "json jsonc json5", line: "//", blocks: stars, quotes: quotes},
+		{Name: "css", exts: "css", blocks: stars, quotes: quotes, special: cssURL, specialAt: `(\`},
+		{Name: "css", exts: "scss sass less", line: "//", blocks: stars, quotes: quotes, special: cssURL, specialAt: `(\`},
+		{Name: "html", exts: "html htm xhtml", blocks: templates, document: markupDocument},
+		{Name: "vue", exts: "vue", blocks: markup, document: markupDocument},
+		{Name: "svelte", exts: "svelte", blocks: markup, document: markupDocument},
+		{Name: "xml", exts: "xml svg xsd xsl xslt xaml plist csproj resx", blocks: markup, document: markupDocument},
+		{Name: "erb", exts: "erb", document: erbDocument},
+		{
+			Name: "dockerfile", exts: "dockerfile", files: "dockerfile dockerfile.* dockerfile-* containerfile containerfile.*",
+			quotes: shells, special: wordComment, specialAt: `#\`,
+		},
+		{
+			Name: "makefile", exts: "mk mak", files: "makefile makefile.* gnumakefile", interpreters: "make",
+			quotes: shells, special: wordComment, specialAt: `#\`, document: makeDocument,
+		},
+		{
+			// Listed so that their extension does not make them prose.
+			Name: "config", files: "cmakelists.txt requirements.txt requirements-* requirements_* constraints.txt robots.txt",
+			quotes: quotes[:1], special: wordComment, specialAt: `#\`,
+		},
+		{Name: "prose", exts: "md markdown mdx", blocks: append(markup, block{open: "{/*", close: "*/"}), document: markdownDocument},
+		{
+			Name: "prose", exts: "txt rst adoc asciidoc", blocks: markup, document: proseDocument,
+			files: "readme license licence copying notice authors changelog changes news contributing",
+		},
+	}
 }

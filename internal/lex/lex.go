@@ -5,6 +5,8 @@
 // literal does not hide the text that follows it.
 package lex
 
+import "bytes"
+
 // Kind says what a byte of source belongs to.
 type Kind uint8
 
@@ -19,8 +21,16 @@ const (
 )
 
 // Kinds returns the kind of each byte of src. A span is a run of equal kinds.
+// Code inside a string, and a script inside markup, are Code.
 func (lang *Language) Kinds(src []byte) []Kind {
-	l := lexer{src: src, kinds: make([]Kind, len(src))}
+	if bytes.IndexByte(src, '\n') < 0 && bytes.IndexByte(src, '\r') >= 0 {
+		// With classic Mac line endings the first comment would never end.
+		src = bytes.ReplaceAll(src, []byte("\r"), []byte("\n"))
+	}
+	l := newLexer(src)
+	if l.has("#!") && !l.has("#![") {
+		l.lineComment()
+	}
 	l.run(lang)
 	return l.kinds
 }

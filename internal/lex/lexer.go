@@ -1,72 +1,188 @@
 package lex
 
-import "bytes"
+import "strings"
 
 // maxDepth bounds recursion through code in strings in code.
 const maxDepth = 64
 
 // lexer is a position in the source. Bytes are Code until marked otherwise.
 type lexer struct {
-	src   []byte
-	kinds []Kind
-	pos   int
-	depth int
+	src      []byte // cut short while an embedded region is read
+	kinds    []Kind
+	pos      int
+	depth    int
+	heredocs []heredoc // opened on this line; their bodies start on the next
+	// budget is how many more bytes may be read a second time to settle an
+	// ambiguity. It keeps the total cost linear whatever the input.
+	budget int
+}
+
+func newLexer(src []byte) *lexer {
+	return &lexer{src: src, kinds: make([]Kind, len(src)), budget: 4*len(src) + 1<<16}
 }
 
 // run reads the rest of the source as lang.
 func (l *lexer) run(lang *Language) {
-	l.code(lang, 0)
-}
-
-// code reads lang up to an unmatched closer, or to the end if closer is 0.
-func (l *lexer) code(lang *Language, closer byte) {
-	for l.pos < len(l.src) {
-		if !lang.stops[l.src[l.pos]] || !l.token(lang) {
-			l.pos++
-		}
+	if lang.document != nil {
+		lang.document(l, lang)
+	} else {
+		l.code(lang, "")
 	}
 }
 
+// region calls read with the source cut off at end, so that nothing left open
+// inside can reach past it.
+func (l *lexer) region(end int, read func()) {
+	src, heredocs := l.src, l.heredocs
+	l.src, l.heredocs = src[:end], nil
+	read()
+	l.src, l.heredocs, l.pos = src, heredocs, end
+}
+
+// embed reads the source up to end as lang.
+func (l *lexer) embed(lang *Language, end int) {
+	l.region(end, func() { l.run(lang) })
+}
+
+// enter counts one level of nesting, which the caller ends with leave. It
+// gives up on the rest of the source if there are too many.
+func (l *lexer) enter() bool {
+	if l.depth == maxDepth {
+		l.mark(Unknown, len(l.src))
+		return false
+	}
+	l.depth++
+	return true
+}
+
+func (l *lexer) leave() { l.depth-- }
+
+// code reads lang, and stops before a byte of ends that is outside brackets.
+func (l *lexer) code(lang *Language, ends string) {
+	if !l.enter() {
+		return
+	}
+	defer l.leave()
+	opens, closes := "([{", ")]}"
+	if i := strings.Index(closes, ends); len(ends) == 1 && i >= 0 {
+		// Counting one sort of bracket survives a stray one of another.
+		opens, closes = opens[i:i+1], ends
+	}
+	for open := 0; l.pos < len(l.src); {
+		if ends == "" && !l.skipPlain(lang) {
+			return
+		}
+		c := l.src[l.pos]
+		if lang.starts[c] && l.token(lang) {
+			continue
+		}
+		switch {
+		case ends == "":
+		case open == 0 && oneOf(c, ends):
+			return
+		case oneOf(c, opens):
+			open++
+		case open > 0 && oneOf(c, closes):
+			open--
+		}
+		l.pos++
+	}
+}
+
+// skipPlain moves to the next byte that may start a token, if there is one.
+func (l *lexer) skipPlain(lang *Language) bool {
+	for n, c := range l.src[l.pos:] {
+		if lang.starts[c] {
+			l.pos += n
+			return true
+		}
+	}
+	l.pos = len(l.src)
+	return false
+}
+
+// token reads a comment or literal, if one starts here.
 func (l *lexer) token(lang *Language) bool {
-	for _, b := range lang.blocks {
-		if l.has(b.open) {
-			l.mark(Comment, l.after(l.pos+len(b.open), b.close))
-			return true
-		}
+	c := l.src[l.pos]
+	if c == '\n' && len(l.heredocs) > 0 {
+		l.heredocBodies()
+		return true
 	}
-	for _, open := range lang.lines {
-		if l.has(open) {
-			l.mark(Comment, l.after(l.pos, "\n"))
-			return true
-		}
+	if oneOf(c, lang.specialAt) && lang.special(l, lang) || l.comment(lang) {
+		return true
 	}
-	for _, q := range lang.quotes {
-		if l.has(q) {
-			i := l.pos + len(q)
-			for i < len(l.src) && !bytes.HasPrefix(l.src[i:], []byte(q)) {
-				if l.src[i] == '\\' && q != "`" {
-					i++
-				}
-				i++
-			}
-			l.mark(String, i+len(q))
+	for i := range lang.quotes {
+		if q := &lang.quotes[i]; l.has(q.open) {
+			l.literal(lang, q, len(q.open))
 			return true
 		}
 	}
 	return false
 }
 
-func (l *lexer) has(s string) bool { return bytes.HasPrefix(l.src[l.pos:], []byte(s)) }
-
-func (l *lexer) after(i int, s string) int {
-	if n := bytes.Index(l.src[i:], []byte(s)); n >= 0 {
-		return i + n + len(s)
-	}
-	return len(l.src)
+// block is a comment with two delimiters.
+type block struct {
+	open, close string
+	nests       bool
 }
 
+// comment reads one of lang's comments, if one starts here.
+func (l *lexer) comment(lang *Language) bool {
+	for _, b := range lang.blocks {
+		if l.has(b.open) {
+			l.blockComment(b)
+			return true
+		}
+	}
+	if lang.line != "" && l.has(lang.line) {
+		l.lineComment()
+		return true
+	}
+	return false
+}
+
+func (l *lexer) lineComment() { l.mark(Comment, l.lineEnd(l.pos)) }
+
+// continuedComment reads a line comment that a final backslash carries on.
+func (l *lexer) continuedComment() {
+	end := l.lineEnd(l.pos)
+	for end < len(l.src) && l.at(end-1) == '\\' {
+		end = l.lineEnd(l.nextLine(end))
+	}
+	l.mark(Comment, end)
+}
+
+func (l *lexer) blockComment(b block) {
+	i := l.pos + len(b.open)
+	if !b.nests {
+		l.mark(Comment, l.find(i, b.close)+len(b.close))
+		return
+	}
+	for open := 1; open > 0 && i < len(l.src); {
+		switch {
+		case l.hasAt(i, b.close):
+			open, i = open-1, i+len(b.close)
+		case l.hasAt(i, b.open):
+			open, i = open+1, i+len(b.open)
+		default:
+			i++
+		}
+	}
+	l.mark(Comment, i)
+}
+
+// mark gives the bytes up to end the kind k, and moves past them.
 func (l *lexer) mark(k Kind, end int) {
-	for end = min(end, len(l.src)); l.pos < end; l.pos++ {
-		l.kinds[l.pos] = k
+	end = min(end, len(l.src))
+	if end <= l.pos {
+		return
 	}
+	span := l.kinds[l.pos:end]
+	for i := range span {
+		span[i] = k
+	}
+	l.pos = end
 }
+
+// skip moves over n bytes of code.
+func (l *lexer) skip(n int) { l.pos = min(l.pos+n, len(l.src)) }

@@ -1,25 +1,111 @@
 package scan
 
-import "strings"
+import "slices"
 
 type debugFinder struct{ extra []Pattern }
 
-// Debug returns a Finder for debug calls: the built-in ones, and extra.
-func Debug(extra []Pattern) Finder { return debugFinder{extra} }
+// Debug returns a Finder for debug calls in code: each language's own, and
+// those of extra.
+func Debug(extra []Pattern) Finder { return debugFinder{slices.Clone(extra)} }
 
 func (f debugFinder) Find(path string, text []byte) []Hit {
 	s := newSource(path, text)
-	calls := map[string]string{"go": "println spew.Dump", "javascript": "console.log console.debug console.trace console.dir debugger", "python": "breakpoint pprint pdb.set_trace"}
-	searches := s.patternSearches(path, f.extra)
-	for _, word := range strings.Fields(calls[s.language()]) {
+	return s.collect(append(s.callSearches(debugCalls(s.language())), s.patternSearches(path, f.extra)...))
+}
+
+func (s *source) callSearches(calls []call) []search {
+	var searches []search
+	for _, c := range calls {
+		if s.shadows(c) {
+			continue
+		}
 		searches = append(searches, func(from int) (int, string) {
-			for i := s.index(from, word); i >= 0; i = s.index(i+1, word) {
-				if s.wholeWord(i, i+len(word)) && s.at(i-1) != '.' && s.inCode(i) {
-					return i, word
+			for i := s.index(from, c.name); i >= 0; i = s.index(i+len(c.name), c.name) {
+				if what := s.matchCall(c, i); what != "" {
+					return i, what
 				}
 			}
 			return -1, ""
 		})
 	}
-	return s.collect(searches)
+	return searches
+}
+
+// shadows reports whether the file declares its own function of c's name.
+func (s *source) shadows(c call) bool {
+	if c.shadow == "" {
+		return false
+	}
+	declaration := c.shadow + c.name + "("
+	for i := s.index(0, declaration); i >= 0; i = s.index(i+1, declaration) {
+		if s.inCode(i) {
+			return true
+		}
+	}
+	return false
+}
+
+// matchCall returns the name of the call whose first word is at start, or "".
+func (s *source) matchCall(c call, start int) string {
+	what, end := c.name, start+len(c.name)
+	if !s.wholeWord(start, end) || s.at(end) == '$' || !s.inCode(start) {
+		return ""
+	}
+	if c.members != "" {
+		dot := s.next(end)
+		if s.has(dot, "?.") || s.has(dot, "!.") || s.has(dot, "&.") {
+			dot++
+		}
+		if s.at(dot) != '.' {
+			return ""
+		}
+		end = s.next(dot + 1)
+		member := s.wordAt(end)
+		if !listed(member, c.members) {
+			return ""
+		}
+		what, end = what+"."+member, end+len(member)
+	}
+	if s.isDeclaration(start) || !c.method && !s.standsAlone(start, c.via) || !c.form(s, start, end) {
+		return ""
+	}
+	return what
+}
+
+func (s *source) isDeclaration(start int) bool {
+	p := s.previous(start)
+	if s.at(p) == '&' {
+		p = s.previous(p) // PHP's "function &name"
+	}
+	return s.sameLine(p, start) && listed(s.wordEndingAt(p), "def defp defmacro func function fun fn class new void macro_rules")
+}
+
+// standsAlone reports whether the name at start is not a variable, a symbol
+// or a member of anything but one of via.
+func (s *source) standsAlone(start int, via string) bool {
+	language, before := s.language(), s.at(start-1)
+	switch {
+	case before == '$' || before == '#', before == '@' && language != "php":
+		return false
+	case before == '\\':
+		return !isWordByte(s.at(start - 2)) // PHP's global namespace, or another
+	case before == ':' && s.at(start-2) != ':' && listed(language, "ruby erb elixir lua"):
+		return false
+	}
+	p := s.previous(start)
+	switch {
+	case p < 0 || !s.inCode(p):
+		return true
+	case s.has(p-1, "::"), s.has(p-1, "->") && listed(language, "php c"):
+		p--
+	case s.at(p) != '.' || s.at(p-1) == '.':
+		return true
+	case language == "php" && s.at(start+len(s.wordAt(start))) == '(':
+		return true // the dot joins strings
+	}
+	owner := s.wordEndingAt(s.previous(p))
+	if owner == "" && oneOf(s.at(p-1), "?!") {
+		owner = s.wordEndingAt(p - 2)
+	}
+	return listed(owner, via) || language == "rust" && owner == ""
 }

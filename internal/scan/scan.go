@@ -33,6 +33,8 @@ type source struct {
 	text  []byte
 	lang  *lex.Language // nil for unknown text
 	kinds []lex.Kind
+
+	interfaces []int // in Go, where interface types open and close
 }
 
 func newSource(path string, text []byte) *source {

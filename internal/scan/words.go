@@ -1,9 +1,12 @@
 package scan
 
 import (
+	"bytes"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/preflight/preflight/internal/lex"
 )
 
 // joins reports whether r continues a word. Scripts without letter case do
@@ -44,4 +47,60 @@ func (s *source) wholeWord(start, end int) bool {
 	last, _ := utf8.DecodeLastRune(s.text[start:end])
 	after, _ := utf8.DecodeRune(s.text[end:])
 	return !joins(last) || !joins(after)
+}
+
+// maxWord is longer than any word that is looked up.
+const maxWord = 32
+
+// wordAt returns the ASCII word that starts at i.
+func (s *source) wordAt(i int) string {
+	end := i
+	for end-i < maxWord && isWordByte(s.at(end)) {
+		end++
+	}
+	if end == i {
+		return ""
+	}
+	return string(s.text[i:end])
+}
+
+// wordEndingAt returns the ASCII word whose last byte is at i.
+func (s *source) wordEndingAt(i int) string {
+	start := i + 1
+	for i-start < maxWord && isWordByte(s.at(start-1)) {
+		start--
+	}
+	return string(s.text[start : i+1])
+}
+
+func (s *source) skipBlanks(i int) int {
+	for isBlank(s.at(i)) {
+		i++
+	}
+	return i
+}
+
+func (s *source) isFiller(i int) bool {
+	return oneOf(s.text[i], " \t\r\n") || s.kind(i) == lex.Comment
+}
+
+// next returns the first offset from i on that is not white space or comment.
+func (s *source) next(i int) int {
+	for i < len(s.text) && s.isFiller(i) {
+		i++
+	}
+	return i
+}
+
+// previous returns the last such offset before i, or -1.
+func (s *source) previous(i int) int {
+	for i--; i >= 0 && s.isFiller(i); {
+		i--
+	}
+	return i
+}
+
+// sameLine reports whether no line ends between two offsets.
+func (s *source) sameLine(from, to int) bool {
+	return from >= 0 && to < len(s.text) && !bytes.ContainsAny(s.text[from:to], "\r\n")
 }
