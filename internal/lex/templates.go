@@ -5,7 +5,7 @@ import "bytes"
 // phpDocument reads a page with islands of PHP.
 func phpDocument(l *lexer, lang *Language) {
 	// A fragment with neither an opening tag nor markup is taken for code.
-	if l.find(l.pos, "<?") < len(l.src) || l.at(l.skipSet(l.pos, " \t\r\n")) == '<' {
+	if l.at(l.skipSet(l.pos, whiteSpace)) == '<' || min(l.find(0, "<?"), l.find(0, "</"), l.find(0, "{{")) < len(l.src) {
 		l.inlineHTML()
 	}
 	l.code(lang, "")

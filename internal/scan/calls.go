@@ -92,7 +92,7 @@ func placeholderCalls(language string) []call {
 	case "rust":
 		return []call{{name: "todo!", form: macro, via: "std core"}}
 	case "kotlin":
-		return []call{{name: "TODO", form: called, via: "kotlin", shadow: "fun "}}
+		return []call{{name: "TODO", form: kotlinCall, via: "kotlin", shadow: "fun "}}
 	}
 	return nil
 }

@@ -107,5 +107,8 @@ func (s *source) standsAlone(start int, via string) bool {
 	if owner == "" && oneOf(s.at(p-1), "?!") {
 		owner = s.wordEndingAt(p - 2)
 	}
+	if owner != "" && isDigit(owner[0]) && !s.sameLine(p, start) {
+		return true // the dot ends a number on the line above
+	}
 	return listed(owner, via) || language == "rust" && owner == ""
 }

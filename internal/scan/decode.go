@@ -20,7 +20,9 @@ const sniffLen = 8000
 // 8 KB of a file are enough to decide ok.
 func Decode(path string, data []byte) (text []byte, ok bool) {
 	if enc, body := wideEncoding(data); enc.width != 0 {
-		if !looksBinary(path, enc.decode(body[:min(len(body), sniffLen-enc.width)])) {
+		// Random bytes decode to characters too, but to many broken ones.
+		head := enc.decode(body[:min(len(body), sniffLen)])
+		if bytes.Count(head, []byte("\ufffd")) <= 1+len(head)/200 && !looksBinary(path, head) {
 			return enc.decode(body), true
 		}
 	}
@@ -45,8 +47,9 @@ func looksBinary(path string, head []byte) bool {
 		return false
 	}
 	controls := 0
-	for _, c := range head {
-		if c < ' ' && !oneOf(c, "\t\n\v\f\r\x1b") {
+	for i, c := range head {
+		padding := known && c == 0 && i > 0 && head[i-1] == 0
+		if c < ' ' && !oneOf(c, "\t\n\v\f\r\x1b") && !padding {
 			controls++
 		}
 	}
@@ -65,7 +68,7 @@ type wide struct {
 }
 
 // wideEncoding recognises a byte order mark, or failing that the zero bytes
-// of UTF-16, and returns the data that follows the mark.
+// of wide ASCII, and returns the data that follows the mark.
 func wideEncoding(data []byte) (wide, []byte) {
 	for _, bom := range []struct {
 		mark  string
@@ -84,7 +87,14 @@ func wideEncoding(data []byte) (wide, []byte) {
 	if bytes.IndexByte(head, 0) < 0 {
 		return wide{}, data
 	}
-	// Even a file mostly in another script has ASCII spaces and line ends.
+	for _, w := range []wide{{2, binary.LittleEndian}, {2, binary.BigEndian}, {4, binary.LittleEndian}, {4, binary.BigEndian}} {
+		// Source code in any script opens with ASCII.
+		opening := w.decode(head[:min(len(head), 2*w.width)])
+		if len(opening) == 2 && isASCIIText(opening[0]) && isASCIIText(opening[1]) {
+			return w, data
+		}
+	}
+	// Prose may not, but it has ASCII spaces and line ends.
 	var little, big int
 	for i := 0; i+1 < len(head); i += 2 {
 		switch a, b := head[i], head[i+1]; {
@@ -112,7 +122,7 @@ func (w wide) decode(data []byte) []byte {
 	for ; len(data) >= w.width; data = data[w.width:] {
 		r := rune(w.order.Uint16(data))
 		if w.width == 4 {
-			r = rune(min(w.order.Uint32(data), utf8.MaxRune))
+			r = rune(min(w.order.Uint32(data), utf8.MaxRune+1))
 		} else if utf16.IsSurrogate(r) && len(data) >= 4 {
 			if r = utf16.DecodeRune(r, rune(w.order.Uint16(data[2:]))); r != utf8.RuneError {
 				data = data[2:]

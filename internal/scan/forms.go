@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -79,6 +80,14 @@ func cCall(s *source, start, end int) bool {
 	before := string(s.text[max(0, start-maxContext):start])
 	line := strings.TrimSpace(before[strings.LastIndexByte(before, '\n')+1:])
 	return called(s, start, end) && !strings.HasPrefix(line, "#")
+}
+
+// kotlinCall leaves out an enum's entry, which takes arguments just the same.
+func kotlinCall(s *source, start, end int) bool {
+	before := s.text[max(0, start-2*maxContext):start]
+	enum := bytes.LastIndex(before, []byte("enum class "))
+	isEntry := enum >= 0 && !bytes.ContainsAny(before[enum:], ";}") && oneOf(s.at(s.previous(start)), "{,")
+	return !isEntry && called(s, start, end)
 }
 
 // consoleUse accepts a call, and the method handed over as a callback. Saving,

@@ -51,7 +51,11 @@ func (s *source) findMarker(word string, from int) int {
 			continue
 		}
 		end := i + len(word)
-		if bytes.EqualFold(text[i:end], []byte(word)) && s.wholeWord(i, end) && s.isMarker(i, end, s.has(i, word)) {
+		if !bytes.EqualFold(text[i:end], []byte(word)) {
+			continue
+		}
+		emphasised := s.language() == "prose" && s.at(i-1) == '_' && oneOf(s.at(end), ":_")
+		if (s.wholeWord(i, end) || emphasised && s.kind(i) == lex.Text) && s.isMarker(i, end, s.has(i, word)) {
 			return i
 		}
 	}

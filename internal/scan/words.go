@@ -20,7 +20,9 @@ func joins(r rune) bool {
 
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 
-func isWordByte(c byte) bool { return isLetter(c) || '0' <= c && c <= '9' || c == '_' }
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isWordByte(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' }
 
 func isBlank(c byte) bool { return c == ' ' || c == '\t' }
 
@@ -39,14 +41,24 @@ func listed(word, list string) bool {
 
 // wholeWord reports whether text[start:end] is not part of a longer word.
 func (s *source) wholeWord(start, end int) bool {
-	before, _ := utf8.DecodeLastRune(s.text[:start])
 	first, _ := utf8.DecodeRune(s.text[start:end])
-	if joins(before) && joins(first) {
+	before, size := utf8.DecodeLastRune(s.text[:start])
+	if sameWord(first, before, s.at(start-size-1)) {
 		return false
 	}
 	last, _ := utf8.DecodeLastRune(s.text[start:end])
-	after, _ := utf8.DecodeRune(s.text[end:])
-	return !joins(last) || !joins(after)
+	after, size := utf8.DecodeRune(s.text[end:])
+	return !sameWord(last, after, s.at(end+size))
+}
+
+// sameWord reports whether a word's edge runs on into its neighbour. One
+// accented letter does, as in "método". Two in a row next to ASCII are another
+// script, or Chinese in a legacy encoding that was read as Latin letters.
+func sameWord(edge, neighbour rune, beyond byte) bool {
+	if edge < utf8.RuneSelf && neighbour >= utf8.RuneSelf && beyond >= utf8.RuneSelf {
+		return false
+	}
+	return joins(edge) && joins(neighbour)
 }
 
 // maxWord is longer than any word that is looked up.
