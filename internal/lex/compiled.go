@@ -86,7 +86,11 @@ func csharp(l *lexer, lang *Language) bool {
 	if dollars < len(prefix) {
 		q.multiline, q.raw, q.doubled = true, true, true
 	} else if l.has(`"""`) {
-		q.close = strings.Repeat(`"`, min(l.skipSet(l.pos, `"`)-l.pos, maxFence))
+		n := len(`"""`)
+		for n < maxFence && l.at(l.pos+n) == '"' {
+			n++
+		}
+		q.close = strings.Repeat(`"`, n)
 		q.multiline, q.raw = true, true
 	}
 	l.literal(lang, &q, len(q.close))

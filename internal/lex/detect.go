@@ -67,6 +67,9 @@ func Detect(file string, text []byte) *Language {
 		return lang
 	}
 	ext := strings.TrimPrefix(path.Ext(name), ".")
+	if inner := path.Ext(strings.TrimSuffix(name, "."+ext)); inner != "" && registry.byExt[inner[1:]+"."+ext] != nil {
+		return registry.byExt[inner[1:]+"."+ext]
+	}
 	lang := registry.byExt[ext]
 	if ext == "ts" && bytes.HasPrefix(text, []byte("<?xml")) {
 		return registry.byExt["xml"] // Qt's translations

@@ -59,8 +59,8 @@ func programmingLanguages() []Language {
 			line: "#", special: python, specialAt: `"'`,
 		},
 		{
-			Name: "ruby", exts: "rb rake gemspec ru podspec jbuilder", interpreters: "ruby jruby",
-			files: "gemfile rakefile guardfile podfile vagrantfile brewfile fastfile capfile", line: "#",
+			Name: "ruby", exts: "rb rake gemspec podspec jbuilder", interpreters: "ruby jruby",
+			files: "config.ru gemfile rakefile guardfile podfile vagrantfile brewfile fastfile capfile", line: "#",
 			quotes: []quote{
 				{open: `"`, close: `"`, multiline: true, code: "#{"},
 				{open: "`", close: "`", multiline: true, code: "#{"},
@@ -166,6 +166,7 @@ func dataLanguages() []Language {
 		{Name: "vue", exts: "vue", blocks: markup, document: markupDocument},
 		{Name: "svelte", exts: "svelte", blocks: markup, document: markupDocument},
 		{Name: "xml", exts: "xml svg xsd xsl xslt xaml plist csproj resx", blocks: markup, document: markupDocument},
+		{Name: "php", exts: "blade.php", document: bladeDocument},
 		{Name: "erb", exts: "erb", document: erbDocument},
 		{
 			Name: "dockerfile", exts: "dockerfile", files: "dockerfile dockerfile.* dockerfile-* containerfile containerfile.*",
@@ -178,7 +179,7 @@ func dataLanguages() []Language {
 		{
 			// Listed so that their extension does not make them prose.
 			Name: "config", files: "cmakelists.txt requirements.txt requirements-* requirements_* constraints.txt robots.txt",
-			quotes: quotes[:1], special: wordComment, specialAt: `#\`,
+			quotes: []quote{{open: `"`, close: `"`, multiline: true}}, special: wordComment, specialAt: `#\`,
 		},
 		{Name: "prose", exts: "md markdown mdx", blocks: append(markup, block{open: "{/*", close: "*/"}), document: markdownDocument},
 		{

@@ -68,6 +68,37 @@ func erbDocument(l *lexer, _ *Language) {
 	l.markupAround()
 }
 
+// bladeDocument reads a page with Laravel's forms of PHP island.
+func bladeDocument(l *lexer, _ *Language) {
+	php := byExtension("php")
+	island := func(opener, closer string) {
+		l.skip(len(opener))
+		l.region(l.find(l.pos, closer), func() { l.code(php, "") })
+		l.skip(len(closer))
+	}
+	for l.pos < len(l.src) {
+		switch directive := l.has("@") && !isWord(l.at(l.pos-1)); {
+		case l.has("{{--"):
+			l.blockComment(block{open: "{{--", close: "--}}"})
+		case l.has("{{"):
+			island("{{", "}}")
+		case l.has("{!!"):
+			island("{!!", "!!}")
+		case l.has("<?php"):
+			island("<?php", "?>")
+		case directive && l.at(l.skipSet(l.wordEnd(l.pos+1), " ")) == '(':
+			l.pos = l.find(l.pos, "(") + 1
+			l.code(php, ")")
+			l.skip(1)
+		case directive && l.has("@php"):
+			island("@php", "@endphp")
+		default:
+			l.mark(Text, l.skipTo(l.pos+1, "{<@"))
+		}
+	}
+	l.markupAround()
+}
+
 // markupAround reads what is marked Text as one HTML page. The islands of
 // code run first on the server and may sit anywhere, even inside a tag or a
 // script's string, so the page is read with a plain word in place of each.

@@ -35,8 +35,8 @@ func debugCalls(language string) []call {
 	case "python":
 		return []call{
 			{name: "breakpoint", form: called, via: "builtins"},
-			{name: "pprint", form: called},
-			{name: "pprint", members: "pprint pp", form: called},
+			{name: "pprint", form: prettyPrint},
+			{name: "pprint", members: "pprint pp", form: prettyPrint},
 			{name: "pdb", members: "set_trace post_mortem pm", form: called},
 			{name: "ipdb", members: "set_trace post_mortem pm", form: called},
 			{name: "pudb", members: "set_trace post_mortem pm", form: called},

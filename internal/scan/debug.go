@@ -77,7 +77,7 @@ func (s *source) isDeclaration(start int) bool {
 	if s.at(p) == '&' {
 		p = s.previous(p) // PHP's "function &name"
 	}
-	return s.sameLine(p, start) && listed(s.wordEndingAt(p), "def defp defmacro func function fun fn class new void macro_rules")
+	return s.sameLine(p, start) && listed(s.wordEndingAt(p), "def defp defmacro defmacrop defdelegate func function fun fn class new void macro_rules")
 }
 
 // standsAlone reports whether the name at start is not a variable, a symbol

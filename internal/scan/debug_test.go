@@ -38,6 +38,8 @@ x = { debugger: 1, debugger() {} }; debuggerOn; this.#debugger;`},
 from pprint import pprint
 →pprint(a)
 →pprint.pp(a)
+→pprint(a, stream=sys.stderr)
+pprint(a, stream=report)
 →breakpoint()
 →import ipdb; ipdb.set_trace()
 →__import__("pdb").set_trace()
@@ -96,6 +98,7 @@ public void printStackTrace() {}`},
 $a->dd(); $a?->dump(); A::dd(); A\dd(); $dd(); add(1); new dd();
 function dd($a) {} function &dump() {}
 log(print_r(f($a), TRUE));`},
+	{"a.blade.php", "→@dd($a)\n→<b>{{ dump($a) }}</b>\n{{-- @dd($a) --}}\n<p>dd(a)</p>"},
 	{"a.ex", "→a |> IO.inspect\n→|> dbg\n→dbg(a)\n→require IEx; IEx.pry()\ninspect(a); :dbg.tracer(); My.IO.inspect(a)\ndef dbg(a), do: a"},
 	{"a.lua", "→debug.debug()\nprint(debug.traceback())"},
 }

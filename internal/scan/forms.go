@@ -69,6 +69,12 @@ func printsResult(s *source, _, end int) bool {
 	return ok && !hasListedSuffix(strings.ToLower(args), ",true ,1 ,return:true")
 }
 
+// prettyPrint leaves out a call that names a stream other than the terminal.
+func prettyPrint(s *source, _, end int) bool {
+	args, ok := s.arguments(end)
+	return ok && (!strings.Contains(args, ",stream=") || strings.Contains(args, ",stream=sys."))
+}
+
 // swiftOutput leaves out a call that writes to a stream of the caller's.
 func swiftOutput(s *source, _, end int) bool {
 	args, ok := s.arguments(end)

@@ -12,6 +12,8 @@ const (
 	headerLen = 8000
 	// openers are the bytes that comments start with.
 	openers = "#/*;%-<!'=["
+	// After a line that ends in one of these, the next is mid-sentence.
+	danglingWords = "not never is are was were be been a an the that which and or of to with for than from files code"
 
 	// Phrases, separated by bars.
 	warnings    = "do not edit|don't edit|do not modify|don't modify|do not change|do not manually|not be edited|not be modified|will be lost|will be overwritten"
@@ -31,10 +33,15 @@ func LeftOutByHeader(path string, text []byte) (reason string) {
 		return ""
 	}
 	warns := containsPhrase(header, warnings)
+	wrapped, quoted := false, false
 	for _, line := range lines {
-		if declaresGenerated(line, warns) {
+		if !wrapped && !quoted && declaresGenerated(line, warns) {
 			return generated
 		}
+		if line != "" {
+			quoted = strings.HasSuffix(line, ":") && strings.Contains(line, " ")
+		}
+		wrapped = listed(line[strings.LastIndexByte(line, ' ')+1:], danglingWords)
 	}
 	return ""
 }
@@ -57,6 +64,7 @@ func (s *source) headerLines() []string {
 		line := strings.ToLower(strings.TrimSpace(string(s.text[first:s.lineEnd(first)])))
 		switch {
 		case line == "":
+			lines = append(lines, "")
 		case s.lang == nil && oneOf(line[0], openers), s.kind(first) == lex.Comment:
 			line = strings.TrimLeft(line, openers)
 			if text := strings.TrimSpace(line); !strings.HasPrefix(text, "//") && !strings.HasPrefix(line, "\t") {
