@@ -121,6 +121,19 @@ func TestDeepNestingIsUnknown(t *testing.T) {
 	}
 }
 
+// A file may end anywhere, and be named for the wrong language.
+func TestEveryPrefixInEveryLanguage(t *testing.T) {
+	for _, lang := range everyLanguage() {
+		for _, s := range samples {
+			for src := []byte(s.source()); len(src) > 0; src = src[:len(src)-1] {
+				if kinds := lang.Kinds(slices.Clip(src)); len(kinds) != len(src) {
+					t.Fatalf("%s: %d kinds for %q", lang.Name, len(kinds), src)
+				}
+			}
+		}
+	}
+}
+
 // fragments are the pieces of syntax that random sources are made of.
 func fragments() []string {
 	return append(strings.Fields(`" ' """ ''' \ / // /* */ # -- ${ #{ {$ $( \( { } {{ }} ( ) [ ] [[ ]] < > </ /> <a <!-- -->

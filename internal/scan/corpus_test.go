@@ -132,7 +132,7 @@ func (m *measure) add(t *testing.T, file string, comments ranges) {
 			}
 			reported = true
 		}
-		// A comment cannot show whether Kotlin's TODO() call is on the line.
+		// Kotlin's placeholder call is code, which the oracle says nothing about.
 		isCall := strings.HasSuffix(file, ".kt") && !slices.Contains(kinds[start:end], lex.Comment)
 		switch want, got := m.isMarker(theirs[start:end]), ours[number] && !isCall; {
 		case want && got:

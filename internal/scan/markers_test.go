@@ -111,6 +111,7 @@ func TestWaivers(t *testing.T) {
 		{"a.go", `f("preflight:allow") // TODO`, defaultMarkers(), []Hit{{1, "TODO", false}}},
 		{"a.go", "// preflight:allow\n// TODO preflight:allowed", defaultMarkers(), []Hit{{2, "TODO", false}}},
 		{"a.md", "TODO: a <!-- preflight:allow -->", defaultMarkers(), []Hit{{1, "TODO", true}}},
+		{"a.c", "#error don't // TODO preflight:allow", defaultMarkers(), []Hit{{1, "TODO", true}}},
 		{"a.unknown", "TODO preflight:allow", defaultMarkers(), []Hit{{1, "TODO", true}}},
 		{"a.js", "/* preflight:allow */ console.dir(a); debugger", Debug(nil), []Hit{{1, "console.dir", true}}},
 	} {

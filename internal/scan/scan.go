@@ -143,7 +143,7 @@ func (s *source) waived(start, end int) bool {
 		}
 		at := start + n
 		start = at + len(waiver)
-		if (s.lang == nil || s.kind(at) == lex.Comment) && s.wholeWord(at, start) {
+		if s.inComment(at) && s.wholeWord(at, start) {
 			return true
 		}
 	}
