@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/preflight/preflight/internal/suggest"
+	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
 
@@ -105,7 +105,7 @@ func (v value) subsetOf(names []string) []string {
 	}
 	for _, name := range chosen {
 		if !has(names, name) {
-			v.fail(fmt.Sprintf("names the unknown set-up %q", name), suggest.Hint(name, names))
+			v.fail(fmt.Sprintf("names the unknown set-up %q", name), words.Suggest(name, names))
 		}
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return !has(chosen, name) })
@@ -131,7 +131,7 @@ func (c *Config) resolveNeeds(index map[string]int, needs []value) {
 				j = slices.IndexFunc(c.Criteria, func(other Criterion) bool { return other.Title == need })
 			}
 			if j < 0 {
-				needs[i].fail(fmt.Sprintf("names the unknown criterion %q", need), suggest.Hint(need, ids))
+				needs[i].fail(fmt.Sprintf("names the unknown criterion %q", need), words.Suggest(need, ids))
 				continue
 			}
 			c.Criteria[i].Needs[n] = ids[j]

@@ -13,7 +13,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"github.com/preflight/preflight/internal/suggest"
+	"github.com/preflight/preflight/internal/words"
 )
 
 // document is a parsed file and the first fault found in it. Readers go on
@@ -97,7 +97,7 @@ func (v value) read(known fields) {
 		reader, ok := known[name]
 		switch {
 		case !ok:
-			entry.failWith("unknown key "+entry.key.String(), suggest.Hint(name, slices.Sorted(maps.Keys(known))))
+			entry.failWith("unknown key "+entry.key.String(), words.Suggest(name, slices.Sorted(maps.Keys(known))))
 		case seen[name]:
 			entry.fail("is set twice, in different letter case", "remove one of the two")
 		default:
@@ -178,6 +178,6 @@ func (v value) regexps() []*regexp.Regexp {
 
 func (v value) choice(text string, into encoding.TextUnmarshaler, choices ...string) {
 	if into.UnmarshalText([]byte(text)) != nil {
-		v.fail(fmt.Sprintf("cannot be %q", text), suggest.Hint(text, choices))
+		v.fail(fmt.Sprintf("cannot be %q", text), words.Suggest(text, choices))
 	}
 }

@@ -1,6 +1,9 @@
 package preflight
 
-import "time"
+import (
+	"strconv"
+	"time"
+)
 
 // Subject is one tree under judgment.
 type Subject struct {
@@ -75,4 +78,12 @@ type Report struct {
 	EachCommit bool
 	// Error is set when the run could not judge.
 	Error *Error
+}
+
+// Place returns "file:line", "file" or "", as far as they are known.
+func (f Finding) Place() string {
+	if f.Line > 0 {
+		return f.File + ":" + strconv.Itoa(f.Line)
+	}
+	return f.File
 }

@@ -1,5 +1,4 @@
-// Package suggest finds what a misspelt name was meant to be.
-package suggest
+package words
 
 import (
 	"fmt"
@@ -10,8 +9,8 @@ import (
 
 const maxListed = 16
 
-// Hint proposes the known name that is nearest to name, or else lists the known ones.
-func Hint(name string, known []string) string {
+// Suggest proposes the known name that is nearest to name, or else lists the known ones.
+func Suggest(name string, known []string) string {
 	name = strings.ToLower(name)
 	best, least := "", max(2, len(name)/3)+1
 	for _, candidate := range known {

@@ -1,0 +1,65 @@
+# Each hook asks git what to judge, so it takes no file names and always runs.
+# verbose shows the warnings of a hook that passes.
+- id: preflight-pre-commit
+  name: preflight
+  description: The whole gate, on the tree being committed.
+  entry: preflight-pre-commit
+  language: golang
+  pass_filenames: false
+  always_run: true
+  verbose: true
+  stages: [pre-commit, pre-merge-commit, manual]
+- id: preflight-pre-push
+  name: preflight (push)
+  description: The whole gate, on the ref being pushed.
+  entry: preflight-pre-push
+  language: golang
+  pass_filenames: false
+  always_run: true
+  verbose: true
+  stages: [pre-push]
+- id: preflight-todo
+  name: preflight todo
+  description: No TODO or FIXME on added lines.
+  entry: preflight-todo
+  language: golang
+  pass_filenames: false
+  always_run: true
+  verbose: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+- id: preflight-debug
+  name: preflight debug
+  description: No debug statement on added lines.
+  entry: preflight-debug
+  language: golang
+  pass_filenames: false
+  always_run: true
+  verbose: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+- id: preflight-uncommitted
+  name: preflight uncommitted
+  description: No edit left uncommitted, as far as the runner lets it see.
+  entry: preflight-uncommitted
+  language: golang
+  pass_filenames: false
+  always_run: true
+  verbose: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+- id: preflight-untracked
+  name: preflight untracked
+  description: No file that is neither tracked nor ignored.
+  entry: preflight-untracked
+  language: golang
+  pass_filenames: false
+  always_run: true
+  verbose: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+- id: preflight-criteria
+  name: preflight criteria
+  description: The criteria of preflight.toml, on the exact tree.
+  entry: preflight-criteria
+  language: golang
+  pass_filenames: false
+  always_run: true
+  verbose: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]

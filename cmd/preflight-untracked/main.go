@@ -1,0 +1,11 @@
+// Command preflight-untracked is a hook that runs the untracked check alone.
+package main
+
+import (
+	"os"
+
+	"github.com/preflight/preflight/hooks"
+	"github.com/preflight/preflight/preflight"
+)
+
+func main() { os.Exit(hooks.Check(preflight.Untracked)) }

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/preflight/preflight/internal/engine"
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/hook"
+	"github.com/preflight/preflight/internal/words"
+	"github.com/preflight/preflight/preflight"
+)
+
+func (a *app) hookCommand() *cobra.Command {
+	var options engine.Options
+	var hookFile string
+	var names []string
+	for _, name := range hook.Names() {
+		names = append(names, string(name))
+	}
+	cmd := &cobra.Command{
+		Use:   "hook NAME [ARGS]",
+		Short: "Run as git's pre-commit, pre-merge-commit or pre-push hook",
+		Long: `This is what the installed hooks call. Call it yourself from another hook
+manager, passing on git's arguments and standard input.`,
+		Example: `  preflight hook pre-commit
+  preflight hook pre-push "$@"`,
+		ValidArgs: names,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 && !slices.Contains(names, args[0]) {
+				return &preflight.Error{Message: fmt.Sprintf("unknown hook %q", args[0]), Hint: words.Suggest(args[0], names)}
+			}
+			return exactly(max(1, len(args)))(cmd, args)
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := checkFlags(cmd, &options); err != nil {
+				return err
+			}
+			call, err := hook.ReadCall(hook.Name(args[0]), args[1:], a.stdin)
+			if err != nil {
+				return err
+			}
+			return a.open(cmd.Context(), func(repo *git.Repo) error { return a.runHook(cmd.Context(), repo, options, call, hookFile) })
+		},
+	}
+	a.addRunFlags(cmd, &options)
+	cmd.Flags().StringVar(&hookFile, "hook-file", "", "the installed hook, beside which an earlier one may be kept")
+	_ = cmd.Flags().MarkHidden("hook-file")
+	return cmd
+}
+
+// runHook runs a kept commit hook first, since a formatter may stage more, and
+// a kept push hook last, since Git LFS uploads in it.
+func (a *app) runHook(ctx context.Context, repo *git.Repo, options engine.Options, call hook.Call, hookFile string) error {
+	steps := []func() error{
+		func() (err error) {
+			a.exit, err = hook.RunKept(ctx, repo, hookFile, call, a.stdout, a.stderr)
+			return err
+		},
+		// On stderr, because git push --porcelain owns stdout.
+		func() error { return a.judge(ctx, repo, options, call.Resolve, a.stderr) },
+	}
+	if call.Name == hook.PrePush {
+		slices.Reverse(steps)
+	}
+	for _, step := range steps {
+		if err := step(); err != nil || a.exit != exitPass {
+			return err
+		}
+	}
+	return nil
+}
+
+// Plugin runs a per-hook program, which judges a selection of the gate, and returns its exit code.
+func Plugin(args []string, selection engine.Selection) int {
+	a, options := newApp(), engine.Options{Selection: selection}
+	cmd := &cobra.Command{
+		Use:   filepath.Base(args[0]),
+		Short: "Run preflight from pre-commit or prek, or as a git hook",
+		Long: `Runs preflight as a hook of pre-commit or prek, or when it is linked as
+.git/hooks/pre-commit, pre-merge-commit or pre-push. Started any other way, it
+judges what is staged, or else HEAD, against the base branch.`,
+		Version: preflight.Version,
+		Args:    cobra.ArbitraryArgs,
+		RunE: func(cmd *cobra.Command, rest []string) error {
+			if err := checkFlags(cmd, &options); err != nil {
+				return err
+			}
+			resolve, err := hook.Occasion{Program: args[0], Args: rest, Env: a.env, Stdin: a.stdin}.Plan(&options)
+			if err != nil {
+				return err
+			}
+			return a.open(cmd.Context(), func(repo *git.Repo) error { return a.judge(cmd.Context(), repo, options, resolve, a.stderr) })
+		},
+	}
+	cmd.SetVersionTemplate("preflight {{.Version}}\n")
+	a.addCommonFlags(cmd)
+	a.addRunFlags(cmd, &options)
+	return a.execute(cmd, args[1:])
+}

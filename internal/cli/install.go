@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/preflight/preflight/internal/fsutil"
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/hook"
+	"github.com/preflight/preflight/internal/render"
+	"github.com/preflight/preflight/preflight"
+)
+
+// hooksJSON is the JSON of install and uninstall.
+type hooksJSON struct {
+	Schema    int    `json:"schema"`
+	Installed bool   `json:"installed"`
+	Changed   bool   `json:"changed"`
+	Dir       string `json:"dir"`
+	Manager   string `json:"manager"`
+	Lines     string `json:"lines"`
+}
+
+// withHooks runs a command on the hooks folder, and prints its JSON if that was asked for.
+func (a *app) withHooks(use func(*hook.Folder, *hooksJSON) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, _ []string) error {
+		return a.open(cmd.Context(), func(repo *git.Repo) error {
+			folder, err := hook.OpenFolder(cmd.Context(), repo)
+			if err != nil {
+				return err
+			}
+			out := hooksJSON{Schema: render.Schema, Dir: folder.Dir}
+			if err := use(folder, &out); err != nil || !a.wantsJSON() {
+				return err
+			}
+			return render.JSONLine(a.stdout, out)
+		})
+	}
+}
+
+func (a *app) installCommand() *cobra.Command {
+	var force bool
+	cmd := &cobra.Command{
+		Use:   "install",
+		Short: "Install the commit, merge and push hooks",
+		Long: `Writes the pre-commit, pre-merge-commit and pre-push hooks. A hook that is
+already there is kept, and runs too. Where husky, lefthook, pre-commit or prek
+owns the hooks, it prints the lines to add there instead, and exits 1.`,
+		Example: "  preflight install",
+		Args:    exactly(0),
+		RunE:    a.withHooks(func(folder *hook.Folder, out *hooksJSON) error { return a.install(folder, force, out) }),
+	}
+	cmd.Flags().BoolVar(&force, "force", false, "install even over a hook manager's hooks, and keep those")
+	return cmd
+}
+
+func (a *app) install(folder *hook.Folder, force bool, out *hooksJSON) error {
+	if manager := folder.Manager(); manager != nil && !force {
+		a.exit, a.quiet, out.Manager, out.Lines = exitBlocked, false, manager.Name, manager.Lines
+		a.say("%s owns this repository's hooks, so none was installed. Add these lines:\n\n%s", manager.Name, manager.Lines)
+		a.say("\nOr run preflight install --force, which keeps %s's hooks and runs them too.", manager.Name)
+		return nil
+	}
+	binary, err := a.ownPath()
+	if err != nil {
+		return err
+	}
+	if out.Changed, err = folder.Install(binary); err != nil {
+		return err
+	}
+	out.Installed = true
+	style, verb := a.style(a.stdout), "Installed"
+	if !out.Changed {
+		verb = "Already installed:"
+	}
+	a.say("%s the %s hooks in %s", verb, joinNames(hook.Names()), style.Path(folder.Dir))
+	for _, name := range hook.Names() {
+		if kept := folder.Kept(name); hook.Runnable(kept) {
+			a.say("The earlier %s hook is kept as %s, and runs too.", name, filepath.Base(kept))
+		} else if kept != "" {
+			a.say("The earlier %s hook is kept as %s; it is not executable, so it does not run.", name, filepath.Base(kept))
+		}
+	}
+	if folder.InWorkingTree && out.Changed {
+		a.say("That folder is in the working tree: commit these files, or ignore them.")
+	}
+	return nil
+}
+
+// ownPath prefers the name on PATH, which a package manager keeps across upgrades.
+func (a *app) ownPath() (string, error) {
+	binary, err := os.Executable()
+	if err != nil {
+		return "", fmt.Errorf("find the preflight program: %w", err)
+	}
+	if onPath, ok := a.env.LookPath("preflight", ""); ok && fsutil.Real(onPath) == fsutil.Real(binary) {
+		return onPath, nil
+	}
+	if strings.Contains(filepath.ToSlash(binary), "/go-build") {
+		return "", &preflight.Error{
+			Message: "go run leaves no program for the hooks to call",
+			Hint:    "run go install ./cmd/preflight, and then preflight install",
+		}
+	}
+	return binary, nil
+}
+
+func joinNames(names []hook.Name) string {
+	list := make([]string, len(names))
+	for i, name := range names {
+		list[i] = string(name)
+	}
+	if last := len(list) - 1; last > 0 {
+		return strings.Join(list[:last], ", ") + " and " + list[last]
+	}
+	return strings.Join(list, "")
+}
+
+func (a *app) uninstallCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "uninstall",
+		Short:   "Remove the hooks, and put back those that were there before",
+		Long:    "Removes preflight's hooks and leaves any other alone. The evidence stays;\npreflight prune --all removes it.",
+		Example: "  preflight uninstall",
+		Args:    exactly(0),
+		RunE: a.withHooks(func(folder *hook.Folder, out *hooksJSON) error {
+			removed, restored, err := folder.Uninstall()
+			if err != nil {
+				return err
+			}
+			dir := a.style(a.stdout).Path(folder.Dir)
+			if out.Changed = len(removed) > 0; !out.Changed {
+				a.say("There is no hook of preflight's in %s", dir)
+				return nil
+			}
+			a.say("Removed %s from %s", joinNames(removed), dir)
+			if len(restored) > 0 {
+				a.say("Put back the earlier %s.", joinNames(restored))
+			}
+			return nil
+		}),
+	}
+}

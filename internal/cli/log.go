@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/render"
+	"github.com/preflight/preflight/internal/store"
+	"github.com/preflight/preflight/internal/words"
+	"github.com/preflight/preflight/preflight"
+)
+
+type logFlags struct {
+	commit, criterion string
+	failures          bool
+	limit             int
+}
+
+// evidenceJSON is a record and the path of its log.
+type evidenceJSON struct {
+	*preflight.Evidence
+	Log string `json:"log"`
+}
+
+func (a *app) logCommand() *cobra.Command {
+	var flags logFlags
+	cmd := &cobra.Command{
+		Use:   "log",
+		Short: "List past runs, newest first",
+		Example: `  preflight log --failures
+  preflight log --commit HEAD
+  preflight log --criterion todo --json`,
+		Args: exactly(0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if flags.limit < 0 {
+				return usageError(cmd, "--limit must be 0 or more")
+			}
+			return a.open(cmd.Context(), func(repo *git.Repo) error { return a.log(repo, flags) })
+		},
+	}
+	cmd.Flags().StringVar(&flags.commit, "commit", "", "only runs on the tree of `REV`, its commit hook's too")
+	cmd.Flags().StringVar(&flags.criterion, "criterion", "", "only runs of the criterion or check with this `ID`")
+	cmd.Flags().BoolVar(&flags.failures, "failures", false, "only runs that did not pass")
+	cmd.Flags().IntVarP(&flags.limit, "limit", "n", 50, "list at most `N`; 0 lists all")
+	return cmd
+}
+
+func (a *app) log(repo *git.Repo, flags logFlags) error {
+	tree := ""
+	if flags.commit != "" {
+		var err error
+		if tree, err = repo.Resolve(flags.commit + "^{tree}"); err != nil {
+			return err
+		} else if tree == "" {
+			return &preflight.Error{Message: fmt.Sprintf("--commit: there is no revision %q here", flags.commit), Hint: "git log lists the commits"}
+		}
+	}
+	evidence := store.Open(repo.CommonDir)
+	found, damaged := evidence.List(flags.limit, func(e *preflight.Evidence) bool {
+		return (tree == "" || e.Tree == tree) && (!flags.failures || e.Status != preflight.Pass) &&
+			(flags.criterion == "" || strings.EqualFold(e.Check, flags.criterion) || strings.EqualFold(e.Title, flags.criterion))
+	})
+	if a.wantsJSON() {
+		runs := make([]evidenceJSON, len(found))
+		for i, e := range found {
+			runs[i] = evidenceJSON{e, evidence.LogPath(e.ID)}
+		}
+		return render.JSONLine(a.stdout, struct {
+			Schema  int            `json:"schema"`
+			Runs    []evidenceJSON `json:"runs"`
+			Damaged []string       `json:"damaged"`
+		}{render.Schema, runs, append([]string{}, damaged...)})
+	}
+	if len(found) == 0 {
+		a.say("No such run is on record.")
+	} else if err := render.Log(a.stdout, found); err != nil {
+		return err
+	}
+	if len(found) > 0 && len(found) == flags.limit {
+		a.say("These are the newest %d; --limit 0 lists all.", flags.limit)
+	}
+	if len(damaged) > 0 {
+		a.say("%s cannot be read: %s", words.Count(len(damaged), "record"), words.List(damaged))
+	}
+	return nil
+}

@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/render"
+	"github.com/preflight/preflight/internal/snapshot"
+	"github.com/preflight/preflight/internal/store"
+	"github.com/preflight/preflight/internal/words"
+)
+
+// prunedJSON counts one kind of thing that prune looked at.
+type prunedJSON struct {
+	Removed int   `json:"removed"`
+	Kept    int   `json:"kept"`
+	Freed   int64 `json:"freed_bytes"`
+	Size    int64 `json:"kept_bytes"`
+}
+
+func (a *app) pruneCommand() *cobra.Command {
+	var all, snapshots bool
+	var olderThan string
+	cmd := &cobra.Command{
+		Use:   "prune",
+		Short: "Remove old evidence and snapshots",
+		Long: `Brings this repository's evidence within 30 days and 512 MiB, and all snapshots
+within 30 days unused and 20 GiB, as any run does once a day. It also removes
+the snapshots of repositories that are gone. A snapshot in use is never removed.`,
+		Example: `  preflight prune
+  preflight prune --older-than 7d
+  preflight prune --snapshots`,
+		Args: exactly(0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			age, err := config.ParseDuration(olderThan)
+			if err != nil || age < 0 {
+				return usageError(cmd, "--older-than takes a length of time such as 12h or 7d, not %q", olderThan)
+			}
+			return a.open(cmd.Context(), func(repo *git.Repo) error { return a.prune(repo, time.Now().Add(-age), all, all || snapshots) })
+		},
+	}
+	cmd.Flags().StringVar(&olderThan, "older-than", "30d", "remove what is older than `AGE`")
+	cmd.Flags().BoolVar(&snapshots, "snapshots", false, "remove this repository's snapshots, so that set-ups run anew")
+	cmd.Flags().BoolVar(&all, "all", false, "remove this repository's snapshots and all its evidence")
+	return cmd
+}
+
+func (a *app) prune(repo *git.Repo, before time.Time, allEvidence, ownSnapshots bool) error {
+	limits := snapshot.Pruning{Before: before, Size: snapshot.MaxSize}
+	if ownSnapshots {
+		limits.Repository = repo.CommonDir
+	}
+	if allEvidence {
+		before = time.Now().Add(time.Hour)
+	}
+	evidence, evidenceErr := store.Open(repo.CommonDir).Prune(before, store.MaxSize)
+	snapshots, snapshotErr := snapshot.Prune(a.env, limits)
+	if err := errors.Join(evidenceErr, snapshotErr); err != nil {
+		return err
+	}
+	if a.wantsJSON() {
+		return render.JSONLine(a.stdout, struct {
+			Schema    int        `json:"schema"`
+			Evidence  prunedJSON `json:"evidence"`
+			Snapshots prunedJSON `json:"snapshots"`
+		}{render.Schema, prunedJSON(evidence), prunedJSON(snapshots)})
+	}
+	tell := func(what string, p prunedJSON) {
+		a.say("%s: removed %d (%s), kept %d (%s)", what, p.Removed, words.Size(p.Freed), p.Kept, words.Size(p.Size))
+	}
+	tell("Evidence", prunedJSON(evidence))
+	tell("Snapshots", prunedJSON(snapshots))
+	return nil
+}

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/preflight/preflight/internal/engine"
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/render"
+	"github.com/preflight/preflight/internal/store"
+	"github.com/preflight/preflight/preflight"
+)
+
+func (a *app) replayCommand() *cobra.Command {
+	var shell bool
+	cmd := &cobra.Command{
+		Use:   "replay ID|FILE",
+		Short: "Run recorded evidence again on its recorded tree",
+		Long: `Rebuilds the recorded tree, runs the recorded command, and exits 0 if it ends
+as it did then, pass or fail, and 1 if not. FILE is an exported log. The command
+is code from that tree and runs with your rights; it is shown first.`,
+		Example: `  preflight replay 5f0c2a9e
+  preflight replay failure.log
+  preflight replay 5f0c2a9e --shell`,
+		Args: exactly(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if shell && a.wantsJSON() {
+				return usageError(cmd, "--shell does not go with --json")
+			}
+			return a.open(cmd.Context(), func(repo *git.Repo) error {
+				recorded, err := a.recorded(store.Open(repo.CommonDir), args[0])
+				switch {
+				case err != nil:
+					return err
+				case shell:
+					return a.openShell(cmd.Context(), repo, recorded)
+				}
+				return a.replay(cmd.Context(), repo, recorded)
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&shell, "shell", false, "open a shell in the recorded tree instead")
+	return cmd
+}
+
+// recorded reads evidence from an exported log, or else from the store.
+func (a *app) recorded(from *store.Store, name string) (*preflight.Evidence, error) {
+	const hint = "export a log with preflight show ID --raw > FILE"
+	info, err := os.Stat(a.path(name))
+	if err != nil && !strings.ContainsAny(name, `/\.`) {
+		evidence, err := from.Find(name)
+		if err != nil {
+			return nil, err
+		}
+		if _, damage := from.Verify(evidence); damage != nil {
+			return nil, damaged(evidence, damage)
+		}
+		return evidence, nil
+	}
+	if err != nil || info.IsDir() {
+		return nil, &preflight.Error{Message: "there is no log file " + name, Hint: hint}
+	}
+	evidence, err := store.ReadExported(a.path(name))
+	if err != nil {
+		return nil, &preflight.Error{Message: fmt.Sprintf("cannot replay %s: %v", name, err), Hint: hint}
+	}
+	return evidence, nil
+}
+
+func (a *app) replay(ctx context.Context, repo *git.Repo, recorded *preflight.Evidence) error {
+	if !a.wantsJSON() {
+		if err := render.AboutToReplay(a.stdout, recorded, a.style(a.stdout)); err != nil {
+			return err
+		}
+	}
+	var options engine.Options
+	stop := a.observe(&options)
+	replayed, err := engine.Replay(ctx, repo, options, recorded)
+	if stop(); err != nil {
+		return err
+	}
+	if !replayed.Reproduced {
+		a.exit = exitBlocked
+	}
+	if a.wantsJSON() {
+		return render.ReplayJSON(a.stdout, replayed)
+	}
+	return render.Replay(a.stdout, replayed, a.style(a.stdout))
+}
+
+func (a *app) openShell(ctx context.Context, repo *git.Repo, recorded *preflight.Evidence) error {
+	var options engine.Options
+	stop := a.observe(&options)
+	defer stop()
+	return engine.Shell(ctx, repo, options, recorded, engine.Terminal{In: a.stdin, Out: a.stdout, Err: a.stderr}, func(dir string) {
+		stop()
+		a.say("This shell is in a snapshot of the tree %s, at %s", git.Short(recorded.Tree), dir)
+		a.say("The recorded command: %s\nWhat you change here is thrown away. Leave with exit.", recorded.Command)
+	})
+}

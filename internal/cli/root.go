@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/preflight/preflight/internal/engine"
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/render"
+	"github.com/preflight/preflight/internal/words"
+	"github.com/preflight/preflight/preflight"
+)
+
+func (a *app) rootCommand() *cobra.Command {
+	var flags checkFlagSet
+	var check bool
+	root := &cobra.Command{
+		Use:   "preflight",
+		Short: "Judge the exact tree that is committed or pushed",
+		Long: `preflight runs hygiene checks and the criteria of preflight.toml on the exact
+tree that is committed or pushed, and keeps evidence that anyone can replay.
+On its own it lists what would be checked, and runs nothing.
+
+Exit codes: 0 pass, 1 blocked, 2 could not judge, 130 interrupted.`,
+		Example: `  preflight init             write a preflight.toml for this project
+  preflight install          gate every commit and push from now on
+  preflight --check          judge HEAD against the base branch
+  preflight --check --json   the same, as one line of JSON`,
+		Version: preflight.Version,
+		Args:    unknownCommand,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if check {
+				return a.check(cmd, &flags)
+			}
+			return a.list(cmd, &flags)
+		},
+	}
+	root.SetVersionTemplate("preflight {{.Version}}\n")
+	a.addCommonFlags(root)
+	root.Flags().BoolVar(&check, "check", false, "run the checks, as preflight check does")
+	a.addCheckFlags(root, &flags)
+	root.AddCommand(
+		a.checkCommand(), a.installCommand(), a.uninstallCommand(), a.hookCommand(),
+		a.logCommand(), a.showCommand(), a.replayCommand(), a.pruneCommand(),
+	)
+	return root
+}
+
+func unknownCommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	var known []string
+	for _, command := range cmd.Commands() {
+		if command.IsAvailableCommand() {
+			known = append(known, command.Name())
+		}
+	}
+	return &preflight.Error{Message: fmt.Sprintf("unknown command %q", args[0]), Hint: words.Suggest(args[0], known)}
+}
+
+func (a *app) list(cmd *cobra.Command, flags *checkFlagSet) error {
+	resolve, err := flags.resolve(cmd)
+	if err != nil {
+		return err
+	}
+	// A SARIF or JUnit file of checks that never ran would read as a result.
+	if a.format.value != formatText && !a.wantsJSON() {
+		return usageError(cmd, "--format %s needs --check", a.format.value)
+	}
+	return a.open(cmd.Context(), func(repo *git.Repo) error {
+		report := engine.List(cmd.Context(), repo, flags.options, resolve)
+		switch {
+		case report.Error != nil:
+			return report.Error
+		case a.wantsJSON():
+			return render.JSON(a.stdout, report)
+		}
+		return render.List(a.stdout, report, a.style(a.stdout))
+	})
+}

@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/render"
+	"github.com/preflight/preflight/internal/store"
+	"github.com/preflight/preflight/preflight"
+)
+
+func (a *app) showCommand() *cobra.Command {
+	var raw bool
+	cmd := &cobra.Command{
+		Use:   "show ID",
+		Short: "Print one piece of evidence, and check its digest",
+		Long: `Prints a run's log, and exits 1 if it is missing or does not match its digest.
+The start or the end of an id will do. Saved to a file, the output is an
+exported log, which preflight replay takes in any clone that has the commit.`,
+		Example: `  preflight show 5f0c2a9e
+  preflight show 5f0c2a9e --raw > failure.log`,
+		Args: exactly(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.open(cmd.Context(), func(repo *git.Repo) error { return a.showEvidence(store.Open(repo.CommonDir), args[0], raw) })
+		},
+	}
+	cmd.Flags().BoolVar(&raw, "raw", false, "print the log's exact bytes, terminal escapes and all")
+	return cmd
+}
+
+func (a *app) showEvidence(from *store.Store, id string, raw bool) error {
+	// A report prints the log's path, so that will do as well.
+	evidence, err := from.Find(strings.TrimSuffix(filepath.Base(id), ".log"))
+	if err != nil {
+		return err
+	}
+	log, damage := from.Verify(evidence)
+	problem := ""
+	if damage != nil {
+		a.exit, problem = exitBlocked, damage.Error()
+	}
+	if a.wantsJSON() {
+		_, output, _ := store.ParseLog(log)
+		return render.JSONLine(a.stdout, struct {
+			Schema int `json:"schema"`
+			evidenceJSON
+			Intact  bool   `json:"intact"`
+			Problem string `json:"problem"`
+			Output  string `json:"output"`
+		}{render.Schema, evidenceJSON{evidence, from.LogPath(evidence.ID)}, damage == nil, problem, string(output)})
+	}
+	text := string(log)
+	if !raw {
+		if text = render.SafeLines(text); text != "" && !strings.HasSuffix(text, "\n") {
+			text += "\n"
+		}
+	}
+	if _, err := io.WriteString(a.stdout, text); err != nil {
+		return err
+	}
+	if damage != nil {
+		return render.Error(a.stderr, damaged(evidence, damage), a.style(a.stderr))
+	}
+	if !a.quiet {
+		_, err = io.WriteString(a.stderr, "digest ok: sha256 "+evidence.LogSHA256+"\n")
+	}
+	return err
+}
+
+func damaged(evidence *preflight.Evidence, damage error) *preflight.Error {
+	return &preflight.Error{
+		Message: "the evidence " + evidence.ID + " cannot be trusted: " + damage.Error(),
+		Hint:    "it is never reused; preflight check gathers new evidence",
+	}
+}

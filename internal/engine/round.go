@@ -1,0 +1,261 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/preflight/preflight/internal/snapshot"
+	"github.com/preflight/preflight/internal/words"
+	"github.com/preflight/preflight/preflight"
+)
+
+// round is one run of some claims in a freshly cleaned snapshot.
+type round struct {
+	*docket
+	claims []*claim
+	// broken holds the failed attempt of each set-up that failed.
+	broken   map[*setup]*attempt
+	attempts map[*claim]*attempt
+	// changed is the file that lists the changed paths.
+	changed string
+}
+
+// runRound gives each claim, which must follow its needs, one more attempt.
+func (d *docket) runRound(ctx context.Context, claims []*claim) error {
+	r := &round{docket: d, claims: claims, broken: map[*setup]*attempt{}}
+	if err := r.prepare(ctx); err != nil {
+		return err
+	}
+	err := r.run(ctx)
+	for _, c := range claims {
+		switch a := r.attempts[c]; {
+		case a == nil:
+		case err != nil:
+			r.discard(a)
+		default:
+			c.attempts, err = append(c.attempts, a), r.commit(a)
+		}
+	}
+	return err
+}
+
+func (r *round) run(ctx context.Context) error {
+	if r.Jobs > 1 && len(r.claims) > 1 {
+		clean, err := r.runTogether(ctx)
+		if err != nil || clean {
+			return err
+		}
+		// Any of those results may be coloured by what another did.
+		for _, a := range r.attempts {
+			r.discard(a)
+		}
+		if err := r.prepare(ctx); err != nil {
+			return err
+		}
+	}
+	for _, c := range r.claims {
+		a, err := r.attempt(ctx, c, r.unmet(c), true)
+		if err != nil {
+			return err
+		}
+		r.attempts[c] = a
+	}
+	return nil
+}
+
+// Only a criterion's own evidence waits for the end of its round.
+func (r *round) pending(a *attempt) bool {
+	return a.evidence != nil && a.evidence.Kind == preflight.KindCriterion
+}
+
+func (r *round) discard(a *attempt) {
+	if r.pending(a) {
+		r.store.Discard(a.evidence)
+	}
+}
+
+func (r *round) commit(a *attempt) error {
+	if !r.pending(a) {
+		return nil
+	}
+	return r.store.Commit(a.evidence)
+}
+
+// runTogether runs claims as soon as their needs are done, and reports whether
+// their results can be trusted: whether no tracked file was touched while two ran.
+func (r *round) runTogether(ctx context.Context) (bool, error) {
+	type outcome struct {
+		claim   *claim
+		attempt *attempt
+		err     error
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	finished := make(chan outcome)
+	waiting := slices.Clone(r.claims)
+	running, shared := 0, false
+	var failure error
+	for running > 0 || len(waiting) > 0 && failure == nil {
+		var batch []*claim
+		if failure == nil {
+			batch, waiting = r.next(waiting, running)
+		}
+		// One that has the snapshot to itself answers for its state, once that is known to be clean.
+		alone := running == 0 && len(batch) == 1
+		if alone && shared && len(r.slot.Touched()) > 0 {
+			return false, nil
+		}
+		shared = !alone
+		for _, c := range batch {
+			unmet := r.unmet(c)
+			running++
+			go func() {
+				a, err := r.attempt(ctx, c, unmet, alone)
+				finished <- outcome{c, a, err}
+			}()
+		}
+		done := <-finished
+		if running--; done.err != nil {
+			failure = errors.Join(failure, done.err)
+			cancel()
+		} else {
+			r.attempts[done.claim] = done.attempt
+		}
+	}
+	return failure == nil && (!shared || len(r.slot.Touched()) == 0), failure
+}
+
+// next splits the waiting claims into those that may start now and the rest.
+func (r *round) next(waiting []*claim, running int) (batch, rest []*claim) {
+	for i, c := range waiting {
+		ready := !slices.ContainsFunc(c.needs, func(need *claim) bool { return r.attempts[need] == nil })
+		busy := running + len(batch)
+		switch {
+		case ready && c.Exclusive && busy == 0:
+			return []*claim{c}, append(rest, waiting[i+1:]...)
+		case ready && !c.Exclusive && busy < r.Jobs:
+			batch = append(batch, c)
+		default:
+			rest = append(rest, c)
+		}
+	}
+	return batch, rest
+}
+
+// unmet says which of a claim's needs did not pass, or "" if all did.
+func (r *round) unmet(c *claim) string {
+	for _, need := range c.needs {
+		if r.attempts[need].failed() {
+			return "it needs " + need.ID + ", which did not pass"
+		}
+	}
+	return ""
+}
+
+// prepare cleans the snapshot and runs the set-ups that are out of date.
+func (r *round) prepare(ctx context.Context) error {
+	r.attempts = map[*claim]*attempt{}
+	setups, keys := map[string]*setup{}, map[string]string{}
+	for _, c := range r.claims {
+		for _, s := range c.setups {
+			setups[s.Name], keys[s.Name] = s, s.key
+		}
+	}
+	stale, err := r.fillSlot(ctx, keys)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(r.claims, func(c *claim) bool { return c.withGit }) {
+		if err := r.listChanged(ctx); err != nil {
+			return err
+		}
+	}
+	for _, name := range stale {
+		if s := setups[name]; r.broken[s] == nil {
+			if err := r.runSetup(ctx, s); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (d *docket) fillSlot(ctx context.Context, setupKeys map[string]string) (stale []string, err error) {
+	defer d.Observer.Started("snapshot", "Preparing the snapshot")()
+	t := d.target
+	files, err := t.Files(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if d.slot == nil {
+		if d.slot, err = snapshot.Acquire(d.repo); err != nil {
+			return nil, err
+		}
+	}
+	if d.slot.Fallback != nil {
+		d.notice("snapshot", "it is in the temporary folder, since the cache folder will not do: %v", d.slot.Fallback)
+	}
+	stale, err = d.slot.Prepare(ctx, snapshot.Plan{
+		Tree: t.Tree, Commit: t.Commit, Parents: t.Parents, Files: files, Config: t.Config.Config, SetupKeys: setupKeys,
+	})
+	if err == nil && len(d.slot.Absent) > 0 {
+		d.notice("snapshot", "%s is empty, since it is not initialised here; git submodule update --init --recursive brings it", words.List(d.slot.Absent))
+	}
+	return stale, err
+}
+
+func (r *round) listChanged(ctx context.Context) error {
+	changes, err := r.target.Diff(ctx, r.target.Base)
+	if err != nil {
+		return err
+	}
+	var list []byte
+	for _, change := range changes {
+		list = append(append(list, change.Path...), 0)
+	}
+	r.changed, err = r.slot.WriteNote("changed-files", string(list))
+	return err
+}
+
+func (r *round) runSetup(ctx context.Context, s *setup) error {
+	before, err := r.slot.Untracked()
+	if err != nil {
+		return err
+	}
+	evidence := r.newEvidence("setup:"+s.Name, preflight.KindSetup, "Set-up "+s.Name)
+	a, err := r.execute(ctx, evidence, s.inputs, r.envFor(&s.Command, r.slot.Dir), true)
+	if err != nil {
+		return err
+	}
+	if a.failed() {
+		r.broken[s] = a
+	} else if left, err := r.slot.SetupDone(s.Setup, before); err != nil {
+		return err
+	} else if len(left) > 0 && len(s.Keep) == 0 {
+		r.notice(evidence.Check, "it runs every time, since cleaning removes %s; list what it makes in keep", words.List(left))
+	} else if len(left) > 0 {
+		r.notice(evidence.Check, "it made %s, which is not in keep and was removed", words.List(left))
+	}
+	return r.store.Commit(evidence)
+}
+
+// attempt runs a claim once. If it has the snapshot alone, it answers for any change to it.
+func (r *round) attempt(ctx context.Context, c *claim, unmet string, alone bool) (*attempt, error) {
+	if unmet != "" {
+		return &attempt{unmet: unmet}, nil
+	}
+	evidence := r.newEvidence(c.ID, preflight.KindCriterion, c.Title)
+	env := r.claimEnv(c)
+	for _, s := range c.setups {
+		// A program that the criterion requires and lacks is the likelier cause, and has a remedy.
+		if broken := r.broken[s]; broken != nil && len(missingPrograms(&c.Command, env, "")) == 0 {
+			blamed, cause := *broken, *broken.evidence
+			cause.Status, cause.Reason = preflight.Errored, fmt.Sprintf("the set-up %s failed: %s", s.Name, cause.Reason)
+			blamed.ran, blamed.evidence = false, &cause
+			return &blamed, nil
+		}
+	}
+	return r.execute(ctx, evidence, c.inputs, env, alone)
+}

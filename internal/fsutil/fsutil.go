@@ -1,0 +1,73 @@
+// Package fsutil holds the few file operations that several packages share.
+package fsutil
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// WriteAtomic replaces a file, so that a reader sees all of the old or all of the new.
+func WriteAtomic(path string, mode fs.FileMode, parts ...[]byte) error {
+	file, err := os.CreateTemp(filepath.Dir(path), ".tmp-")
+	if err != nil {
+		return err
+	}
+	for _, part := range parts {
+		if err == nil {
+			_, err = file.Write(part)
+		}
+	}
+	if err = errors.Join(err, file.Chmod(mode), file.Close()); err == nil {
+		err = os.Rename(file.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(file.Name())
+	}
+	return err
+}
+
+// RemoveAll removes a path even if it holds read-only folders. It follows no symlink.
+func RemoveAll(path string) error {
+	if os.RemoveAll(path) == nil {
+		return nil
+	}
+	_ = filepath.WalkDir(path, func(name string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.IsDir() {
+			_ = os.Chmod(name, 0o700) //nolint:gosec // a folder needs its x bit
+		}
+		return nil
+	})
+	return os.RemoveAll(path)
+}
+
+// Exists reports whether there is anything at a path, be it a dangling symlink.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// Real resolves the symlinks in the part of a path that exists.
+func Real(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if dir := filepath.Dir(path); dir != path {
+		return filepath.Join(Real(dir), filepath.Base(path))
+	}
+	return path
+}
+
+// Within returns a path relative to dir, if it is dir or lies below it.
+func Within(dir, path string) (string, bool) {
+	rel, err := filepath.Rel(dir, path)
+	return rel, dir != "" && err == nil && rel != ".." && !strings.HasPrefix(rel, ".."+string(filepath.Separator))
+}
+
+// DiskUsage estimates the room that a file takes, in whole blocks.
+func DiskUsage(size int64) int64 {
+	const block = 4 << 10
+	return (size + block - 1) / block * block
+}

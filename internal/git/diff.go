@@ -1,0 +1,56 @@
+package git
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+)
+
+// Change is one path that differs between two trees. Old is zero for an
+// addition, and New for a deletion.
+type Change struct {
+	Path     string
+	Old, New Entry
+}
+
+// Diff lists what differs between two trees or commits, by object id alone, so
+// that no diff driver, attribute or rename limit has a say. An empty from is the empty tree.
+func (r *Repo) Diff(ctx context.Context, from, to string) ([]Change, error) {
+	if from == "" {
+		from = r.EmptyTree()
+	}
+	// With no index to read, a damaged or huge one costs nothing.
+	out, err := r.git.withEnv("GIT_INDEX_FILE", r.noIndex()).
+		output(ctx, "diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none", from, to, "--")
+	if err != nil {
+		return nil, err
+	}
+	return parseDiff(out)
+}
+
+func parseDiff(out string) ([]Change, error) {
+	if out != "" && !strings.HasSuffix(out, "\x00") {
+		return nil, malformed("diff-tree", out)
+	}
+	var changes []Change
+	for pair := range slices.Chunk(records(out), 2) {
+		fields := strings.Split(strings.TrimPrefix(pair[0], ":"), " ")
+		if len(pair) != 2 || len(fields) != 5 || pair[1] == "" || !strings.HasPrefix(pair[0], ":") {
+			return nil, malformed("diff-tree", pair[0])
+		}
+		change := Change{Path: pair[1]}
+		for i, side := range []*Entry{&change.Old, &change.New} {
+			mode, err := filemode.New(fields[i])
+			if err != nil || (mode == filemode.Empty) != IsZero(fields[i+2]) {
+				return nil, malformed("diff-tree", pair[0])
+			}
+			if mode != filemode.Empty {
+				*side = Entry{change.Path, mode, fields[i+2]}
+			}
+		}
+		changes = append(changes, change)
+	}
+	return changes, nil
+}

@@ -1,0 +1,42 @@
+package git
+
+import (
+	"context"
+	"strings"
+)
+
+// MergeBases lists the best common ancestors of two commits; none if their
+// histories do not meet in this clone.
+func (r *Repo) MergeBases(ctx context.Context, a, b string) ([]string, error) {
+	if a == b {
+		return []string{a}, nil
+	}
+	out, err := r.git.output(ctx, "merge-base", "--all", a, b)
+	if saidNo(err) {
+		return nil, nil
+	}
+	return strings.Fields(out), err
+}
+
+// Range is the history of one commit less that of others.
+type Range struct {
+	// Commits are in an order that puts parents first.
+	Commits []string
+	// Boundary holds the parents of those commits that are outside the range, newest first.
+	Boundary []string
+}
+
+// Range lists the commits that tip has and none of the excluded commits has.
+func (r *Repo) Range(ctx context.Context, tip string, excluded []string) (Range, error) {
+	input := strings.Join(append([]string{tip}, excluded...), "\n^") + "\n"
+	out, err := r.git.withInput(input).output(ctx, "rev-list", "--topo-order", "--reverse", "--boundary", "--stdin", "--")
+	var found Range
+	for id := range strings.FieldsSeq(out) {
+		if outside, ok := strings.CutPrefix(id, "-"); ok {
+			found.Boundary = append([]string{outside}, found.Boundary...)
+		} else {
+			found.Commits = append(found.Commits, id)
+		}
+	}
+	return found, err
+}

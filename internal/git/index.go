@@ -1,0 +1,77 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/preflight/preflight/preflight"
+)
+
+// noIndex is a path at which there is no file, which git reads as an empty index.
+func (r *Repo) noIndex() string { return filepath.Join(r.GitDir, "preflight-no-index") }
+
+// TemporaryIndex reports whether git made an index for this commit alone, as
+// it does for git commit -a and git commit PATH.
+func (r *Repo) TemporaryIndex() bool { return r.index != filepath.Join(r.GitDir, "index") }
+
+// StagedTree writes the tree of the index in force. The scratch folder takes a copy of the index.
+func (r *Repo) StagedTree(ctx context.Context, scratch string) (string, error) {
+	return r.writeTree(ctx, scratch, false)
+}
+
+// WorkingTree writes a tree of all files on disk that are not ignored.
+func (r *Repo) WorkingTree(ctx context.Context, scratch string) (string, error) {
+	return r.writeTree(ctx, scratch, true)
+}
+
+// writeTree works on a copy: on the original, write-tree takes the lock and rewrites the file.
+func (r *Repo) writeTree(ctx context.Context, scratch string, addAll bool) (string, error) {
+	if err := r.NeedRoot(); err != nil {
+		return "", err
+	}
+	dir, err := os.MkdirTemp(scratch, "index-")
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	index := filepath.Join(dir, "index")
+	if err := copyIndex(r.index, index); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	// A split index would write, and expire, shared files in the user's repository.
+	git := r.git.withEnv("GIT_INDEX_FILE", index).withoutHooks().withConfig("core.splitIndex=false", "core.safecrlf=false")
+	if addAll {
+		if err := git.run(ctx, "add", "--all"); err != nil {
+			return "", err
+		}
+	}
+	tree, err := git.line(ctx, "write-tree")
+	if failure, ok := errors.AsType[*Error](err); ok && strings.Contains(failure.Stderr, ": unmerged (") {
+		return "", &preflight.Error{Message: "the index has unresolved conflicts", Hint: "resolve them and run git add, or judge the files on disk with --worktree"}
+	}
+	return tree, err
+}
+
+// copyIndex keeps the mtime, by which git knows which entries it cannot trust.
+func copyIndex(from, to string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = source.Close() }()
+	info, err := source.Stat()
+	if err != nil {
+		return err
+	}
+	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(target, source)
+	return errors.Join(err, target.Close(), os.Chtimes(to, info.ModTime(), info.ModTime()))
+}

@@ -1,0 +1,54 @@
+package git
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"path/filepath"
+
+	gitconfig "github.com/go-git/go-git/v5/plumbing/format/config"
+)
+
+// Submodule opens the local repository of the submodule at a path of a tree or
+// commit. It returns nil if the user never initialised it.
+func (r *Repo) Submodule(ctx context.Context, tree, path string) (*Repo, error) {
+	var places []string
+	if r.Root != "" {
+		places = append(places, filepath.Join(r.Root, path, ".git"))
+	}
+	name, err := r.submoduleName(tree, path)
+	if err != nil {
+		return nil, err
+	}
+	if filepath.IsLocal(name) {
+		places = append(places, filepath.Join(r.GitDir, "modules", name), filepath.Join(r.CommonDir, "modules", name))
+	}
+	for _, place := range places {
+		if _, err := os.Stat(place); err == nil {
+			// Naming a work tree overrides a core.worktree that may be gone.
+			dir := filepath.Dir(place)
+			return Open(ctx, dir, Detach(r.Env).With("GIT_DIR", place).With("GIT_WORK_TREE", dir))
+		}
+	}
+	return nil, nil
+}
+
+func (r *Repo) submoduleName(tree, path string) (string, error) {
+	entry, err := r.Lookup(tree, ".gitmodules")
+	if err != nil || !entry.IsFile() {
+		return "", err
+	}
+	object, err := r.Read(entry.ID, maxAttributes)
+	if err != nil {
+		return "", err
+	}
+	modules := gitconfig.New()
+	// A file that cannot be read names no submodule; the path is still tried.
+	_ = gitconfig.NewDecoder(bytes.NewReader(bytes.TrimPrefix(object.Data, []byte("\uFEFF")))).Decode(modules)
+	for _, module := range modules.Section("submodule").Subsections {
+		if module.Option("path") == path {
+			return module.Name, nil
+		}
+	}
+	return "", nil
+}

@@ -1,0 +1,204 @@
+package hygiene
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/scan"
+	"github.com/preflight/preflight/internal/words"
+	"github.com/preflight/preflight/preflight"
+)
+
+// The limits of a scan. A text file past one of them is a finding.
+const (
+	maxFileSize = 32 << 20
+	maxHits     = 50_000
+)
+
+// maxQuoted is how much of a line a finding shows.
+const maxQuoted = 160
+
+// Change is a tree and the history that may already have its lines.
+type Change struct {
+	Repo *git.Repo
+	Tree string
+	// Known are commits that the change builds on; none for a first commit.
+	// A line is ours only if it is new against all of them.
+	Known []string
+	// Peers lists other commits that excuse a line which they have in the
+	// same place. It is called only if there is a line to excuse.
+	Peers func() ([]string, error)
+	// Diff lists what differs between a commit and Tree.
+	Diff func(from string) ([]git.Change, error)
+}
+
+// search is one check's look at a change.
+type search struct {
+	Change
+	check    preflight.Check
+	settings config.Check
+	finder   scan.Finder
+	suspects []*suspect
+	scanned  int
+	outcome  Outcome
+}
+
+// suspect is a file with hits that may be new.
+type suspect struct {
+	entry git.Entry
+	// keys and lines cover every line that reads like one of the hits.
+	keys  keySet
+	lines []occurrence
+	// open holds, by line, the hits that nothing has accounted for yet.
+	open map[int]hit
+}
+
+type hit struct {
+	scan.Hit
+	text    string
+	allowed bool
+}
+
+func newSearch(change Change, check preflight.Check, settings config.Check) *search {
+	s := &search{Change: change, check: check, settings: settings}
+	if check == preflight.Todo {
+		s.finder = scan.Markers(settings.Markers)
+		return s
+	}
+	var patterns []scan.Pattern
+	for _, pattern := range settings.Patterns {
+		// As in every other glob, a folder stands for what is in it.
+		patterns = append(patterns, scan.Pattern(pattern), scan.Pattern{Glob: pattern.Glob + "/**", Regexp: pattern.Regexp})
+	}
+	s.finder = scan.Debug(patterns)
+	return s
+}
+
+// AddedLines runs the todo and debug checks, reading each changed file once for all of them.
+func AddedLines(ctx context.Context, change Change, checks []preflight.Check, settings *config.Config) ([]Outcome, error) {
+	searches := make([]*search, len(checks))
+	for i, check := range checks {
+		searches[i] = newSearch(change, check, settings.Checks[check])
+	}
+	if len(change.Known) == 0 {
+		change.Known = []string{""}
+	}
+	changes, err := change.Diff(change.Known[0])
+	if err != nil {
+		return nil, err
+	}
+	attributes := change.Repo.Attributes(change.Tree)
+	for _, changed := range withoutRenames(changes) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if changed.New.IsFile() {
+			if err := scanFile(&source{repo: change.Repo, entry: changed.New}, attributes, searches); err != nil {
+				return nil, err
+			}
+		}
+	}
+	outcomes := make([]Outcome, len(searches))
+	for i, s := range searches {
+		if err := s.excuse(ctx, change.Known); err != nil {
+			return nil, err
+		}
+		outcomes[i] = s.conclude()
+	}
+	return outcomes, nil
+}
+
+func scanFile(file *source, attributes *git.Attributes, searches []*search) error {
+	path := file.entry.Path
+	for _, s := range searches {
+		reason, err := s.leftOut(file, attributes)
+		switch {
+		case err != nil:
+			return err
+		case reason != "":
+			s.outcome.note(preflight.Finding{File: path, Message: "left out: " + reason})
+		case file.tooLarge():
+			s.unscanned(path, fmt.Sprintf("it is %s, over the limit of %s", words.Size(file.size), words.Size(maxFileSize)))
+		default:
+			s.scan(file)
+		}
+	}
+	return nil
+}
+
+func (s *search) unscanned(path, why string) {
+	s.outcome.find(preflight.Finding{File: path, Message: "not scanned: " + why})
+	s.outcome.Hints = []string{fmt.Sprintf("to leave a file out, mark it linguist-generated in .gitattributes, or add it to exclude under [checks.%s]", s.check)}
+}
+
+func (s *search) scan(file *source) {
+	s.scanned++
+	hits := s.finder.Find(file.entry.Path, file.text)
+	if len(hits) == 0 {
+		return
+	}
+	found := &suspect{entry: file.entry, keys: keySet{}, open: map[int]hit{}}
+	eachHit(file.text, hits[:min(len(hits), maxHits)], func(h scan.Hit, line []byte) {
+		key, _ := keyOf(line)
+		line = bytes.TrimSpace(line)
+		allowed := slices.ContainsFunc(s.settings.Allow, func(allow *regexp.Regexp) bool { return allow.Match(line) })
+		found.keys[key], found.open[h.Line] = struct{}{}, hit{h, quote(line, h.What), allowed}
+	})
+	if found.lines = occurrences(file.text, found.keys); len(hits) > maxHits || len(found.lines) > maxHits {
+		s.unscanned(file.entry.Path, fmt.Sprintf("it has more than the limit of %d matching lines", maxHits))
+		return
+	}
+	s.suspects = append(s.suspects, found)
+}
+
+// quote returns the part of a line that shows the hit.
+func quote(line []byte, what string) string {
+	prefix := ""
+	if at := bytes.Index(line, []byte(what)); at > maxQuoted-len(what) {
+		prefix, line = "...", line[max(0, at-maxQuoted/4):]
+	}
+	return prefix + words.Clip(string(bytes.ToValidUTF8(line[:min(len(line), 2*maxQuoted)], nil)), maxQuoted)
+}
+
+func (s *search) conclude() Outcome {
+	unscanned, waived := s.outcome.Count, 0
+	for _, file := range s.suspects {
+		for _, line := range file.lines {
+			h, open := file.open[line.line]
+			finding := preflight.Finding{File: file.entry.Path, Line: h.Line, Message: h.text}
+			switch {
+			case !open:
+			case h.Waived:
+				finding.Message, waived = "waived by preflight:allow: "+h.text, waived+1
+				s.outcome.note(finding)
+			case h.allowed:
+				finding.Message, waived = "waived by an allow pattern: "+h.text, waived+1
+				s.outcome.note(finding)
+			default:
+				s.outcome.find(finding)
+			}
+		}
+	}
+	noun := "new marker"
+	if s.check == preflight.Debug {
+		noun = "new debug statement"
+	}
+	switch added := s.outcome.Count - unscanned; {
+	case added > 0:
+		s.outcome.Summary = words.Count(added, noun)
+		s.outcome.Hints = append(s.outcome.Hints, "to keep one, put preflight:allow in a comment on its line")
+	case unscanned > 0:
+		s.outcome.Summary = words.Count(unscanned, "file") + " not scanned"
+	default:
+		s.outcome.Summary = words.Count(s.scanned, "file") + " scanned"
+	}
+	if waived > 0 {
+		s.outcome.Summary += fmt.Sprintf(", %d waived", waived)
+	}
+	return s.outcome
+}

@@ -1,0 +1,110 @@
+package hygiene
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/scan"
+	"github.com/preflight/preflight/preflight"
+)
+
+// source is a file of a tree, read when it is first needed.
+type source struct {
+	repo  *git.Repo
+	entry git.Entry
+
+	loaded bool
+	size   int64
+	text   []byte
+	isText bool
+}
+
+func (f *source) load() error {
+	if f.loaded || !f.entry.IsFile() {
+		return nil
+	}
+	object, err := f.repo.Read(f.entry.ID, maxFileSize)
+	if err == nil {
+		f.loaded, f.size = true, object.Size
+		f.text, f.isText = scan.Decode(f.entry.Path, object.Data)
+	}
+	return err
+}
+
+func (f *source) tooLarge() bool { return f.size > maxFileSize }
+
+// textOf returns a file's text; nothing for what is absent, binary or too large.
+func textOf(repo *git.Repo, entry git.Entry) ([]byte, error) {
+	file := source{repo: repo, entry: entry}
+	if err := file.load(); err != nil || !file.isText || file.tooLarge() {
+		return nil, err
+	}
+	return file.text, nil
+}
+
+// leftOut says why a file is not scanned, and otherwise leaves it loaded.
+func (s *search) leftOut(file *source, attributes *git.Attributes) (string, error) {
+	path := file.entry.Path
+	switch {
+	case s.settings.Exclude.Match(path):
+		return "excluded", nil
+	case s.check == preflight.Debug && !s.settings.IncludeTests && scan.IsTest(path):
+		return "test", nil
+	}
+	values, err := attributes.Of(path)
+	if err != nil {
+		return "", err
+	}
+	// An attribute overrules the conventions, in both directions.
+	denied := map[string]bool{}
+	for _, kind := range []string{"generated", "vendored"} {
+		value, set := values["linguist-"+kind]
+		if denied[kind] = strings.EqualFold(value, "false"); set && !denied[kind] {
+			return kind + " (linguist-" + kind + ")", nil
+		}
+	}
+	if reason := scan.LeftOutByPath(path); reason != "" && !denied[reason] {
+		return reason, nil
+	}
+	switch err := file.load(); {
+	case err != nil:
+		return "", err
+	case !file.isText:
+		return "binary", nil
+	case values["filter"] == "lfs" && bytes.HasPrefix(file.text, []byte("version https://git-lfs")):
+		return "stored in Git LFS", nil
+	case denied["generated"]:
+		return "", nil
+	}
+	return scan.LeftOutByHeader(path, file.text), nil
+}
+
+// withoutRenames drops each file that moved unchanged, or changed only its mode.
+func withoutRenames(changes []git.Change) []git.Change {
+	deleted := map[string]int{}
+	for _, change := range changes {
+		if change.New.ID == "" && change.Old.IsFile() {
+			deleted[change.Old.ID]++
+		}
+	}
+	moved := map[string]int{}
+	var rest []git.Change
+	for _, change := range changes {
+		switch id := change.New.ID; {
+		case change.Old.ID == "" && moved[id] < deleted[id]:
+			moved[id]++
+		case change.Old.ID != id || !change.Old.IsFile():
+			rest = append(rest, change)
+		}
+	}
+	kept := rest[:0]
+	for _, change := range rest {
+		if change.New.ID == "" && moved[change.Old.ID] > 0 {
+			moved[change.Old.ID]--
+		} else {
+			kept = append(kept, change)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,82 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/preflight/preflight/internal/engine"
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/words"
+	"github.com/preflight/preflight/preflight"
+)
+
+// Log writes a line for each piece of evidence.
+func Log(w io.Writer, list []*preflight.Evidence) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(table, "ID\tSTATUS\tSTAGE\tCOMMIT\tTOOK\tCHECK")
+	for _, e := range list {
+		commit := git.Short(e.Commit)
+		if commit == "" {
+			commit = "(none yet)"
+		}
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", e.ID, e.Status, e.Stage, Safe(commit), words.Duration(e.Ended.Sub(e.Started)), Safe(e.Check))
+	}
+	return table.Flush()
+}
+
+// AboutToReplay says what a replay will run, before it does.
+func AboutToReplay(w io.Writer, e *preflight.Evidence, style Style) error {
+	p := &page{Style: style}
+	where := "commit " + git.Short(e.Commit)
+	if e.Commit == "" {
+		where = "the uncommitted tree " + git.Short(e.Tree)
+	}
+	p.line(p.Paint(Strong, "preflight: "), Safe("replaying "+e.Check+" on "+where))
+	p.labelled("then", Safe(outcome(e.Status, e.Reason)))
+	if e.Dir != "" {
+		p.labelled("dir", Safe(e.Dir))
+	}
+	if e.Kind != preflight.KindCheck {
+		p.command(e.Command)
+	}
+	return p.flush(w)
+}
+
+func outcome(status preflight.Status, reason string) string {
+	return strings.TrimSuffix(status.String()+", "+reason, ", ")
+}
+
+// Replay writes how a replay ended.
+func Replay(w io.Writer, replayed *engine.Replayed, style Style) error {
+	p := &page{Style: style}
+	result, then := &replayed.Result, replayed.Recorded
+	p.result(result, false)
+	if result.Status == preflight.Pass && !p.Verbose {
+		p.labelled("log", p.Path(result.Log))
+	}
+	for _, difference := range replayed.Differences {
+		p.row(Wary, "note", "differs: "+difference, "")
+	}
+	if replayed.Reproduced {
+		p.line(p.Paint(Good, "REPRODUCED"), ": ", Safe(outcome(then.Status, then.Reason)))
+		return p.flush(w)
+	}
+	if len(replayed.Differences) == 0 && result.EvidenceID != "" {
+		p.row(Wary, "note", "the platform and the programs are the same", "")
+	}
+	p.line(p.Paint(Bad, "NOT REPRODUCED"), Safe(fmt.Sprintf(": then %s; now %s", outcome(then.Status, then.Reason), outcome(result.Status, result.Reason))))
+	return p.flush(w)
+}
+
+// ReplayJSON writes how a replay ended, as one line.
+func ReplayJSON(w io.Writer, replayed *engine.Replayed) error {
+	return JSONLine(w, struct {
+		Schema      int                 `json:"schema"`
+		Reproduced  bool                `json:"reproduced"`
+		Recorded    *preflight.Evidence `json:"recorded"`
+		Result      jsonResult          `json:"result"`
+		Differences []string            `json:"differences"`
+	}{Schema, replayed.Reproduced, replayed.Recorded, resultJSON(&replayed.Result), append([]string{}, replayed.Differences...)})
+}

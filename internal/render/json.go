@@ -1,0 +1,105 @@
+package render
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+
+	"github.com/preflight/preflight/preflight"
+)
+
+// Schema is the version of every JSON output.
+const Schema = 1
+
+// JSONLine writes a value as one line of JSON.
+func JSONLine[T any](w io.Writer, value T) error {
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, SafeLines(line.String()))
+	return err
+}
+
+// In these shapes a string that has no value is "", a number is null, and a list is [].
+type jsonReport struct {
+	Schema   int                 `json:"schema"`
+	Pass     bool                `json:"pass"`
+	Verdict  preflight.Verdict   `json:"verdict"`
+	Error    *jsonError          `json:"error"`
+	Subjects []preflight.Subject `json:"subjects"`
+	Results  []jsonResult        `json:"results"`
+	Issues   []jsonIssue         `json:"issues"`
+	Warnings []jsonIssue         `json:"warnings"`
+	FirstBad string              `json:"first_bad_commit,omitempty"`
+}
+
+type jsonError struct {
+	Message string `json:"message"`
+	Hint    string `json:"hint"`
+}
+
+type jsonResult struct {
+	ID         string           `json:"id"`
+	Kind       preflight.Kind   `json:"kind"`
+	Title      string           `json:"title"`
+	Subject    int              `json:"subject"`
+	Status     preflight.Status `json:"status"`
+	Reason     string           `json:"reason"`
+	Level      preflight.Level  `json:"level"`
+	Cached     bool             `json:"cached"`
+	Command    string           `json:"command"`
+	ExitCode   *int             `json:"exit_code"`
+	DurationMS int64            `json:"duration_ms"`
+	EvidenceID string           `json:"evidence_id"`
+	Evidence   string           `json:"evidence"`
+	Hints      []string         `json:"hints"`
+	Rerun      string           `json:"rerun"`
+}
+
+type jsonIssue struct {
+	Check   string `json:"check"`
+	Subject int    `json:"subject"`
+	Message string `json:"message"`
+	File    string `json:"file"`
+	Line    *int   `json:"line"`
+}
+
+// JSON writes the report as one line.
+func JSON(w io.Writer, report *preflight.Report) error {
+	verdict := report.Verdict()
+	out := jsonReport{
+		Schema: Schema, Pass: verdict == preflight.VerdictPass, Verdict: verdict,
+		Subjects: append([]preflight.Subject{}, report.Subjects...), Results: []jsonResult{},
+		Issues: jsonIssues(report.Issues()), Warnings: jsonIssues(report.Warnings()), FirstBad: report.FirstBadCommit(),
+	}
+	if report.Error != nil {
+		out.Error = &jsonError{report.Error.Message, report.Error.Hint}
+		// A script that reads only the issues must not find them empty.
+		out.Issues = append(out.Issues, jsonIssue{Check: "preflight", Message: report.Error.Message})
+	}
+	for i := range report.Results {
+		out.Results = append(out.Results, resultJSON(&report.Results[i]))
+	}
+	return JSONLine(w, out)
+}
+
+func resultJSON(r *preflight.Result) jsonResult {
+	return jsonResult{
+		r.ID, r.Kind, r.Title, r.Subject, r.Status, r.Reason, r.Level, r.Cached, r.Command, r.ExitCode,
+		r.Duration.Milliseconds(), r.EvidenceID, r.Log, append([]string{}, r.Hints...), r.Rerun,
+	}
+}
+
+func jsonIssues(issues []preflight.Issue) []jsonIssue {
+	out := make([]jsonIssue, len(issues))
+	for i, issue := range issues {
+		out[i] = jsonIssue{Check: issue.Check, Subject: issue.Subject, Message: issue.Message, File: issue.File}
+		if issue.Line > 0 {
+			out[i].Line = &issue.Line
+		}
+	}
+	return out
+}

@@ -1,0 +1,98 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/fatih/color"
+
+	"github.com/preflight/preflight/internal/fsutil"
+	"github.com/preflight/preflight/preflight"
+)
+
+// Style says how text is shown.
+type Style struct {
+	Color bool
+	// Quiet shows only what blocks; Verbose shows every result and its details.
+	Quiet, Verbose bool
+	// Dir is the user's folder. A path below it is shown relative to it.
+	Dir string
+}
+
+// Tone is the colour of a word.
+type Tone = color.Attribute
+
+// The tones.
+const (
+	Good   = color.FgGreen
+	Bad    = color.FgRed
+	Wary   = color.FgYellow
+	Faint  = color.Faint
+	Strong = color.Bold
+)
+
+// Paint colours text, which must already be safe.
+func (s Style) Paint(tone Tone, text string) string {
+	if !s.Color || text == "" {
+		return text
+	}
+	paint := color.New(tone)
+	paint.EnableColor()
+	return paint.Sprint(text)
+}
+
+// Path shows a file as the user would type it.
+func (s Style) Path(path string) string {
+	if rel, inside := fsutil.Within(s.Dir, path); inside {
+		path = rel
+	}
+	return Safe(path)
+}
+
+// page gathers text, so that it reaches the writer whole.
+type page struct {
+	Style
+	strings.Builder
+}
+
+const indent = "        "
+
+func (p *page) line(parts ...string) {
+	p.WriteString(strings.TrimRight(strings.Join(parts, ""), " ") + "\n")
+}
+
+// row is a status word, a name and a remark.
+func (p *page) row(tone Tone, word, name, remark string) {
+	if remark != "" {
+		remark = "  " + p.Paint(Faint, Safe(remark))
+	}
+	p.line("  ", p.Paint(tone, fmt.Sprintf("%-5s", word)), " ", Safe(name), remark)
+}
+
+func (p *page) labelled(label, safeText string) {
+	p.line(indent, p.Paint(Faint, fmt.Sprintf("%-6s ", label+":")), safeText)
+}
+
+func (p *page) command(command string) {
+	prompt := "$ "
+	for line := range strings.SplitSeq(command, "\n") {
+		p.line(indent, p.Paint(Faint, prompt), Safe(line))
+		prompt = "> "
+	}
+}
+
+func (p *page) flush(w io.Writer) error {
+	_, err := io.WriteString(w, p.String())
+	return err
+}
+
+// Error writes the cause on one line, and then how to mend it.
+func Error(w io.Writer, cause *preflight.Error, style Style) error {
+	p := &page{Style: style}
+	p.line(p.Paint(Bad, "preflight: error: "), Safe(cause.Message))
+	if cause.Hint != "" {
+		p.line(p.Paint(Faint, "hint: "), Safe(cause.Hint))
+	}
+	return p.flush(w)
+}

@@ -1,0 +1,276 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/preflight/preflight/internal/words"
+	"github.com/preflight/preflight/preflight"
+)
+
+const (
+	// shownFindings and shownWarnings bound the lines under one result.
+	shownFindings = 20
+	shownWarnings = 5
+	// shownSubjects is how many subjects there may be before those that pass are only counted.
+	shownSubjects = 4
+)
+
+// Text writes the report for a person: a line per result, then the verdict.
+func Text(w io.Writer, report *preflight.Report, style Style) error {
+	if style.Quiet && report.Verdict() == preflight.VerdictPass {
+		return nil
+	}
+	p := &page{Style: style}
+	bySubject := make([][]*preflight.Result, len(report.Subjects))
+	for i := range report.Results {
+		result := &report.Results[i]
+		bySubject[result.Subject] = append(bySubject[result.Subject], result)
+	}
+	unshown := 0
+	for i, results := range bySubject {
+		eventful := slices.ContainsFunc(results, func(r *preflight.Result) bool {
+			return r.Blocks() || !style.Quiet && (!r.Status.Satisfied() || r.Status == preflight.Skipped)
+		})
+		if !eventful && !style.Verbose && (style.Quiet || len(bySubject) > shownSubjects) {
+			unshown++
+			continue
+		}
+		p.subject(report.Subjects[i], results, report.Stage != preflight.Manual || len(bySubject) > 1)
+	}
+	if !style.Quiet {
+		if unshown > 0 {
+			p.line(p.Paint(Strong, "preflight: "), fmt.Sprintf("%d of %d refs or commits have nothing to report; -v lists them", unshown, len(bySubject)))
+		}
+		p.notices(report)
+	}
+	p.verdict(report)
+	return p.flush(w)
+}
+
+func (p *page) notices(report *preflight.Report) {
+	for _, notice := range report.Notices {
+		p.row(Wary, "note", notice.Check+": "+notice.Message, "")
+	}
+}
+
+// subject shows one subject's results. With brief, the uneventful ones share a line.
+func (p *page) subject(subject preflight.Subject, results []*preflight.Result, brief bool) {
+	heading := p.Paint(Strong, "preflight: ") + Safe(subject.Compared)
+	if len(results) == 1 && subject.Tree == "" {
+		p.line(heading, ": nothing to judge, ", Safe(results[0].Reason))
+		return
+	}
+	p.line(heading)
+	var passed, idle []string
+	var rest []*preflight.Result
+	for _, r := range results {
+		switch {
+		case p.Quiet && !r.Blocks():
+		case p.Verbose:
+			rest = append(rest, r)
+		case brief && r.Status == preflight.NotApplicable && (r.Level == preflight.Off || r.Kind == preflight.KindCheck):
+		case r.Status == preflight.Skipped && r.Reason == "not in --only":
+			idle = append(idle, r.ID)
+		case brief && r.Status == preflight.Pass && r.Kind == preflight.KindCheck && !strings.HasSuffix(r.Reason, "waived"):
+			passed = append(passed, r.ID)
+		default:
+			rest = append(rest, r)
+		}
+	}
+	if len(passed) > 0 {
+		p.row(Good, "ok", strings.Join(passed, ", "), "")
+	}
+	if len(idle) > 0 {
+		p.row(Wary, "skip", words.List(idle), "skipped: not in --only")
+	}
+	p.results(rest, brief)
+}
+
+func (p *page) results(results []*preflight.Result, brief bool) {
+	var unaffected []string
+	for _, r := range results {
+		if r.Status == preflight.NotApplicable {
+			unaffected = append(unaffected, r.ID)
+		}
+	}
+	gather := brief && !p.Verbose && len(unaffected) > 2
+	explained := map[string]bool{}
+	for _, r := range results {
+		if gather && r.Status == preflight.NotApplicable {
+			continue
+		}
+		p.result(r, explained[r.EvidenceID])
+		explained[r.EvidenceID] = r.EvidenceID != ""
+	}
+	if gather {
+		p.row(Faint, "n/a", words.List(unaffected), "not applicable to this change")
+	}
+}
+
+// Word is the short word for a result's status, and its tone.
+func Word(r *preflight.Result) (string, Tone) {
+	switch {
+	case r.Status == preflight.Pass:
+		return "ok", Good
+	case r.Status == preflight.Skipped:
+		return "skip", Wary
+	case r.Status.Satisfied():
+		return "n/a", Faint
+	case !r.Blocks():
+		return "warn", Wary
+	case r.Status == preflight.Errored, r.Status == preflight.Flaky:
+		return strings.ToUpper(r.Status.String()), Bad
+	}
+	return "FAIL", Bad
+}
+
+// Name is what a result is called: a built-in check by its id, a criterion by its words.
+func Name(r *preflight.Result) string {
+	if r.Kind == preflight.KindCheck {
+		return r.ID
+	}
+	return r.Title
+}
+
+// Remark says in a few words how a result came about.
+func Remark(r *preflight.Result) string {
+	switch {
+	case r.Cached:
+		return "reused from " + words.Ago(time.Since(r.RanAt))
+	case r.Status == preflight.Skipped:
+		return "skipped: " + r.Reason
+	case r.Status == preflight.NotRun:
+		return "not run: " + r.Reason
+	case r.Kind == preflight.KindCheck || r.ExitCode == nil:
+		return r.Reason
+	}
+	return strings.TrimPrefix(r.Reason+", "+words.Duration(r.Duration), ", ")
+}
+
+// result shows a result and, unless its evidence was explained before, why it is not satisfied.
+func (p *page) result(r *preflight.Result, explained bool) {
+	word, tone := Word(r)
+	p.row(tone, word, Name(r), Remark(r))
+	if explained {
+		return
+	}
+	failed := !r.Status.Satisfied()
+	if failed {
+		p.explain(r)
+	}
+	if p.Verbose {
+		for _, detail := range r.Details {
+			p.line(indent, p.Paint(Faint, inert(detail)))
+		}
+	}
+	// A warning that shows all that it found needs no more lines.
+	terse := !r.Blocks() && r.Kind == preflight.KindCheck && len(r.Findings) <= shownWarnings
+	if r.Log != "" && (failed && !terse || r.Cached || p.Verbose) {
+		p.labelled("log", p.Path(r.Log))
+	}
+	if r.Rerun != "" && failed && !terse {
+		p.labelled("rerun", Safe(r.Rerun))
+	}
+}
+
+func (p *page) explain(r *preflight.Result) {
+	if r.Kind != preflight.KindCheck && r.EvidenceID != "" {
+		p.command(r.Command)
+	}
+	for _, line := range r.Excerpt {
+		p.line(indent, p.Paint(Faint, "| "), Safe(line))
+	}
+	limit := shownFindings
+	if p.Verbose {
+		limit = len(r.Findings)
+	} else if !r.Blocks() {
+		limit = shownWarnings
+	}
+	shown := r.Findings[:min(limit, len(r.Findings))]
+	for _, finding := range shown {
+		if place := finding.Place(); place != "" {
+			p.line(indent, p.Paint(Strong, inert(place)+":"), " ", Safe(finding.Message))
+		} else {
+			p.line(indent, inert(finding.Message))
+		}
+	}
+	if more := len(r.Findings) - len(shown) + r.Omitted; more > 0 {
+		p.line(indent, fmt.Sprintf("and %d more, in the log", more))
+	}
+	for _, hint := range r.Hints {
+		p.labelled("hint", Safe(hint))
+	}
+}
+
+// inert is for text that opens a line, where a CI runner would read :: as a command.
+func inert(text string) string {
+	if strings.HasPrefix(strings.TrimSpace(text), "::") {
+		text = "./" + text
+	}
+	return Safe(text)
+}
+
+func (p *page) verdict(report *preflight.Report) {
+	var blocking []string
+	warnings, skipped := 0, 0
+	for i := range report.Results {
+		switch r := &report.Results[i]; {
+		case r.Blocks() && !slices.Contains(blocking, r.ID):
+			blocking = append(blocking, r.ID)
+		case r.Status == preflight.Skipped:
+			skipped++
+		case !r.Blocks() && !r.Status.Satisfied():
+			warnings++
+		}
+	}
+	verdict := report.Verdict()
+	if verdict == preflight.VerdictPass {
+		line := p.Paint(Good, verdict.String())
+		if warnings > 0 {
+			line += ", " + words.Count(warnings, "warning")
+		}
+		if skipped > 0 {
+			line += fmt.Sprintf(", %d skipped", skipped)
+		}
+		p.line(line)
+		return
+	}
+	if commit := report.FirstBadCommit(); commit != "" {
+		p.line("first bad commit: ", commit)
+	}
+	what := "blocked by "
+	if report.Stage != preflight.Manual {
+		what = "the " + report.Stage.String() + " is blocked by "
+	}
+	p.line(p.Paint(Bad, verdict.String()), ": ", what, Safe(words.List(blocking)))
+}
+
+// List writes what a check would do, from a report in which nothing has run.
+func List(w io.Writer, report *preflight.Report, style Style) error {
+	p := &page{Style: style}
+	p.line(p.Paint(Strong, "preflight would judge "), Safe(report.Subjects[0].Compared))
+	criteria := 0
+	for i := range report.Results {
+		r := &report.Results[i]
+		if r.Status == preflight.NotRun {
+			p.row(Strong, r.Level.String(), r.ID, r.Title)
+		} else {
+			word, tone := Word(r)
+			p.row(tone, word, r.ID, Remark(r))
+		}
+		if r.Kind == preflight.KindCriterion {
+			criteria++
+			p.command(r.Command)
+		}
+	}
+	p.notices(report)
+	if criteria == 0 {
+		p.line("There are no criteria yet; preflight init writes some.")
+	}
+	p.line("Nothing was run; preflight --check runs it.")
+	return p.flush(w)
+}

@@ -1,0 +1,111 @@
+// Package secret masks the values of secret-looking variables in output, since
+// logs get exported and committed.
+package secret
+
+import (
+	"bytes"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/preflight/preflight/internal/fsutil"
+)
+
+// minLength keeps values such as 1 and true from blanking out a log.
+const minLength = 6
+
+// Masker replaces secrets with the names of their variables.
+type Masker struct{ secrets []secret }
+
+type secret struct{ name, value string }
+
+// NewMasker takes NAME=value entries.
+func NewMasker(env []string) *Masker {
+	m := &Masker{}
+	for _, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		if address, err := url.Parse(value); err == nil && address.User != nil {
+			password, _ := address.User.Password()
+			// As it was written, which may be percent-encoded.
+			_, written, _ := strings.Cut(value[:strings.LastIndexByte(value, '@')], address.User.Username()+":")
+			m.add(name, password)
+			m.add(name, written)
+		}
+		// A variable such as SSH_AUTH_SOCK or KEY_FILE holds a place, not a secret.
+		if looksSecret(name) && (!filepath.IsAbs(value) || !fsutil.Exists(value)) {
+			// Line by line, since output is streamed and cut by lines.
+			for line := range strings.Lines(value) {
+				m.add(name, strings.TrimSpace(line))
+			}
+		}
+	}
+	slices.SortFunc(m.secrets, func(a, b secret) int { return len(b.value) - len(a.value) })
+	return m
+}
+
+func (m *Masker) add(name, value string) {
+	if len(value) >= minLength {
+		m.secrets = append(m.secrets, secret{name, value})
+	}
+}
+
+func looksSecret(name string) bool {
+	name = strings.ToUpper(name)
+	for _, part := range []string{"TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "APIKEY", "PRIVATEKEY", "ACCESSKEY"} {
+		if strings.Contains(name, part) {
+			return true
+		}
+	}
+	parts := strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) })
+	return name != "PWD" && slices.ContainsFunc(parts, func(part string) bool {
+		return slices.Contains([]string{"KEY", "KEYS", "PASS", "PWD", "PAT", "AUTH", "AUTHORIZATION", "BEARER", "JWT", "COOKIE", "DSN", "WEBHOOK"}, part)
+	})
+}
+
+// Mask returns the text with each secret replaced.
+func (m *Masker) Mask(text []byte) []byte {
+	for _, s := range m.secrets {
+		if bytes.Contains(text, []byte(s.value)) {
+			text = bytes.ReplaceAll(text, []byte(s.value), []byte("[masked "+s.name+"]"))
+		}
+	}
+	return text
+}
+
+// MaskAroundCut masks two texts between which some was dropped, and trims the
+// halves of a secret that the cut went through.
+func (m *Masker) MaskAroundCut(head, tail []byte) ([]byte, []byte) {
+	head, tail = m.Mask(head), m.Mask(tail)
+	end, start := len(head), 0
+	for _, s := range m.secrets {
+		for n := 1; n < len(s.value); n++ {
+			if bytes.HasSuffix(head, []byte(s.value[:n])) {
+				end = min(end, len(head)-n)
+			}
+			if bytes.HasPrefix(tail, []byte(s.value[n:])) {
+				start = max(start, len(s.value)-n)
+			}
+		}
+	}
+	return head[:end], tail[start:]
+}
+
+// Dotenv returns the NAME=value entries of a .env file.
+func Dotenv(text string) []string {
+	var entries []string
+	for line := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
+		name, value, ok := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
+		if value = strings.TrimSpace(value); !ok || value == "" || strings.HasPrefix(name, "#") {
+			continue
+		}
+		if quote := value[:1]; quote == `"` || quote == "'" {
+			value, _, _ = strings.Cut(value[1:], quote)
+		} else {
+			value, _, _ = strings.Cut(value, " #")
+		}
+		entries = append(entries, strings.TrimSpace(name)+"="+value)
+	}
+	return entries
+}

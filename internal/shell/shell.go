@@ -1,0 +1,136 @@
+// Package shell quotes and inspects shell commands. It runs none: the real sh does.
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Quote makes one word of any text, for a POSIX shell.
+func Quote(word string) string {
+	if quoted, err := syntax.Quote(word, syntax.LangPOSIX); err == nil {
+		return quoted
+	}
+	// POSIX has no escapes for control characters, but single quotes hold them.
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+// Join makes a command line.
+func Join(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = Quote(word)
+	}
+	return strings.Join(quoted, " ")
+}
+
+// Args returns the arguments with which sh runs a command. One of several
+// lines stops at the first that fails, or only the last would count.
+func Args(command string) []string {
+	if strings.Contains(command, "\n") {
+		return []string{"-e", "-c", "--", command}
+	}
+	return []string{"-c", "--", command}
+}
+
+// Facts is what can be read off a command without running it. Each list is sorted.
+type Facts struct {
+	// Programs are the programs and scripts that it calls.
+	Programs []string
+	// Words are all its literal words, and the values of its --flag=value words.
+	Words []string
+	// Variables are the names that it expands.
+	Variables []string
+}
+
+// Calls reports whether the command calls a program, by any path.
+func (f Facts) Calls(program string) bool {
+	return slices.ContainsFunc(f.Programs, func(name string) bool { return path.Base(name) == program })
+}
+
+// Inspect reads a command or a script. Where it cannot tell, it names too much rather than too little.
+func Inspect(command string) Facts {
+	var facts Facts
+	facts.read(command, 0)
+	for _, list := range []*[]string{&facts.Programs, &facts.Words, &facts.Variables} {
+		slices.Sort(*list)
+		*list = slices.DeleteFunc(slices.Compact(*list), func(word string) bool { return word == "" })
+	}
+	return facts
+}
+
+const maxNesting = 4
+
+func (f *Facts) read(command string, depth int) {
+	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	if err != nil || depth > maxNesting {
+		words := strings.FieldsFunc(command, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("\"'`;&|()<>${}=", r) })
+		f.Programs, f.Words, f.Variables = append(f.Programs, words...), append(f.Words, words...), append(f.Variables, words...)
+		return
+	}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.CallExpr:
+			words := make([]string, len(node.Args))
+			for i, arg := range node.Args {
+				words[i] = literal(arg.Parts)
+			}
+			f.readCall(words, depth)
+		case *syntax.Word:
+			word := literal(node.Parts)
+			_, value, _ := strings.Cut(word, "=")
+			f.Words = append(f.Words, word, value)
+		case *syntax.ParamExp:
+			if node.Param != nil {
+				f.Variables = append(f.Variables, node.Param.Value)
+			}
+		}
+		return true
+	})
+}
+
+func (f *Facts) readCall(words []string, depth int) {
+	if len(words) == 0 {
+		return
+	}
+	f.Programs = append(f.Programs, words[0])
+	// The first word that is no flag, number or assignment is what a wrapper runs.
+	next := 1 + slices.IndexFunc(words[1:], func(word string) bool {
+		return word != "" && !strings.ContainsAny(word[:1], "-0123456789") && !strings.Contains(strings.Fields(word + " x")[0], "=")
+	})
+	if next == 0 {
+		return
+	}
+	switch path.Base(words[0]) {
+	case "env", "exec", "command", "nice", "nohup", "time", "timeout", "xargs", "sudo", "stdbuf":
+		f.readCall(words[next:], depth)
+	case "sh", "bash", "dash", "zsh", "ksh", "eval", ".", "source":
+		f.read(words[next], depth+1)
+	}
+}
+
+// literal returns a word without its quotes, or "" if it holds an expansion.
+func literal(parts []syntax.WordPart) string {
+	var text strings.Builder
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			text.WriteString(part.Value)
+		case *syntax.SglQuoted:
+			text.WriteString(part.Value)
+		case *syntax.DblQuoted:
+			inner := literal(part.Parts)
+			if inner == "" && len(part.Parts) > 0 {
+				return ""
+			}
+			text.WriteString(inner)
+		default:
+			return ""
+		}
+	}
+	return text.String()
+}

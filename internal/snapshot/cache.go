@@ -1,0 +1,94 @@
+package snapshot
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+
+	"github.com/preflight/preflight/internal/fsutil"
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/proc"
+	"github.com/preflight/preflight/preflight"
+)
+
+// maxSlots bounds the runs that one repository has at once.
+const maxSlots = 64
+
+// cacheRoots lists the folders that may hold snapshots, best first.
+func cacheRoots(env proc.Env) []string {
+	var roots []string
+	if dir := env.Get("PREFLIGHT_CACHE_DIR"); dir != "" {
+		if dir, err := filepath.Abs(dir); err == nil {
+			roots = append(roots, dir)
+		}
+	} else if dir, err := os.UserCacheDir(); err == nil {
+		roots = append(roots, filepath.Join(dir, "preflight"))
+	}
+	return append(roots, filepath.Join(os.TempDir(), fmt.Sprint("preflight-", os.Getuid())))
+}
+
+// Acquire locks a free slot. It never waits for another run, so a command that
+// calls preflight itself cannot deadlock.
+func Acquire(repo *git.Repo) (*Slot, error) {
+	var errs []error
+	for _, root := range cacheRoots(repo.Env) {
+		slot, err := acquireIn(fsutil.Real(root), repo)
+		if err == nil {
+			slot.Fallback = errors.Join(errs...)
+			return slot, nil
+		}
+		errs = append(errs, err)
+	}
+	return nil, &preflight.Error{
+		Message: "there is no place for a snapshot: " + errs[0].Error(),
+		Hint:    "set PREFLIGHT_CACHE_DIR to a writable folder of your own, outside the repository",
+	}
+}
+
+func acquireIn(root string, repo *git.Repo) (*Slot, error) {
+	// There the snapshot would dirty the working tree, and tools would find the real one above it.
+	if _, inside := fsutil.Within(repo.Root, root); inside {
+		return nil, fmt.Errorf("%s is inside the working tree", root)
+	}
+	snapshots := filepath.Join(root, "snapshots")
+	if err := os.MkdirAll(snapshots, 0o700); err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(filepath.Dir(root)); !fsutil.Private(snapshots) || err == nil && info.Mode()&os.ModeSticky != 0 && !fsutil.Private(root) {
+		return nil, fmt.Errorf("others can write to %s", root)
+	}
+	name := fsutil.NewDigest(fsutil.Real(repo.CommonDir)).String()[:12]
+	for n := range maxSlots {
+		dir := filepath.Join(snapshots, fmt.Sprintf("%s-%d", name, n))
+		lock, err := lockSlot(dir)
+		if err != nil {
+			return nil, err
+		}
+		if lock != nil {
+			return openSlot(repo, dir, lock)
+		}
+	}
+	return nil, fmt.Errorf("all %d snapshots of this repository are in use", maxSlots)
+}
+
+// lockSlot returns nil if another run has the slot. The lock lies beside the
+// slot, so that deleting the slot does not let a second run in.
+func lockSlot(dir string) (*flock.Flock, error) {
+	path := dir + ".lock"
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		_ = fsutil.RemoveAll(path)
+	}
+	lock := flock.New(path)
+	if locked, err := lock.TryLock(); !locked {
+		return nil, err
+	}
+	// Pruning removes a lock's file while it holds it; ours must be the one that is there now.
+	held, err := lock.Stat()
+	if there, statErr := os.Stat(path); err != nil || statErr != nil || !os.SameFile(held, there) {
+		return nil, lock.Close()
+	}
+	return lock, nil
+}

@@ -1,0 +1,96 @@
+package snapshot
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/fsutil"
+)
+
+// stamp says that a set-up ran to its end.
+type stamp struct {
+	Key string `json:"key"`
+	// Kept is what it left, all of which must still be there.
+	Kept []string `json:"kept"`
+}
+
+// staleSetups lists, in the order of the file, the set-ups whose folders cannot be trusted.
+func (s *Slot) staleSetups() []string {
+	setups := s.plan.Config.Setups
+	var spoiled config.Globs
+	isStale := map[string]bool{}
+	for i := range setups {
+		name := setups[i].Name
+		done, ran := s.state.Setups[name]
+		key, needed := s.plan.SetupKeys[name]
+		lost := slices.ContainsFunc(done.Kept, func(kept string) bool { return !fsutil.Exists(filepath.Join(s.Dir, kept)) })
+		if isStale[name] = !ran || lost || needed && done.Key != key; isStale[name] && needed {
+			spoiled = append(spoiled, setups[i].Keep...)
+		}
+	}
+	var stale []string
+	for i := range setups {
+		// Set-ups that share a folder are redone together.
+		if name := setups[i].Name; isStale[name] || slices.ContainsFunc(s.state.Setups[name].Kept, spoiled.Match) {
+			stale = append(stale, name)
+		}
+	}
+	return stale
+}
+
+// forget drops stamps before the folders that they vouch for are touched.
+func (s *Slot) forget(stale []string) error {
+	count := len(s.state.Setups)
+	maps.DeleteFunc(s.state.Setups, func(name string, _ stamp) bool {
+		return slices.Contains(stale, name) || s.plan.Config.Setup(name) == nil
+	})
+	if len(s.state.Setups) == count {
+		return nil
+	}
+	return s.saveState()
+}
+
+func (s *Slot) keepExcept(stale []string) config.Globs {
+	keep := slices.Clone(s.plan.Config.Snapshot.Keep)
+	for i := range s.plan.Config.Setups {
+		if setup := &s.plan.Config.Setups[i]; !slices.Contains(stale, setup.Name) {
+			keep = append(keep, setup.Keep...)
+		}
+	}
+	return keep
+}
+
+// Untracked lists what the next cleaning would remove.
+func (s *Slot) Untracked() ([]string, error) {
+	found, err := s.survey(s.keepExcept(nil))
+	return found.strays, err
+}
+
+// SetupDone notes that a set-up succeeded, and returns what it left outside
+// its keep; before is what [Slot.Untracked] said ahead of it.
+//
+// Those files are removed at once, so that a first run sees what later ones
+// will. A set-up with no keep at all has its files spared, and runs every time.
+func (s *Slot) SetupDone(setup *config.Setup, before []string) (left []string, err error) {
+	found, err := s.survey(s.keepExcept(nil))
+	if err != nil {
+		return nil, err
+	}
+	slices.Sort(before)
+	left = slices.DeleteFunc(found.strays, func(name string) bool {
+		_, old := slices.BinarySearch(before, name)
+		return old
+	})
+	slices.Sort(left)
+	if len(left) > 0 && len(setup.Keep) == 0 {
+		return left, nil
+	}
+	if err := s.remove(left); err != nil {
+		return nil, err
+	}
+	kept := slices.DeleteFunc(found.kept, func(name string) bool { return !setup.Keep.Match(name) })
+	s.state.Setups[setup.Name] = stamp{s.plan.SetupKeys[setup.Name], kept}
+	return left, s.saveState()
+}

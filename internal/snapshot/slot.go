@@ -1,0 +1,232 @@
+// Package snapshot keeps the isolated checkouts that commands run in. Each is
+// a locked slot at a stable path in the user's cache folder, so that build
+// caches keyed on path and mtime stay warm.
+package snapshot
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/fsutil"
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/preflight"
+)
+
+// stateFormat is the version of state.json. A slot of another version is rebuilt.
+const stateFormat = 1
+
+// Slot is a snapshot that this run has locked.
+type Slot struct {
+	// Dir is the root of the checkout.
+	Dir string
+	// Fallback says why the slot is not in the user's cache folder.
+	Fallback error
+	// Commit is HEAD in the checkout: a stand-in, for a tree that has none.
+	Commit string
+	// Absent lists the submodules that are empty, since the user has not initialised them.
+	Absent []string
+	// Brought is what came from the working tree.
+	Brought Brought
+
+	repo  *git.Repo
+	home  string
+	lock  *flock.Flock
+	state state
+
+	plan   Plan
+	mounts []mount
+	// files is all that is tracked, in submodules too.
+	files git.Files
+	// cleanSince is a time of the file system after the last write to a tracked file.
+	cleanSince int64
+}
+
+// state is what a slot remembers between runs.
+type state struct {
+	Format int `json:"format"`
+	// Repository is the common dir, by which pruning sees that it is gone.
+	Repository string `json:"repository"`
+	// Conversion is a digest of all that turns blobs into bytes on disk.
+	Conversion string           `json:"conversion"`
+	Setups     map[string]stamp `json:"setups"`
+}
+
+// Plan is what a slot is to hold.
+type Plan struct {
+	Tree string
+	// Commit is empty for an uncommitted tree, which then stands on Parents.
+	Commit  string
+	Parents []string
+	Files   git.Files
+	Config  *config.Config
+	// SetupKeys holds a digest of the inputs of each set-up that is needed now.
+	SetupKeys map[string]string
+}
+
+func openSlot(repo *git.Repo, home string, lock *flock.Flock) (*Slot, error) {
+	s := &Slot{repo: repo, home: home, lock: lock, Dir: filepath.Join(home, "tree", projectName(repo))}
+	s.state = readState(home)
+	for _, dir := range []string{home, filepath.Dir(s.Dir), s.Dir, s.controlDir()} {
+		if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
+			s.state = state{}
+		}
+	}
+	var err error
+	if s.state.Format != stateFormat {
+		err = s.wipe()
+	} else {
+		err = s.saveState() // its mtime tells pruning that the slot is in use
+	}
+	if err != nil {
+		return nil, errors.Join(err, lock.Close())
+	}
+	return s, nil
+}
+
+// projectName names the checkout as the main working tree is named, since some tools go by it.
+func projectName(repo *git.Repo) string {
+	dir := repo.CommonDir
+	if strings.HasPrefix(filepath.Base(dir), ".") {
+		dir = filepath.Dir(dir)
+	}
+	if name := strings.TrimSuffix(filepath.Base(dir), ".git"); filepath.IsLocal(name) && name != "." {
+		return name
+	}
+	return "repository"
+}
+
+func readState(home string) state {
+	var s state
+	data, err := os.ReadFile(filepath.Join(home, "state.json"))
+	if err != nil || json.Unmarshal(data, &s) != nil || s.Setups == nil {
+		return state{}
+	}
+	return s
+}
+
+func (s *Slot) saveState() error {
+	data, err := json.Marshal(s.state)
+	if err != nil {
+		return err
+	}
+	return fsutil.WriteAtomic(filepath.Join(s.home, "state.json"), 0o600, data)
+}
+
+func (s *Slot) controlDir() string { return filepath.Join(s.home, "control") }
+
+// wipe leaves an empty slot. The state goes first, so that a crash midway leaves none to trust.
+func (s *Slot) wipe() error {
+	if info, err := os.Lstat(s.home); err == nil && info.IsDir() {
+		_ = os.Remove(filepath.Join(s.home, "state.json"))
+	}
+	if err := fsutil.RemoveAll(s.home); err != nil {
+		return err
+	}
+	s.state = state{Format: stateFormat, Repository: s.repo.CommonDir, Setups: map[string]stamp{}}
+	if err := errors.Join(os.MkdirAll(s.Dir, 0o700), os.MkdirAll(s.controlDir(), 0o700)); err != nil {
+		return err
+	}
+	return s.saveState()
+}
+
+// Release unlocks the slot.
+func (s *Slot) Release() {
+	s.closeMounts()
+	_ = s.lock.Close()
+}
+
+// Prepare makes the slot hold exactly the plan, and returns the set-ups that have to run.
+func (s *Slot) Prepare(ctx context.Context, plan Plan) (stale []string, err error) {
+	s.plan = plan
+	if err := s.mountAll(ctx); err != nil {
+		return nil, err
+	}
+	conversion, err := s.conversion()
+	if err != nil {
+		return nil, err
+	}
+	warm := s.state.Conversion == conversion
+	if warm {
+		stale, err = s.fill(ctx)
+	}
+	// git does not rewrite unchanged files for new attributes; and a slot that
+	// cannot be updated may be damaged in any way.
+	if !warm || err != nil && ctx.Err() == nil {
+		if err = s.wipe(); err == nil {
+			stale, err = s.fill(ctx)
+		}
+	}
+	if err != nil {
+		return nil, cannotBuild(ctx, err)
+	}
+	s.state.Conversion = conversion
+	if err := s.bring(); err != nil {
+		return nil, err
+	}
+	return stale, cannotBuild(ctx, errors.Join(s.saveState(), s.markClean()))
+}
+
+func cannotBuild(ctx context.Context, err error) error {
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	hint := "check that the disk has room; PREFLIGHT_CACHE_DIR moves the snapshots"
+	if failure, ok := errors.AsType[*git.Error](err); ok && strings.Contains(failure.Stderr, "filter") {
+		hint = "a checkout filter failed; for Git LFS, run git lfs fetch for this commit"
+	}
+	return &preflight.Error{Message: "cannot build the snapshot: " + strings.ReplaceAll(err.Error(), "\n", "; "), Hint: hint}
+}
+
+func (s *Slot) fill(ctx context.Context) ([]string, error) {
+	stale, err := s.clean()
+	if err != nil {
+		return nil, err
+	}
+	return stale, s.checkOut(ctx)
+}
+
+func (s *Slot) conversion() (string, error) {
+	digest := fsutil.NewDigest()
+	for _, m := range s.mounts {
+		settings, err := m.repo.Settings()
+		if err != nil {
+			return "", err
+		}
+		for _, setting := range settings.Checkout() {
+			digest.Add(m.path, setting.Key, setting.Value)
+		}
+	}
+	for _, file := range s.files {
+		if path.Base(file.Path) == ".gitattributes" {
+			digest.Add(file.Path, file.ID)
+		}
+	}
+	return digest.String(), nil
+}
+
+// Folder returns a folder of the checkout, refusing one that a symlink leads out of.
+func (s *Slot) Folder(dir string) (string, error) {
+	folder := filepath.Join(s.Dir, dir)
+	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("the folder %s is not in this tree", dir)
+	}
+	if _, inside := fsutil.Within(s.Dir, fsutil.Real(folder)); !inside {
+		return "", fmt.Errorf("the folder %s leads out of the snapshot", dir)
+	}
+	return folder, nil
+}
+
+// WriteNote puts a file beside the checkout, for commands to read.
+func (s *Slot) WriteNote(name, content string) (string, error) {
+	file := filepath.Join(s.home, name)
+	return file, fsutil.WriteAtomic(file, 0o600, []byte(content))
+}

@@ -1,0 +1,64 @@
+package subject
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/words"
+	"github.com/preflight/preflight/preflight"
+)
+
+// WithEachCommit puts before each target the other commits of its range,
+// oldest first, where the options or a push's configuration ask for it.
+func (r *Resolver) WithEachCommit(ctx context.Context, targets []*Target) (all []*Target, expanded bool, err error) {
+	seen := map[string]bool{}
+	for _, t := range targets {
+		if t.Nothing == "" && (r.EachCommit || t.Stage == preflight.Push && t.Config.EachCommit) {
+			earlier, err := r.earlier(ctx, t, seen)
+			if err != nil {
+				return nil, false, err
+			}
+			all, expanded = append(all, earlier...), true
+		}
+		all, seen[t.Commit] = append(all, t), true
+	}
+	return all, expanded, nil
+}
+
+func (r *Resolver) earlier(ctx context.Context, tip *Target, seen map[string]bool) ([]*Target, error) {
+	if tip.BaseErr != nil || len(tip.Tips()) == 0 {
+		return nil, tip.BaseErr
+	}
+	commits, err := r.Repo.Range(ctx, tip.Tips()[0], tip.Known)
+	if err != nil {
+		return nil, err
+	}
+	var targets []*Target
+	for _, id := range commits.Commits {
+		if id == tip.Commit || seen[id] {
+			continue
+		}
+		seen[id] = true
+		commit, err := r.Repo.Commit(id)
+		if err != nil {
+			return nil, err
+		}
+		t, err := r.committed(ctx, tip.Stage, tip.Ref, id)
+		if err != nil {
+			return nil, err
+		}
+		for _, parent := range commit.Parents {
+			if parent, err = r.known(parent); err != nil {
+				return nil, err
+			} else if parent != "" {
+				t.Known = append(t.Known, parent)
+			}
+		}
+		t.Base, t.Unaffected, t.Peers = tip.Base, tip.Unaffected, tip.Peers
+		t.NoBehind = "it is not the tip"
+		t.Compared = fmt.Sprintf("commit %s %s", git.Short(id), words.Clip(commit.Subject, 60))
+		targets = append(targets, t)
+	}
+	return targets, nil
+}

@@ -1,0 +1,256 @@
+package subject
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/preflight"
+)
+
+const notHead = "the checked-out branch is not what is judged"
+
+// Staged is the tree that git commit would record, compared with its parents.
+func (r *Resolver) Staged(ctx context.Context, stage preflight.Stage) (*Target, error) {
+	t, err := r.written(ctx, stage, r.Repo.StagedTree)
+	if err != nil {
+		return nil, err
+	}
+	t.Staged, t.LevelStage, t.Selector = true, preflight.Commit, []string{"--staged"}
+	if r.Repo.TemporaryIndex() {
+		t.Selector = []string{"--rev", git.Short(t.Tree)}
+	}
+	if r.Base != "" && stage == preflight.Manual {
+		return t, r.againstBase(ctx, t, "the staged tree")
+	}
+	t.againstParents("the staged tree")
+	return t, nil
+}
+
+// StagedBranch is the staged tree compared with the base branch, or HEAD if nothing is staged.
+func (r *Resolver) StagedBranch(ctx context.Context) (*Target, error) {
+	t, err := r.Staged(ctx, preflight.Manual)
+	if err != nil || len(t.Parents) == 0 {
+		return t, err
+	}
+	head, err := r.Repo.Commit(t.Parents[0])
+	if err != nil {
+		return nil, err
+	}
+	if head.Tree == t.Tree {
+		return r.Head(ctx)
+	}
+	t.Known, t.Base = nil, ""
+	return t, r.againstBase(ctx, t, "the staged tree")
+}
+
+// Worktree is all that is on disk and not ignored, compared with the base branch.
+func (r *Resolver) Worktree(ctx context.Context) (*Target, error) {
+	t, err := r.written(ctx, preflight.Manual, r.Repo.WorkingTree)
+	if err != nil {
+		return nil, err
+	}
+	t.NoWorkspace, t.Selector = "the files on disk are what is judged", []string{"--worktree"}
+	return t, r.againstBase(ctx, t, "the working tree")
+}
+
+// Head is the checked-out commit compared with the base branch. Before the
+// first commit it is the staged tree.
+func (r *Resolver) Head(ctx context.Context) (*Target, error) {
+	head, err := r.Repo.Head()
+	if err != nil {
+		return nil, err
+	}
+	if head.Commit == "" {
+		t, err := r.Staged(ctx, preflight.Manual)
+		if err == nil {
+			t.LevelStage, t.Selector = preflight.Manual, nil
+		}
+		return t, err
+	}
+	ref, name := string(head.Branch), head.Branch.Short()
+	if head.Branch == "" {
+		ref, name = "HEAD", "HEAD"
+	}
+	t, err := r.committed(ctx, preflight.Manual, ref, head.Commit)
+	if err != nil {
+		return nil, err
+	}
+	t.NoWorkspace, t.Selector = "", nil
+	if head.Branch == "" {
+		t.NoBehind = "HEAD is detached"
+	}
+	return t, r.againstBase(ctx, t, at(name, head.Commit))
+}
+
+// Rev is a commit compared with the base branch, or a bare tree compared with HEAD.
+func (r *Resolver) Rev(ctx context.Context, rev string) (*Target, error) {
+	object, err := r.Repo.Resolve(rev)
+	if err != nil {
+		return nil, err
+	}
+	commit, tree := "", ""
+	if object != "" {
+		if commit, err = r.Repo.Resolve(object + "^{commit}"); err == nil {
+			tree, err = r.Repo.Resolve(object + "^{tree}")
+		}
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case tree == "":
+		return nil, unknownRevision("--rev", rev)
+	case commit == "":
+		t, err := r.uncommitted(ctx, preflight.Manual, tree)
+		if err == nil {
+			t.NoWorkspace, t.NoBehind, t.Selector = notHead, "a tree was named", []string{"--rev", rev}
+			t.againstParents("the tree " + git.Short(tree))
+		}
+		return t, err
+	}
+	ref := string(r.Repo.FullName(ctx, rev))
+	if ref == "" {
+		ref = rev
+	}
+	t, err := r.committed(ctx, preflight.Manual, ref, commit)
+	if err != nil {
+		return nil, err
+	}
+	t.NoBehind, t.Selector = "a revision was named", []string{"--rev", rev}
+	return t, r.againstBase(ctx, t, at(rev, commit))
+}
+
+func (r *Resolver) committed(ctx context.Context, stage preflight.Stage, ref, id string) (*Target, error) {
+	commit, err := r.Repo.Commit(id)
+	if err != nil {
+		return nil, err
+	}
+	t, err := r.newTarget(ctx, stage, preflight.Subject{Ref: ref, Commit: commit.ID, Tree: commit.Tree})
+	if err == nil {
+		t.NoWorkspace, t.Selector = notHead, []string{"--rev", git.Short(commit.ID)}
+	}
+	return t, err
+}
+
+func (r *Resolver) written(ctx context.Context, stage preflight.Stage, write func(context.Context, string) (string, error)) (*Target, error) {
+	scratch, err := r.Scratch()
+	if err != nil {
+		return nil, err
+	}
+	tree, err := write(ctx, scratch)
+	if err != nil {
+		return nil, err
+	}
+	return r.uncommitted(ctx, stage, tree)
+}
+
+func (r *Resolver) uncommitted(ctx context.Context, stage preflight.Stage, tree string) (*Target, error) {
+	t, err := r.newTarget(ctx, stage, preflight.Subject{Tree: tree})
+	if err != nil {
+		return nil, err
+	}
+	head, err := r.Repo.Head()
+	if err != nil {
+		return nil, err
+	}
+	if t.Parents, err = r.Repo.MergeHeads(); head.Commit != "" {
+		t.Parents = slices.Insert(t.Parents, 0, head.Commit)
+	}
+	switch {
+	case head.Commit == "":
+		t.NoBehind = "there is no commit yet"
+	case head.Branch == "":
+		t.NoBehind = "HEAD is detached"
+	}
+	return t, err
+}
+
+func (t *Target) againstParents(what string) {
+	t.Known, t.Peers = t.Parents, t.basePeer
+	if len(t.Parents) == 0 {
+		t.Compared = what + "; there is no commit yet, so all of it is new"
+		return
+	}
+	t.Base, t.Unaffected = t.Parents[0], t.Stage != preflight.Manual
+	t.Compared = what + " against " + at("HEAD", t.Base)
+	for _, parent := range t.Parents[1:] {
+		t.Compared += " and " + git.Short(parent)
+	}
+}
+
+// againstBase compares a target with its merge base. A base that cannot be
+// found is no error yet, since the checks that were asked for may need none.
+func (r *Resolver) againstBase(ctx context.Context, t *Target, what string) error {
+	if len(t.Tips()) == 0 {
+		t.againstParents(what)
+		return nil
+	}
+	err := r.compareWithBase(ctx, t, what)
+	if isNoBase(err) {
+		t.BaseErr, t.Compared, err = err, what+", with no base", nil
+	}
+	return err
+}
+
+func (r *Resolver) compareWithBase(ctx context.Context, t *Target, what string) error {
+	base, err := t.Branch()
+	if err != nil {
+		return err
+	}
+	tip := t.Tips()[0]
+	forks, err := r.Repo.MergeBases(ctx, tip, base.Commit)
+	if err != nil {
+		return err
+	}
+	head, err := r.Repo.Head()
+	if err != nil {
+		return err
+	}
+	branch := git.RefName(t.Ref)
+	if t.Commit == "" {
+		branch = head.Branch
+	}
+	contained := slices.Contains(forks, tip)
+	switch {
+	case base.IsLocal() && contained && (!branch.IsBranch() || string(branch) == "refs/heads/"+base.Branch):
+		return r.againstFirstParent(t, what)
+	case len(forks) == 0 && r.Repo.Shallow:
+		return noBase(fmt.Sprintf("this shallow clone lacks the commit where %s and %s part", what, base.Name),
+			"run git fetch --unshallow, or name a commit that is here with --base REF")
+	case len(forks) == 0:
+		t.Compared = fmt.Sprintf("%s, which shares no history with %s, so all of it is new", what, base.Name)
+		t.NoBehind = "it shares no history with " + base.Name
+		return nil
+	}
+	t.Base, t.Known, t.Peers = forks[0], forks, t.basePeer
+	if t.Compared = what + " against " + at(base.Name, t.Base); t.Base != base.Commit {
+		t.Compared = fmt.Sprintf("%s against its merge base with %s", what, at(base.Name, t.Base))
+	}
+	if contained && t.Commit != "" {
+		t.NothingNew = "nothing new: " + base.Name + " has this commit"
+		t.Compared += ": nothing new"
+	}
+	return nil
+}
+
+// againstFirstParent is for work on a local base branch, which has no other base than its own past.
+func (r *Resolver) againstFirstParent(t *Target, what string) error {
+	if t.Commit == "" {
+		t.againstParents(what)
+		return nil
+	}
+	commit, err := r.Repo.Commit(t.Commit)
+	if err != nil {
+		return err
+	}
+	if len(commit.Parents) == 0 {
+		t.Compared = what + ", a first commit, so all of it is new"
+		return nil
+	}
+	if t.Base, err = r.Repo.Resolve(commit.Parents[0]); err == nil && t.Base == "" {
+		return noBase("this shallow clone lacks the parent of "+what, "run git fetch --deepen=1, or name a commit that is here with --base REF")
+	}
+	t.Known, t.Compared = []string{t.Base}, what+" against "+at("its first parent", t.Base)
+	return err
+}

@@ -1,0 +1,148 @@
+// Package subject works out what is to be judged: which tree, under which
+// configuration, against which history.
+package subject
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/preflight"
+)
+
+// Target is a subject with all that judging it takes.
+type Target struct {
+	preflight.Subject
+	// Stage selects the criteria. LevelStage selects the levels of the
+	// built-in checks; the two differ for a manual check of the index.
+	Stage, LevelStage preflight.Stage
+	// Nothing, if set, says why there is nothing to judge.
+	Nothing string
+
+	// Parents are the commits beneath an uncommitted tree.
+	Parents []string
+	Config  Source
+	// Known and Peers are the commits whose lines are not new; see hygiene.Change.
+	Known []string
+	Peers func() ([]string, error)
+	// NothingNew, if set, says why the target adds no line.
+	NothingNew string
+	// Unaffected is set when a criterion whose inputs equal those at Base need not run.
+	Unaffected bool
+	// BaseErr, if set, says why Base and Known could not be found.
+	BaseErr error
+
+	// Branch finds the base branch, for the behind check.
+	Branch func() (Base, error)
+	// NoBehind and NoWorkspace, if set, say why those checks do not apply.
+	NoBehind, NoWorkspace string
+	// Staged is set when the tree is the index's.
+	Staged bool
+	// Selector is the flags with which preflight check judges the same tree.
+	Selector []string
+
+	repo  *git.Repo
+	mu    sync.Mutex
+	diffs map[string]func() ([]git.Change, error)
+	files git.Files
+}
+
+// Diff lists what differs between a commit, or nothing, and the target's tree. It asks git once.
+func (t *Target) Diff(ctx context.Context, from string) ([]git.Change, error) {
+	t.mu.Lock()
+	diff, ok := t.diffs[from]
+	if !ok {
+		diff = sync.OnceValues(func() ([]git.Change, error) { return t.repo.Diff(ctx, from, t.Tree) })
+		t.diffs[from] = diff
+	}
+	t.mu.Unlock()
+	return diff()
+}
+
+// Files lists the target's tree. It asks git once.
+func (t *Target) Files(ctx context.Context) (git.Files, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	var err error
+	if t.files == nil {
+		t.files, err = t.repo.Files(ctx, t.Tree)
+	}
+	return t.files, err
+}
+
+// Forget frees what Diff and Files remember.
+func (t *Target) Forget() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	clear(t.diffs)
+	t.files = nil
+}
+
+// Tips are the commits whose history the target has.
+func (t *Target) Tips() []string {
+	if t.Commit != "" {
+		return []string{t.Commit}
+	}
+	return t.Parents
+}
+
+// Options are the user's choices.
+type Options struct {
+	// Base and ConfigFrom are revisions; empty for the defaults.
+	Base, ConfigFrom string
+	Fetch            bool
+	EachCommit       bool
+}
+
+// Resolver makes targets. It is not safe for concurrent use.
+type Resolver struct {
+	Repo *git.Repo
+	Options
+	// Scratch returns a folder for temporary files.
+	Scratch func() (string, error)
+
+	sources map[string]Source
+	bases   map[string]func() (Base, error)
+}
+
+func (r *Resolver) newTarget(ctx context.Context, stage preflight.Stage, subject preflight.Subject) (*Target, error) {
+	t := r.blankTarget(stage, subject)
+	var err error
+	if t.Config, err = r.configFor(subject); err != nil {
+		return nil, err
+	}
+	t.Branch = r.baseFinder(ctx, t.Config.Base)
+	// What the user asks for now must work, whether or not a check needs it.
+	if r.Base != "" || r.Fetch {
+		if _, err := t.Branch(); err != nil && (r.Base != "" || !isNoBase(err)) {
+			return nil, err
+		}
+	}
+	return t, nil
+}
+
+func (r *Resolver) blankTarget(stage preflight.Stage, subject preflight.Subject) *Target {
+	return &Target{
+		Subject: subject, Stage: stage, LevelStage: stage,
+		repo: r.Repo, diffs: map[string]func() ([]git.Change, error){},
+	}
+}
+
+// Recorded rebuilds the target of a piece of evidence.
+func (r *Resolver) Recorded(evidence *preflight.Evidence) (*Target, error) {
+	t := r.blankTarget(preflight.Manual, evidence.Subject)
+	t.Parents, t.Known = evidence.Parents, evidence.Known
+	t.Peers = func() ([]string, error) { return evidence.Peers, nil }
+	var err error
+	t.Config, err = r.source(evidence.Config, "")
+	return t, err
+}
+
+// at names a revision and the commit that it stands for.
+func at(name, commit string) string {
+	if name == commit || name == git.Short(commit) {
+		return git.Short(commit)
+	}
+	return fmt.Sprintf("%s (%s)", name, git.Short(commit))
+}
