@@ -36,7 +36,7 @@ func RemoveAll(path string) error {
 	}
 	_ = filepath.WalkDir(path, func(name string, entry fs.DirEntry, _ error) error {
 		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(name, 0o700) //nolint:gosec // a folder needs its x bit
+			_ = os.Chmod(name, 0o700)
 		}
 		return nil
 	})

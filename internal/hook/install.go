@@ -117,7 +117,7 @@ func (f *Folder) Install(binary string) (changed bool, err error) {
 			}
 		}
 	}
-	if err := os.MkdirAll(f.Dir, 0o755); err != nil { //nolint:gosec // as git makes it
+	if err := os.MkdirAll(f.Dir, 0o755); err != nil {
 		return false, err
 	}
 	path := f.repo.Env.Get("PATH")

@@ -71,7 +71,7 @@ func (w *watcher) start() error {
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command(shell, "-c", watcherScript) //nolint:noctx // it must outlive every context
+	cmd := exec.Command(shell, "-c", watcherScript) // it must outlive every context
 	cmd.Dir, cmd.Env = "/", []string{}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	in, err := cmd.StdinPipe()
