@@ -86,7 +86,7 @@ func cmdExits(ts *testscript.TestScript, args []string) {
 }
 
 // json PATH VALUE [PATH VALUE...] checks the one line of JSON on stdout. A path
-// is steps joined by dots; in a list a step is an index, # for the length, or
+// is steps joined by dots; in a list a step is an index, len for the length, or
 // the id or check of the first element that has it. A value that starts with ~
 // is a regular expression.
 func cmdJSON(ts *testscript.TestScript, args []string) {
@@ -108,7 +108,7 @@ func lookUp(ts *testscript.TestScript, value json.RawMessage, path string) strin
 		var list []json.RawMessage
 		if json.Unmarshal(value, &object) == nil {
 			value = object[step]
-		} else if ts.Check(json.Unmarshal(value, &list)); step == "#" {
+		} else if ts.Check(json.Unmarshal(value, &list)); step == "len" {
 			return strconv.Itoa(len(list))
 		} else {
 			value = element(list, step)
