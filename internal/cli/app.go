@@ -132,7 +132,7 @@ func (a *app) observe(options *engine.Options) (stop func()) {
 	if a.quiet || a.wantsJSON() {
 		return func() {}
 	}
-	progress := render.NewProgress(a.stderr, a.style(a.stderr))
+	progress := render.NewProgress(a.stderr, a.style(a.stderr), render.ScreenOf(a.stderr, a.env.Get("TERM")))
 	options.Observer = progress
 	return progress.Close
 }

@@ -1,48 +1,143 @@
 package render
 
 import (
-	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"sync"
 	"time"
+
+	"github.com/preflight/preflight/internal/words"
 )
 
-// patience is how long a step runs before a plain line says so.
-const patience = 2 * time.Second
+const (
+	// settling is how long a run goes on before the view appears, so that a quick one shows none.
+	settling = 300 * time.Millisecond
+	refresh  = 100 * time.Millisecond
+	// patience is how long a step runs before a plain line says so, and reminder how often it says so again.
+	patience = 2 * time.Second
+	reminder = time.Minute
+	// maxHeld bounds the output that waits for the next frame.
+	maxHeld = 32 << 10
+)
 
-// Progress shows what is running. It is an engine.Observer.
+// Screen reports a terminal's size, or zeros while it cannot be drawn on.
+type Screen func() (columns, rows int)
+
+// Progress shows what is running: as a live view on a screen, and otherwise
+// as plain lines for the steps that take a while. It is an engine.Observer.
 type Progress struct {
-	style Style
+	style  Style
+	screen Screen
+
 	mu    sync.Mutex
 	w     io.Writer
+	steps []*step
+	// began is the start of the first step, which also starts the timer.
+	began time.Time
+	timer *time.Timer
+	// held is the output that goes above the next frame.
+	held          strings.Builder
+	drawn, closed bool
 }
 
-// NewProgress starts a view on w. Call Close before writing anything else there.
-func NewProgress(w io.Writer, style Style) *Progress { return &Progress{w: w, style: style} }
+type step struct {
+	title   string
+	started time.Time
+	// due is the age at which the next plain line is written.
+	due time.Duration
+}
 
-// Close ends the view.
+// NewProgress starts a view on w. The screen is nil unless w is a terminal.
+// Call Close before writing anything else there.
+func NewProgress(w io.Writer, style Style, screen Screen) *Progress {
+	if screen == nil {
+		screen = func() (int, int) { return 0, 0 }
+	}
+	return &Progress{w: w, style: style, screen: screen}
+}
+
+// Close removes the view. Nothing is written after it.
 func (p *Progress) Close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.w = io.Discard
+	if p.timer != nil {
+		p.timer.Stop()
+	}
+	p.show(nil)
+	p.closed = true
 }
 
-func (p *Progress) print(line string) {
+// Started adds a step to the view, until done is called.
+func (p *Progress) Started(_, title string) (done func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	_, _ = fmt.Fprintln(p.w, line)
-}
-
-// Started announces a step once it has taken a while.
-func (p *Progress) Started(_, title string) (done func()) {
-	timer := time.AfterFunc(patience, func() { p.print(p.style.Paint(Faint, "running: "+Safe(title))) })
-	return func() { timer.Stop() }
+	s := &step{title: Safe(title), started: time.Now(), due: patience}
+	p.steps = append(p.steps, s)
+	if p.timer == nil {
+		p.began, p.timer = s.started, time.AfterFunc(settling, p.tick)
+	}
+	return func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.steps = slices.DeleteFunc(p.steps, func(other *step) bool { return other == s })
+	}
 }
 
 // Streaming reports whether commands' output is shown as it comes.
 func (p *Progress) Streaming() bool { return p.style.Verbose }
 
-// Output shows one line of a command's output.
+// Output shows one line of a command's output, above the view.
 func (p *Progress) Output(id, line string) {
-	p.print(p.style.Paint(Faint, Safe(id)+" | ") + Safe(line))
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.held.WriteString(p.style.Paint(Faint, Safe(id)+" | ") + Safe(line) + "\n")
+	// A frame for every line would slow a talkative command down.
+	if !p.drawn {
+		p.show(nil)
+	} else if p.held.Len() > maxHeld {
+		p.update()
+	}
+}
+
+func (p *Progress) tick() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.closed {
+		p.update()
+		p.timer.Reset(refresh)
+	}
+}
+
+func (p *Progress) update() {
+	if columns, rows := p.screen(); columns >= minColumns && rows >= minRows {
+		p.show(p.frame(columns, rows))
+		return
+	}
+	for _, s := range p.steps {
+		age := time.Since(s.started)
+		if age < s.due {
+			continue
+		}
+		line := "running: " + s.title
+		if age >= reminder {
+			line = "still running after " + words.Duration(age.Truncate(time.Second)) + ": " + s.title
+		}
+		p.held.WriteString(p.style.Paint(Faint, line) + "\n")
+		s.due = age.Truncate(reminder) + reminder
+	}
+	p.show(nil)
+}
+
+// show writes the held output and puts a frame, which may be empty, in place of the last, all in one write.
+func (p *Progress) show(frame []string) {
+	text := p.held.String()
+	if p.drawn && (text != "" || len(frame) == 0) {
+		text = eraseView + text
+	}
+	if text += drawView(frame); text != "" && !p.closed {
+		_, _ = io.WriteString(p.w, text)
+	}
+	p.held.Reset()
+	p.drawn = len(frame) > 0
 }
