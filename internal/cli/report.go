@@ -23,7 +23,13 @@ type format struct {
 }
 
 func formats() []format {
-	return []format{{formatJSON, render.JSON}}
+	return []format{
+		{formatJSON, render.JSON},
+		{"markdown", render.Markdown},
+		{"sarif", render.SARIF},
+		{"junit", render.JUnit},
+		{"github", render.GitHub},
+	}
 }
 
 func formatNames() []string {

@@ -1,0 +1,156 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/preflight"
+)
+
+// These stand where a result's id would. No criterion's id has a colon.
+const (
+	runID    = "preflight:run"
+	noticeID = "preflight:notice"
+)
+
+// problem is one thing that a CI format must bring to its reader. Its text is not yet safe.
+type problem struct {
+	preflight.Finding
+	id, title string
+	blocks    bool
+	// subject is empty unless the report has several.
+	subject string
+	// help says how to see the cause, or mend it.
+	help []string
+	// rank is its place among the problems of its result.
+	rank int
+}
+
+// problems lists all that blocks or warns. One of them blocks unless the verdict is a pass.
+func problems(report *preflight.Report) []problem {
+	var list []problem
+	if fault := runFault(report); fault != nil {
+		list = append(list, problem{
+			Finding: preflight.Finding{Message: fault.Message}, id: runID, title: "preflight could not judge", blocks: true,
+			help: labelledLines("hint", fault.Hint),
+		})
+	}
+	for i := range report.Results {
+		r := &report.Results[i]
+		for rank, issue := range r.Issues() {
+			if len(r.Findings)+r.Omitted == 0 {
+				issue.Message = r.Title + ": " + standing(r)
+			}
+			list = append(list, problem{
+				Finding: issue.Finding, id: r.ID, title: r.Title, blocks: r.Blocks(), subject: subjectLabel(report, r.Subject),
+				help: append(transcript(r), advice(r)...), rank: rank,
+			})
+		}
+	}
+	for _, notice := range report.Notices {
+		notice.Message = notice.Check + ": " + notice.Message
+		list = append(list, problem{Finding: notice.Finding, id: noticeID, title: "preflight notice", subject: subjectLabel(report, notice.Subject)})
+	}
+	return list
+}
+
+// text is the message and its help as safe lines.
+func (p problem) text() string {
+	message := p.Message
+	if p.subject != "" {
+		message += " (in " + p.subject + ")"
+	}
+	return safeBlock(append([]string{message}, p.help...))
+}
+
+// severity is the word that SARIF and GitHub both have for the problem's weight.
+func (p problem) severity() string {
+	if p.blocks {
+		return "error"
+	}
+	return "warning"
+}
+
+// runFault is why a report does not pass, where no result says so.
+func runFault(report *preflight.Report) *preflight.Error {
+	if report.Error == nil && len(report.Results) == 0 {
+		return &preflight.Error{Message: "nothing was judged"}
+	}
+	return report.Error
+}
+
+// subjectLabel tells a subject from the report's others, if there are any.
+func subjectLabel(report *preflight.Report, index int) string {
+	if len(report.Subjects) < 2 {
+		return ""
+	}
+	subject := report.Subjects[index]
+	if subject.Commit == "" {
+		return subject.Compared
+	}
+	return subject.Ref + " at " + git.Short(subject.Commit)
+}
+
+// standing gives a result's status and reason, where no status word stands beside it.
+func standing(r *preflight.Result) string {
+	if r.Status == preflight.Fail && r.Reason != "" {
+		return r.Reason
+	}
+	return strings.TrimSuffix(strings.ReplaceAll(r.Status.String(), "_", " ")+": "+r.Reason, ": ")
+}
+
+// transcript is the command that ran and the telling part of its output.
+func transcript(r *preflight.Result) []string {
+	var lines []string
+	if r.Kind != preflight.KindCheck && r.EvidenceID != "" {
+		lines = strings.Split("$ "+strings.ReplaceAll(r.Command, "\n", "\n> "), "\n")
+	}
+	for _, line := range r.Excerpt {
+		lines = append(lines, "| "+line)
+	}
+	return lines
+}
+
+func advice(r *preflight.Result) []string {
+	return append(labelledLines("hint", r.Hints...), labelledLines("rerun", r.Rerun)...)
+}
+
+// account is all that a result which is not satisfied has to show, with at most limit findings.
+func account(r *preflight.Result, limit int) []string {
+	lines := transcript(r)
+	shown := r.Findings[:min(limit, len(r.Findings))]
+	for _, finding := range shown {
+		lines = append(lines, placed(finding, finding.Message))
+	}
+	if more := len(r.Findings) - len(shown) + r.Omitted; more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more, in the log", more))
+	}
+	return append(append(lines, advice(r)...), labelledLines("log", r.Log)...)
+}
+
+func placed(finding preflight.Finding, text string) string {
+	if finding.File == "" {
+		return text
+	}
+	return finding.Place() + ": " + text
+}
+
+func labelledLines(label string, texts ...string) []string {
+	var lines []string
+	for _, text := range texts {
+		if text != "" {
+			lines = append(lines, label+": "+text)
+		}
+	}
+	return lines
+}
+
+// safeBlock joins lines, none of which can then pass for two.
+func safeBlock(lines []string) string {
+	safe := make([]string, len(lines))
+	for i, line := range lines {
+		safe[i] = Safe(line)
+	}
+	return strings.Join(safe, "\n")
+}
