@@ -41,10 +41,18 @@ manager, passing on git's arguments and standard input.`,
 				return err
 			}
 			call, err := hook.ReadCall(hook.Name(args[0]), args[1:], a.stdin)
+			if hookFile == "" { // so not an installed hook, but perhaps a runner's entry
+				options.HiddenEdits = hook.UnderRunner(a.env)
+				if call.Name == hook.PrePush && call.Stdin == "" {
+					if push := hook.RunnerPush(a.env, &options); push != nil {
+						return a.judgeForHook(cmd.Context(), options, push)
+					}
+				}
+			}
 			if err != nil {
 				return err
 			}
-			return a.open(cmd.Context(), func(repo *git.Repo) error { return a.runHook(cmd.Context(), repo, options, call, hookFile) })
+			return a.runHook(cmd.Context(), options, call, hookFile)
 		},
 	}
 	a.addRunFlags(cmd, &options)
@@ -55,14 +63,18 @@ manager, passing on git's arguments and standard input.`,
 
 // runHook runs a kept commit hook first, since a formatter may stage more, and
 // a kept push hook last, since Git LFS uploads in it.
-func (a *app) runHook(ctx context.Context, repo *git.Repo, options engine.Options, call hook.Call, hookFile string) error {
+func (a *app) runHook(ctx context.Context, options engine.Options, call hook.Call, hookFile string) error {
 	steps := []func() error{
-		func() (err error) {
-			a.exit, err = hook.RunKept(ctx, repo, hookFile, call, a.stdout, a.stderr)
-			return err
+		func() error {
+			if !hook.HasKept(hookFile, call.Name) {
+				return nil
+			}
+			return a.open(ctx, func(repo *git.Repo) (err error) {
+				a.exit, err = hook.RunKept(ctx, repo, hookFile, call, a.stdout, a.stderr)
+				return err
+			})
 		},
-		// On stderr, because git push --porcelain owns stdout.
-		func() error { return a.judge(ctx, repo, options, call.Resolve, a.stderr) },
+		func() error { return a.judgeForHook(ctx, options, call.Resolve) },
 	}
 	if call.Name == hook.PrePush {
 		slices.Reverse(steps)
@@ -73,6 +85,16 @@ func (a *app) runHook(ctx context.Context, repo *git.Repo, options engine.Option
 		}
 	}
 	return nil
+}
+
+// judgeForHook runs the gate as it would run by hand. It reports on stderr, because git push --porcelain owns stdout.
+func (a *app) judgeForHook(ctx context.Context, options engine.Options, resolve engine.Resolve) error {
+	repo, err := git.Open(ctx, a.dir, hook.UserEnv(a.env))
+	if err != nil {
+		return err
+	}
+	defer repo.Close()
+	return a.judge(ctx, repo, options, resolve, a.stderr)
 }
 
 // Plugin runs a per-hook program, which judges a selection of the gate, and returns its exit code.
@@ -94,7 +116,7 @@ judges what is staged, or else HEAD, against the base branch.`,
 			if err != nil {
 				return err
 			}
-			return a.open(cmd.Context(), func(repo *git.Repo) error { return a.judge(cmd.Context(), repo, options, resolve, a.stderr) })
+			return a.judgeForHook(cmd.Context(), options, resolve)
 		},
 	}
 	cmd.SetVersionTemplate("preflight {{.Version}}\n")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -54,15 +55,20 @@ owns the hooks, it prints the lines to add there instead, and exits 1.`,
 		Args:    exactly(0),
 		RunE:    a.withHooks(func(folder *hook.Folder, out *hooksJSON) error { return a.install(folder, force, out) }),
 	}
-	cmd.Flags().BoolVar(&force, "force", false, "install even over a hook manager's hooks, and keep those")
+	cmd.Flags().BoolVar(&force, "force", false, "install beside the hooks of pre-commit or prek, which then run both")
 	return cmd
 }
 
 func (a *app) install(folder *hook.Folder, force bool, out *hooksJSON) error {
-	if manager := folder.Manager(); manager != nil && !force {
+	manager := folder.Manager()
+	if manager != nil && (!manager.Chains || !force && !slices.ContainsFunc(hook.Names(), folder.Chained)) {
 		a.exit, a.quiet, out.Manager, out.Lines = exitBlocked, false, manager.Name, manager.Lines
 		a.say("%s owns this repository's hooks, so none was installed. Add these lines:\n\n%s", manager.Name, manager.Lines)
-		a.say("\nOr run preflight install --force, which keeps %s's hooks and runs them too.", manager.Name)
+		if manager.Chains {
+			a.say("\nOr run preflight install --force, which runs preflight's own hooks ahead of %s's.", manager.Name)
+		} else if force {
+			a.say("\n--force cannot help: %s writes its hooks anew, and would drop preflight's without a word.", manager.Name)
+		}
 		return nil
 	}
 	binary, err := a.ownPath()
@@ -79,6 +85,9 @@ func (a *app) install(folder *hook.Folder, force bool, out *hooksJSON) error {
 	}
 	a.say("%s the %s hooks in %s", verb, joinNames(hook.Names()), style.Path(folder.Dir))
 	for _, name := range hook.Names() {
+		if folder.Chained(name) {
+			a.say("%s's %s hook stays, and runs preflight's first, as %s.", manager.Name, name, filepath.Base(folder.Path(name)))
+		}
 		if kept := folder.Kept(name); hook.Runnable(kept) {
 			a.say("The earlier %s hook is kept as %s, and runs too.", name, filepath.Base(kept))
 		} else if kept != "" {
@@ -87,6 +96,10 @@ func (a *app) install(folder *hook.Folder, force bool, out *hooksJSON) error {
 	}
 	if folder.InWorkingTree && out.Changed {
 		a.say("That folder is in the working tree: commit these files, or ignore them.")
+	}
+	if expected := folder.ExpectedManager(); expected != nil {
+		a.say("This repository is set up for %s, which will drop these hooks when it installs its own.", expected.Name)
+		a.say("Then run preflight install again, for the lines to add.")
 	}
 	return nil
 }

@@ -44,7 +44,7 @@ func ReadCall(name Name, args []string, stdin io.Reader) (Call, error) {
 	if len(args) == 0 {
 		return call, &preflight.Error{
 			Message: "the pre-push hook was not given the remote",
-			Hint:    `pass on git's arguments and standard input: preflight hook pre-push "$@"`,
+			Hint:    `pass on git's arguments and standard input, as in preflight hook pre-push "$@"`,
 		}
 	}
 	input, err := io.ReadAll(stdin)

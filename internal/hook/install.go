@@ -2,93 +2,17 @@ package hook
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 
 	"github.com/preflight/preflight/internal/fsutil"
-	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/shell"
 	"github.com/preflight/preflight/preflight"
 )
-
-// keptSuffix names the hook that was there before ours.
-const keptSuffix = ".before-preflight"
-
-// Folder is where git looks for a repository's hooks.
-type Folder struct {
-	Dir string
-	// Shared is set for a folder that other repositories use too.
-	Shared bool
-	// InWorkingTree is set for a folder whose files git would track.
-	InWorkingTree bool
-	repo          *git.Repo
-}
-
-// OpenFolder finds the hooks folder, honouring core.hooksPath.
-func OpenFolder(ctx context.Context, repo *git.Repo) (*Folder, error) {
-	dir, err := repo.HooksDir(ctx)
-	if err != nil {
-		return nil, err
-	}
-	settings, err := repo.Settings()
-	if err != nil {
-		return nil, err
-	}
-	f := &Folder{Dir: fsutil.Real(dir), repo: repo}
-	_, inGitDir := fsutil.Within(fsutil.Real(repo.CommonDir), f.Dir)
-	_, inRoot := fsutil.Within(repo.Root, f.Dir)
-	setting, _ := settings.Find("core.hookspath")
-	chosenHere := setting.Scope == "local" || setting.Scope == "worktree"
-	for _, other := range settings {
-		if other.Key == setting.Key && other.Value == setting.Value && (other.Scope == "global" || other.Scope == "system") {
-			chosenHere = false
-		}
-	}
-	f.InWorkingTree, f.Shared = inRoot && !inGitDir, !inGitDir && !inRoot && !chosenHere
-	return f, nil
-}
-
-// Path is the file of one hook.
-func (f *Folder) Path(name Name) string { return filepath.Join(f.Dir, string(name)) }
-
-// Kept is the file of the hook that was there before ours, or "" if there was none.
-func (f *Folder) Kept(name Name) string {
-	if kept := f.Path(name) + keptSuffix; fsutil.Exists(kept) {
-		return kept
-	}
-	return ""
-}
-
-// Start returns the start of a hook's file; nothing if there is none.
-func (f *Folder) Start(name Name) []byte { return startOf(f.Path(name)) }
-
-func startOf(path string) []byte {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer func() { _ = file.Close() }()
-	start, _ := io.ReadAll(io.LimitReader(file, 64<<10))
-	return start
-}
-
-// Installed reports whether a hook is the one that we write.
-func (f *Folder) Installed(name Name) bool {
-	_, rest, _ := bytes.Cut(f.Start(name), []byte("\n"))
-	return bytes.HasPrefix(rest, []byte(signature))
-}
-
-// Runnable reports whether git would run the file.
-func Runnable(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular() && (info.Mode()&0o100 != 0 || runtime.GOOS == "windows")
-}
 
 func (f *Folder) writable() error {
 	hint := "give this repository its own with " + shell.Join("git", "config", "core.hooksPath", filepath.Join(f.repo.CommonDir, "hooks"))
@@ -110,11 +34,8 @@ func (f *Folder) Install(binary string) (changed bool, err error) {
 		return false, err
 	}
 	for _, name := range Names() {
-		if kept := f.Kept(name); kept != "" && !f.Installed(name) && fsutil.Exists(f.Path(name)) && !sameContent(kept, f.Path(name)) {
-			return false, &preflight.Error{
-				Message: fmt.Sprintf("another %s hook has replaced preflight's, and %s is still kept from before", name, kept),
-				Hint:    "merge the two into " + f.Path(name) + ", delete the kept one, and run preflight install again",
-			}
+		if err := f.canKeep(name); err != nil {
+			return false, err
 		}
 	}
 	if err := os.MkdirAll(f.Dir, 0o755); err != nil {
@@ -126,24 +47,44 @@ func (f *Folder) Install(binary string) (changed bool, err error) {
 	}
 	for _, name := range Names() {
 		file, text := f.Path(name), script(name, binary, path)
-		if bytes.Equal(f.Start(name), text) && Runnable(file) {
+		if bytes.Equal(startOf(file), text) && Runnable(file) {
 			continue
 		}
 		moved := !f.Installed(name) && fsutil.Exists(file)
 		if moved {
-			if err := os.Rename(file, file+keptSuffix); err != nil {
+			if err := os.Rename(file, keptPath(f.Dir, name)); err != nil {
 				return changed, err
 			}
 		}
 		if err := fsutil.WriteAtomic(file, 0o755, text); err != nil {
 			if moved {
-				err = errors.Join(err, os.Rename(file+keptSuffix, file))
+				err = errors.Join(err, os.Rename(keptPath(f.Dir, name), file))
 			}
 			return changed, err
 		}
 		changed = true
 	}
 	return changed, nil
+}
+
+// canKeep refuses to take the place of a hook that would be lost, or would stop working.
+func (f *Folder) canKeep(name Name) error {
+	file, kept := f.Path(name), f.Kept(name)
+	switch {
+	case f.Installed(name) || !fsutil.Exists(file):
+		return nil
+	case kept != "" && !sameContent(kept, file):
+		return &preflight.Error{
+			Message: fmt.Sprintf("another %s hook has replaced preflight's, and %s is still kept from before", name, kept),
+			Hint:    "merge the two into " + file + ", delete the kept one, and run preflight install again",
+		}
+	case inWorkingTree(f.repo, f.Dir) && Runnable(file) && needsOwnName(file):
+		return &preflight.Error{
+			Message: file + " may depend on its own name, so preflight cannot rename it; no hook was installed",
+			Hint:    `call preflight from each hook, with git's arguments and input: preflight hook NAME "$@" || exit`,
+		}
+	}
+	return nil
 }
 
 func sameContent(a, b string) bool {

@@ -28,36 +28,64 @@ type Occasion struct {
 
 // Plan finds what to judge, and notes in the options what the runner hides.
 func (o Occasion) Plan(options *engine.Options) (engine.Resolve, error) {
-	if name, linked := o.linkedAs(); linked {
+	if name := Name(o.name()); slices.Contains(Names(), name) { // linked as a git hook
 		call, err := ReadCall(name, o.Args, o.Stdin)
 		return call.Resolve, err
 	}
-	underRunner := o.Env.Get("PRE_COMMIT") != ""
-	options.HiddenEdits = underRunner
-	from, to := o.Env.Get("PRE_COMMIT_FROM_REF"), o.Env.Get("PRE_COMMIT_TO_REF")
 	switch {
-	case underRunner && o.Env.Get("PRE_COMMIT_REMOTE_NAME")+o.Env.Get("PRE_COMMIT_LOCAL_BRANCH") != "":
-		options.HiddenRefs = true
-		return o.runnerPush, nil
-	case underRunner && to != "":
-		options.Base = cmp.Or(options.Base, from)
-		return engine.One(func(r *subject.Resolver, ctx context.Context) (*subject.Target, error) { return r.Rev(ctx, to) }), nil
-	case o.Env.Get("GIT_INDEX_FILE") != "":
-		return Call{Name: PreCommit}.Resolve, nil
-	case !underRunner && len(o.Args) == 2: // a script hands on pre-push's remote and URL
+	case UnderRunner(o.Env):
+		return o.planForRunner(options), nil
+	// A script hands on pre-push's remote and URL. One that forgot them must not have HEAD judged instead.
+	case len(o.Args) == 2 && o.Env.Get("GIT_INDEX_FILE") == "", o.name() == "preflight-"+string(PrePush):
 		call, err := ReadCall(PrePush, o.Args, o.Stdin)
 		return call.Resolve, err
-	case !underRunner && len(o.Args) > 0:
+	case len(o.Args) > 0:
 		return nil, &preflight.Error{Message: fmt.Sprintf("unexpected argument %q", o.Args[0]), Hint: "it takes no file names; it finds what to judge from git"}
 	}
-	// run --all-files looks just like run, so both answer for the whole branch.
-	return engine.One((*subject.Resolver).StagedBranch), nil
+	return o.local(), nil
 }
 
-// linkedAs recognises a link such as .git/hooks/pre-push, or one that a runner has renamed.
-func (o Occasion) linkedAs() (Name, bool) {
+// UnderRunner reports whether pre-commit or prek started us as one of its hooks.
+func UnderRunner(env proc.Env) bool { return env.Get("PRE_COMMIT") != "" }
+
+// RunnerPush returns the push that a runner describes in its variables, having
+// read git's input itself, or nil if there is none.
+func RunnerPush(env proc.Env, options *engine.Options) engine.Resolve {
+	if !UnderRunner(env) || env.Get("PRE_COMMIT_REMOTE_NAME")+env.Get("PRE_COMMIT_LOCAL_BRANCH") == "" {
+		return nil
+	}
+	options.HiddenRefs = true
+	return Occasion{Env: env}.runnerPush
+}
+
+func (o Occasion) planForRunner(options *engine.Options) engine.Resolve {
+	options.HiddenEdits = true
+	if push := RunnerPush(o.Env, options); push != nil {
+		return push
+	}
+	from, to := o.Env.Get("PRE_COMMIT_FROM_REF"), o.Env.Get("PRE_COMMIT_TO_REF")
+	if from+to == "" {
+		return o.local()
+	}
+	options.Base = cmp.Or(options.Base, from)
+	return engine.One(func(r *subject.Resolver, ctx context.Context) (*subject.Target, error) {
+		return r.Rev(ctx, cmp.Or(to, "HEAD"))
+	})
+}
+
+// local judges the commit being made, if there is one. Otherwise it answers for
+// the whole branch, since run --all-files looks just like run.
+func (o Occasion) local() engine.Resolve {
+	if o.Env.Get("GIT_INDEX_FILE") != "" {
+		return Call{Name: PreCommit}.Resolve
+	}
+	return engine.One((*subject.Resolver).StagedBranch)
+}
+
+// name is the program's, without .exe or a suffix that a runner has added.
+func (o Occasion) name() string {
 	name, _, _ := strings.Cut(filepath.Base(o.Program), ".")
-	return Name(name), slices.Contains(Names(), Name(name))
+	return name
 }
 
 func (o Occasion) runnerPush(ctx context.Context, r *subject.Resolver) ([]*subject.Target, error) {
@@ -79,12 +107,14 @@ func (o Occasion) runnerPush(ctx context.Context, r *subject.Resolver) ([]*subje
 	if err != nil {
 		return nil, err
 	}
-	// FROM is the remote's old tip only if we have that; otherwise it is the runner's guess.
-	tracking, tracked := refs.Find(git.RefName("refs/remotes/" + remote + "/" + strings.TrimPrefix(string(update.Remote), "refs/heads/")))
-	if tracked && tracking.ID == o.Env.Get("PRE_COMMIT_FROM_REF") {
-		update.Old = tracking.ID
+	// FROM is the remote's old tip, or else the runner's guess among the commits of the remote's tracking refs.
+	from, prefix := o.Env.Get("PRE_COMMIT_FROM_REF"), "refs/remotes/"+remote+"/"
+	tracking, tracked := refs.Find(git.RefName(prefix + strings.TrimPrefix(string(update.Remote), "refs/heads/")))
+	unfetched := len(refs.Under(prefix)) == 0
+	if isObjectID(from) && (unfetched || tracked && tracking.ID == from) {
+		update.Old = from
 	} else {
-		update.OldHidden = tracked || len(refs.Under("refs/remotes/"+remote+"/")) == 0
+		update.OldHidden = tracked || unfetched
 	}
 	return r.Push(ctx, subject.Push{Remote: remote, Updates: []subject.Update{update}})
 }

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -20,11 +21,17 @@ preflight=%[2]s
 if [ ! -x "$preflight" ]; then
 	echo "preflight: error: this hook cannot find the preflight program, so nothing was checked" >&2
 	echo "hint: in a clone of preflight run go install ./cmd/preflight, and here run preflight install" >&2
-	printf 'hint: or, to do without it, delete %%s and rename %%s to take its place if it exists\n' "$0" "$0%[5]s" >&2
+	printf 'hint: or, to do without it, delete %%s and rename %%s to take its place if it exists\n' "$0" "${0%%/*}/%[4]s%[5]s" >&2
 	exit 2
 fi
 %[3]sexec "$preflight" hook %[4]s --hook-file "$0" -- "$@"
 `
+
+// isScript reports whether text is our hook of this name. A link to another of our hooks is not.
+func isScript(text []byte, name Name) bool {
+	_, rest, _ := bytes.Cut(text, []byte("\n"))
+	return bytes.HasPrefix(rest, []byte(signature)) && bytes.Contains(rest, []byte(`" hook `+name+" "))
+}
 
 // script writes a hook. A GUI client starts hooks with a bare PATH, so the
 // binary is named in full, and path, if given, is searched after the client's.
