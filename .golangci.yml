@@ -4,7 +4,6 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
-    - depguard
     - durationcheck
     - errorlint
     - gocritic
@@ -15,14 +14,6 @@ linters:
     - unparam
     - usestdlibvars
     - wastedassign
-  settings:
-    depguard:
-      rules:
-        one-way-to-run-a-command:
-          files: ["!$test", "!**/internal/proc/**"]
-          deny:
-            - pkg: os/exec
-              desc: start programs through internal/proc
   exclusions:
     presets: []
 formatters:

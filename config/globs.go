@@ -76,7 +76,7 @@ func (v value) glob(text string) string {
 	case glob == ".":
 		return "**"
 	case strings.HasPrefix(glob, "!"):
-		v.fail("holds a negated glob: "+text, `list what is meant instead; write \! for a name that starts with !`)
+		v.fail("holds a negated glob: "+text, "list what is meant instead; write {!} for a name that starts with !")
 	case !doublestar.ValidatePattern(glob):
 		v.fail("holds a malformed glob: "+text, `close each [ and {, and separate folders with /`)
 	}

@@ -69,6 +69,10 @@ func parseTOML(data []byte) (value, error) {
 	// A carriage return left in a multi-line string would reach the shell.
 	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
 
+	if err := checkNesting(string(data)); err != nil {
+		return value{}, err
+	}
+
 	root := value{doc: &document{order: map[string]int{}}}
 	if root.doc.meta, err = toml.Decode(string(data), &root.raw); err != nil {
 		return value{}, syntaxError(err)

@@ -244,6 +244,6 @@ func Upkeep(repo *git.Repo) {
 		_, _ = evidence.Prune(now.Add(-store.MaxAge), store.MaxSize)
 	}
 	if daily {
-		_, _ = snapshot.Prune(repo.Env, snapshot.Pruning{Before: now.Add(-snapshot.MaxAge), Size: snapshot.MaxSize})
+		_, _ = snapshot.Prune(repo.Env, snapshot.Pruning{Before: now.Add(-snapshot.MaxAge), Size: snapshot.MaxSize, Quick: true})
 	}
 }

@@ -98,22 +98,22 @@ func (f *Facts) readCall(words []string, depth int) {
 		return
 	}
 	f.Programs = append(f.Programs, words[0])
-	// The first word that is no flag, number or assignment is what a wrapper runs.
-	next := 1 + slices.IndexFunc(words[1:], func(word string) bool {
-		return word != "" && !strings.ContainsAny(word[:1], "-0123456789") && !strings.Contains(strings.Fields(word + " x")[0], "=")
-	})
-	if next == 0 {
-		return
-	}
-	switch path.Base(words[0]) {
+	switch rest := words[1:]; path.Base(words[0]) {
 	case "env", "exec", "command", "nice", "nohup", "time", "timeout", "xargs", "sudo", "stdbuf":
-		f.readCall(words[next:], depth)
+		// It runs its first word that is no flag, number or assignment.
+		if i := slices.IndexFunc(rest, func(word string) bool {
+			return word != "" && !strings.ContainsAny(word[:1], "-0123456789") && !strings.Contains(word, "=")
+		}); i >= 0 {
+			f.readCall(rest[i:], depth)
+		}
 	case "sh", "bash", "dash", "zsh", "ksh", "eval", ".", "source":
-		f.read(words[next], depth+1)
+		if i := slices.IndexFunc(rest, func(word string) bool { return !strings.HasPrefix(word, "-") && word != "pipefail" }); i >= 0 {
+			f.read(rest[i], depth+1)
+		}
 	}
 }
 
-// literal returns a word without its quotes, or "" if it holds an expansion.
+// literal returns a word without its quotes. An expansion in it becomes ${_}.
 func literal(parts []syntax.WordPart) string {
 	var text strings.Builder
 	for _, part := range parts {
@@ -123,13 +123,9 @@ func literal(parts []syntax.WordPart) string {
 		case *syntax.SglQuoted:
 			text.WriteString(part.Value)
 		case *syntax.DblQuoted:
-			inner := literal(part.Parts)
-			if inner == "" && len(part.Parts) > 0 {
-				return ""
-			}
-			text.WriteString(inner)
+			text.WriteString(literal(part.Parts))
 		default:
-			return ""
+			text.WriteString("${_}")
 		}
 	}
 	return text.String()

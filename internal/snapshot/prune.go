@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -29,6 +30,8 @@ type Pruning struct {
 	Size int64
 	// Repository is the common dir of a repository whose snapshots all go.
 	Repository string
+	// Quick trusts a size that was measured in the last week, since a hook may be waiting.
+	Quick bool
 }
 
 // Pruned counts what was removed and what is left.
@@ -53,7 +56,7 @@ func Prune(env proc.Env, limits Pruning) (Pruned, error) {
 			pruned.Kept++
 			continue
 		}
-		size, repository := diskUsage(slot.home), readState(slot.home).Repository
+		size, repository := slot.size(limits.Quick), readState(slot.home).Repository
 		_, statErr := os.Stat(repository)
 		if errors.Is(statErr, fs.ErrNotExist) || repository == limits.Repository || slot.last.Before(limits.Before) ||
 			pruned.Size > 0 && pruned.Size+size > limits.Size {
@@ -90,6 +93,22 @@ func slotsByUse(env proc.Env) []usage {
 	}
 	slices.SortFunc(slots, func(a, b usage) int { return b.last.Compare(a.last) })
 	return slots
+}
+
+func (u usage) size(quick bool) int64 {
+	const trusted = 7 * 24 * time.Hour
+	memo := filepath.Join(u.home, "size")
+	if info, err := os.Lstat(memo); quick && err == nil && u.last.Sub(info.ModTime()) < trusted {
+		text, _ := os.ReadFile(memo)
+		if size, err := strconv.ParseInt(string(text), 10, 64); err == nil {
+			return size
+		}
+	}
+	size := diskUsage(u.home)
+	if fsutil.Private(u.home) {
+		_ = fsutil.WriteAtomic(memo, 0o600, strconv.AppendInt(nil, size, 10))
+	}
+	return size
 }
 
 func diskUsage(dir string) int64 {

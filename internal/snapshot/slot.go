@@ -195,7 +195,7 @@ func (s *Slot) fill(ctx context.Context) ([]string, error) {
 }
 
 func (s *Slot) conversion() (string, error) {
-	digest := fsutil.NewDigest()
+	digest := fsutil.NewDigest(s.Absent...)
 	for _, m := range s.mounts {
 		settings, err := m.repo.Settings()
 		if err != nil {
