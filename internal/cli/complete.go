@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/render"
+	"github.com/preflight/preflight/internal/subject"
+	"github.com/preflight/preflight/preflight"
+)
+
+// addCompletion gives a finished tree of commands the completion command, and values for its flags.
+func (a *app) addCompletion(root *cobra.Command) {
+	// cobra's scripts go to the output that is set when their commands are made.
+	root.SetOut(a.stdout)
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range append(root.Commands(), root) {
+		for flag, complete := range map[string]cobra.CompletionFunc{
+			"only": a.completeIDs, "skip": a.completeIDs, "criterion": a.completeIDs,
+			"base": a.completeRefs, "rev": a.completeRefs, "config-from": a.completeRefs, "commit": a.completeRefs,
+		} {
+			if cmd.Flags().Lookup(flag) != nil {
+				_ = cmd.RegisterFlagCompletionFunc(flag, complete)
+			}
+		}
+		if cmd.Name() == "completion" {
+			describeCompletion(cmd)
+		}
+	}
+}
+
+func describeCompletion(cmd *cobra.Command) {
+	loaders := map[string]string{
+		"bash":       "  source <(preflight completion bash)",
+		"fish":       "  preflight completion fish | source",
+		"powershell": "  preflight completion powershell | Out-String | Invoke-Expression",
+		"zsh":        "  source <(preflight completion zsh)",
+	}
+	cmd.Short = "Print the completion script for a shell"
+	cmd.Long = `Prints a script that completes commands, flags, ids and refs. Load it from your
+shell's start-up file. In bash it needs bash-completion, and in zsh compinit.`
+	// On its own, cobra answers an unknown shell with the help text and exit code 0.
+	cmd.Args, cmd.RunE = unknownCommand, func(cmd *cobra.Command, _ []string) error {
+		return usageError(cmd, "name a shell: bash, fish, powershell or zsh")
+	}
+	var examples []string
+	for _, shell := range cmd.Commands() {
+		shell.Short, shell.Long, shell.Example = "Print the completion script for "+shell.Name(), "", loaders[shell.Name()]
+		examples = append(examples, shell.Example)
+	}
+	cmd.Example = strings.Join(examples, "\n")
+}
+
+// completeIDs completes the last id of a list, from the configuration in HEAD, as a check would read it.
+func (a *app) completeIDs(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	before := typed[:strings.LastIndex(typed, ",")+1]
+	var ids []cobra.Completion
+	offer := func(id, title string) {
+		switch {
+		case !strings.HasPrefix(before+id, typed) || slices.Contains(strings.Split(before, ","), id):
+		case before == "":
+			ids = append(ids, cobra.CompletionWithDesc(id, render.Safe(title)))
+		default: // cobra's bash script drops a word that has both a comma and a description
+			ids = append(ids, before+id)
+		}
+	}
+	for _, check := range preflight.Checks() {
+		offer(string(check), check.Title())
+	}
+	// Outside a repository, or with a faulty configuration, the built-in checks are all that is offered.
+	_ = a.open(cmd.Context(), func(repo *git.Repo) error {
+		settings, err := committedConfig(repo)
+		for i := 0; err == nil && i < len(settings.Criteria); i++ {
+			offer(settings.Criteria[i].ID, settings.Criteria[i].Title)
+		}
+		return err
+	})
+	return ids, cobra.ShellCompDirectiveNoFileComp
+}
+
+func committedConfig(repo *git.Repo) (*config.Config, error) {
+	head, err := repo.Head()
+	if err != nil || head.Commit == "" {
+		return config.Default(), err
+	}
+	blob, err := subject.ConfigBlob(repo, head.Commit)
+	if err != nil {
+		return nil, err
+	}
+	return subject.ReadConfig(repo, blob)
+}
+
+func (a *app) completeRefs(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var names []cobra.Completion
+	_ = a.open(cmd.Context(), func(repo *git.Repo) error {
+		refs, err := repo.Refs()
+		for _, folder := range []string{"refs/heads/", "refs/remotes/", "refs/tags/"} {
+			for _, ref := range refs.Under(folder) {
+				if name := strings.TrimPrefix(string(ref.Name), folder); strings.HasPrefix(name, typed) {
+					names = append(names, name)
+				}
+			}
+		}
+		return err
+	})
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
