@@ -41,9 +41,11 @@ Exit codes: 0 pass, 1 blocked, 2 could not judge, 130 interrupted.`,
 	root.Flags().BoolVar(&check, "check", false, "run the checks, as preflight check does")
 	a.addCheckFlags(root, &flags)
 	root.AddCommand(
+		a.initCommand(), a.doctorCommand(),
 		a.checkCommand(), a.installCommand(), a.uninstallCommand(), a.hookCommand(),
 		a.logCommand(), a.showCommand(), a.replayCommand(), a.pruneCommand(),
 	)
+	a.addCompletion(root)
 	return root
 }
 

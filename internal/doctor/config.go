@@ -1,0 +1,99 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/shell"
+	"github.com/preflight/preflight/internal/subject"
+	"github.com/preflight/preflight/internal/words"
+)
+
+// checkConfig reads the file on disk, in the index and in HEAD. The later steps
+// go by the staged one, which the next commit is judged under.
+func (e *exam) checkConfig(ctx context.Context) {
+	head, err := e.repo.Head()
+	if e.failed(err) {
+		return
+	}
+	var staged, committed string
+	if e.tree != "" {
+		if staged, err = subject.ConfigBlob(e.repo, e.tree); e.failed(err) {
+			return
+		}
+	}
+	name := subject.ConfigOnDisk(e.repo)
+	add := shell.Join("git", "add", name)
+	if name != "" && e.repo.Ignored(ctx, name) {
+		add = shell.Join("git", "add", "-f", name)
+	}
+	onDisk := e.readDisk(name)
+	same := subject.SameOnDisk(e.repo, staged)
+	switch {
+	case e.tree == "":
+	case name == "" && staged == "":
+		e.config = config.Default()
+		e.add(Warning, "there is no "+config.FileName+", so only the built-in checks run", "preflight init")
+	case staged == "":
+		e.config = onDisk
+		e.add(Fault, name+" is on disk but not in the index, so its criteria do not run", add)
+	case same:
+		e.config = onDisk
+	default:
+		mend := add + ", or git restore " + name
+		if name == "" {
+			mend = "git restore " + config.FileName
+		}
+		e.add(Warning, "the file on disk is not in force: it differs from the staged one", mend)
+		e.config, err = subject.ReadConfig(e.repo, staged)
+		e.invalid(err, " (as staged)", "stage a mended file")
+	}
+	if head.Commit != "" {
+		if committed, err = subject.ConfigBlob(e.repo, head.Commit); err == nil && committed != staged {
+			_, err = subject.ReadConfig(e.repo, committed)
+		}
+		e.invalid(err, " (in HEAD, which a push is judged by)", "commit a mended file")
+	}
+	switch {
+	case e.config == nil || staged == "":
+	case len(e.config.Criteria) == 0:
+		e.add(Warning, config.FileName+" has no criteria, so only the built-in checks run", "preflight init --print suggests some")
+	default:
+		e.ok("%s is valid, with %s to pass", config.FileName, words.Count(len(e.config.Criteria), "command"))
+	}
+}
+
+func (e *exam) readDisk(name string) *config.Config {
+	if name == "" {
+		return nil
+	}
+	var data []byte
+	file, err := os.Open(filepath.Join(e.repo.Root, name))
+	if err == nil {
+		data, err = io.ReadAll(io.LimitReader(file, config.MaxSize+1))
+		_ = file.Close()
+	}
+	if err != nil {
+		e.add(Fault, err.Error(), "make "+name+" a file that you can read")
+		return nil
+	}
+	parsed, err := config.Parse(data)
+	e.invalid(err, "", "")
+	return parsed
+}
+
+func (e *exam) invalid(err error, where, then string) {
+	fault, ok := errors.AsType[*config.Error](err)
+	switch {
+	case !ok:
+		e.failed(err)
+	case then == "":
+		e.add(Fault, fault.Error(), fault.Hint)
+	default:
+		e.add(Fault, fault.Error()+where, then+": "+fault.Hint)
+	}
+}

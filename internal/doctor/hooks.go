@@ -1,0 +1,171 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/shell"
+
+	"github.com/preflight/preflight/internal/fsutil"
+	"github.com/preflight/preflight/internal/hook"
+	quoting "github.com/preflight/preflight/internal/shell"
+)
+
+var (
+	binaryLine = regexp.MustCompile(`(?m)^preflight=(.*)$`)
+	comment    = regexp.MustCompile(`(?m)(^|\s)#.*$`)
+	// singleCheck is a per-hook binary that serves any hook.
+	singleCheck = regexp.MustCompile(`preflight-(todo|debug|uncommitted|untracked|criteria)\b`)
+)
+
+const notExecutable = "not executable, so it does not run"
+
+// hookFault is what is wrong with one hook; the zero value is nothing.
+type hookFault struct {
+	status        Status
+	message, mend string
+}
+
+func (e *exam) checkHooks(ctx context.Context) {
+	folder, err := hook.OpenFolder(ctx, e.repo)
+	if e.failed(err) {
+		return
+	}
+	ownFolder := quoting.Join("git", "config", "core.hooksPath", filepath.Join(e.repo.CommonDir, "hooks")) + " && preflight install"
+	if info, err := os.Stat(folder.Dir); err == nil && !info.IsDir() {
+		e.add(Fault, "hooks are turned off: core.hooksPath is "+folder.Dir, ownFolder)
+		return
+	}
+	install, manager := "preflight install", folder.Manager()
+	expected := folder.ExpectedManager()
+	if folder.Shared {
+		install = ownFolder
+	}
+	// Hooks with the same fault share a line.
+	var faults []hookFault
+	names := map[hookFault][]string{}
+	for _, name := range hook.Names() {
+		var fault hookFault
+		switch {
+		case folder.Installed(name):
+			fault = e.ownHook(folder, name)
+		case manager != nil:
+			fault = e.managedHook(folder, manager, name)
+		case expected != nil && !fsutil.Exists(folder.Path(name)):
+			fault = e.managedHook(folder, expected, name)
+		default:
+			fault = e.foreignHook(folder, name, install)
+		}
+		if names[fault] = append(names[fault], string(name)); !slices.Contains(faults, fault) {
+			faults = append(faults, fault)
+		}
+	}
+	for _, fault := range faults {
+		if list := strings.Join(names[fault], ", "); fault.status == "" {
+			e.ok("%s: in place", list)
+		} else {
+			e.add(fault.status, list+": "+fault.message, fault.mend)
+		}
+	}
+}
+
+func (e *exam) ownHook(folder *hook.Folder, name hook.Name) hookFault {
+	if !hook.Runnable(folder.Path(name)) {
+		return hookFault{Fault, notExecutable, "preflight install"}
+	}
+	// Under pre-commit and prek, git runs their hook, and that runs ours.
+	if first := filepath.Join(folder.Dir, string(name)); !hook.Runnable(first) {
+		return hookFault{Fault, notExecutable, quoting.Join("chmod", "+x", first)}
+	}
+	var binary string
+	script, _ := os.ReadFile(folder.Path(name))
+	if match := binaryLine.FindSubmatch(script); match != nil {
+		fields, _ := shell.Fields(string(match[1]), e.repo.Env.Get)
+		binary = strings.Join(fields, " ")
+	}
+	if hook.Runnable(binary) {
+		return hookFault{}
+	}
+	if _, onPath := e.repo.Env.LookPath("preflight", ""); onPath {
+		return hookFault{Warning, fmt.Sprintf("%s is gone; PATH has another, which a GUI client may not find", binary), "preflight install"}
+	}
+	return hookFault{Fault, fmt.Sprintf("%s is gone, and PATH has no preflight", binary), "preflight install"}
+}
+
+func (e *exam) managedHook(folder *hook.Folder, manager *hook.Manager, name hook.Name) hookFault {
+	var text strings.Builder
+	for _, file := range manager.Files {
+		// husky has a file for each hook.
+		if base := hook.Name(filepath.Base(file)); base == name || !slices.Contains(hook.Names(), base) {
+			data, _ := os.ReadFile(filepath.Join(e.repo.Root, file))
+			text.WriteString(string(data) + "\n")
+		}
+	}
+	// A husky hook need not name husky; any other that does not name its manager is someone else's.
+	theirs := manager.Name == "husky" || strings.Contains(string(folder.Start(name)), manager.Name)
+	switch {
+	case !calls(text.String(), name):
+		return hookFault{Fault, manager.Name + " owns the hooks, and does not call preflight", "preflight install prints the lines to add"}
+	case !theirs || !hook.Runnable(filepath.Join(folder.Dir, string(name))):
+		mend := manager.Name + " install"
+		switch manager.Name {
+		case "husky":
+			mend = "npx husky"
+		case "pre-commit", "prek":
+			mend += " --hook-type " + string(name)
+		}
+		return hookFault{Fault, manager.Name + " would call preflight, but has not installed this hook", mend}
+	}
+	return e.checkCall(text.String(), name)
+}
+
+func (e *exam) foreignHook(folder *hook.Folder, name hook.Name, install string) hookFault {
+	file, text := folder.Path(name), string(folder.Start(name))
+	target, _ := os.Readlink(file)
+	linked := strings.HasPrefix(filepath.Base(target), "preflight-")
+	switch {
+	case !fsutil.Exists(file):
+		return hookFault{Fault, "not installed", install}
+	case !linked && !calls(text, name):
+		return hookFault{Fault, "another hook is there, and does not call preflight", install + ", which keeps it and runs it too"}
+	case linked && !hook.Runnable(file):
+		return hookFault{Fault, "it links to " + target + ", which cannot be run", "link it anew, or delete it and run " + install}
+	case !hook.Runnable(file):
+		return hookFault{Fault, notExecutable, quoting.Join("chmod", "+x", file)}
+	case linked:
+		text = filepath.Base(target)
+	}
+	return e.checkCall(text, name)
+}
+
+// calls reports whether a script or a manager's settings run preflight for a hook.
+func calls(text string, name hook.Name) bool {
+	return callsGate(text, name) || singleCheck.MatchString(comment.ReplaceAllString(text, ""))
+}
+
+func callsGate(text string, name hook.Name) bool {
+	text = comment.ReplaceAllString(text, "")
+	binary := "preflight-pre-commit"
+	if name == hook.PrePush {
+		binary = "preflight-pre-push"
+	}
+	byCommand := regexp.MustCompile(`preflight["']?\s+hook\s+` + string(name) + `\b`)
+	return byCommand.MatchString(text) || strings.Contains(text, binary)
+}
+
+var bareCall = regexp.MustCompile(`(^|\s)preflight\s+hook\b`)
+
+func (e *exam) checkCall(text string, name hook.Name) hookFault {
+	if !callsGate(text, name) {
+		return hookFault{Warning, "it runs single checks, not the whole gate", "for all of it, call preflight-pre-commit and preflight-pre-push"}
+	}
+	if _, onPath := e.repo.Env.LookPath("preflight", ""); !onPath && bareCall.MatchString(text) {
+		return hookFault{Fault, "it calls preflight, which is not on PATH", "add the folder that holds preflight to PATH"}
+	}
+	return hookFault{}
+}

@@ -1,0 +1,134 @@
+package scaffold
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+)
+
+const header = `# Criteria run in a snapshot of the tree that is committed or pushed, which has
+# no untracked or ignored file. The built-in checks need no settings.
+`
+
+const noCriteria = `
+# Name each claim, and the command that proves it:
+# [criteria]
+# "Tests pass" = "./run-tests.sh"
+`
+
+// document is TOML with comments, which the encoder cannot write.
+type document struct{ strings.Builder }
+
+func format(projects []*project) string {
+	d := &document{}
+	d.WriteString(header)
+	if len(projects) == 0 {
+		d.WriteString(noCriteria)
+	}
+	var caches []string
+	setups := 0
+	for _, p := range projects {
+		caches = append(caches, p.caches...)
+		if p.setup != nil {
+			setups++
+		}
+	}
+	if slices.ContainsFunc(projects, func(p *project) bool { return p.paths != nil }) {
+		d.WriteString("# In a hook, a criterion with paths runs only when they change: widen them when\n# its project comes to read a file outside them.\n")
+	}
+	if len(caches) > 0 {
+		d.WriteString("\n# Build caches that stay from run to run.\n[snapshot]\n")
+		d.list("keep", caches)
+	}
+	for _, p := range projects {
+		d.setup(p)
+		d.criteria(p, p.setups != nil && len(projects) > 1 && setups > 0)
+	}
+	return d.String()
+}
+
+func (d *document) setup(p *project) {
+	s := p.setup
+	if s == nil {
+		return
+	}
+	d.WriteString("\n# " + s.comment + "\n[setup." + key(p.name) + "]\n")
+	d.command(s.run, p.dir, s.env, p.requires)
+	if len(s.keep) > 0 {
+		d.list("inputs", s.inputs)
+		d.list("keep", s.keep)
+	}
+}
+
+func (d *document) criteria(p *project, nameSetups bool) {
+	var needs []string
+	for _, c := range p.checks {
+		d.WriteString("\n[criteria." + quote(c.title) + "]\n")
+		d.command(c.run, c.dir, c.env, p.requires)
+		if nameSetups {
+			d.list("setup", p.setups)
+		}
+		if needs != nil {
+			d.list("needs", needs)
+		}
+		if p.paths != nil {
+			d.list("paths", p.paths)
+		}
+		if c.prepares {
+			needs = []string{c.title}
+		}
+	}
+}
+
+func (d *document) command(run, dir string, env, requires map[string]string) {
+	if strings.Contains(run, "\n") && !needsEscapes.MatchString(run) {
+		d.WriteString("run = '''\n" + run + "\n'''\n")
+	} else {
+		d.WriteString("run = " + quote(run) + "\n")
+	}
+	if dir != "." {
+		d.WriteString("dir = " + quote(dir) + "\n")
+	}
+	d.table("env", env)
+	d.table("requires", requires)
+}
+
+func (d *document) list(name string, items []string) {
+	var quoted []string
+	for _, item := range items {
+		if item = quote(item); !slices.Contains(quoted, item) {
+			quoted = append(quoted, item)
+		}
+	}
+	d.WriteString(name + " = [" + strings.Join(quoted, ", ") + "]\n")
+}
+
+func (d *document) table(name string, table map[string]string) {
+	var pairs []string
+	for _, entry := range slices.Sorted(maps.Keys(table)) {
+		pairs = append(pairs, key(entry)+" = "+quote(table[entry]))
+	}
+	if len(pairs) > 0 {
+		d.WriteString(name + " = { " + strings.Join(pairs, ", ") + " }\n")
+	}
+}
+
+var (
+	bareKey      = regexp.MustCompile(`^[\w-]+$`)
+	needsEscapes = regexp.MustCompile(`'''|[\x00-\x09\x0b-\x1f\x7f]`)
+)
+
+func key(name string) string {
+	if bareKey.MatchString(name) {
+		return name
+	}
+	return quote(name)
+}
+
+func quote(text string) string {
+	line, _ := toml.Marshal(map[string]string{"v": text}) // a string always encodes
+	return strings.TrimSuffix(strings.TrimPrefix(string(line), "v = "), "\n")
+}

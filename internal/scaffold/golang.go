@@ -1,0 +1,69 @@
+package scaffold
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	goComment = regexp.MustCompile(`(?m)(^|\s)//.*$`)
+	// goPath finds the folders of use and replace lines; a module's name never starts like this.
+	goPath = regexp.MustCompile(`(?m)(?:^|[\s(>])(?:"((?:\.|/|\w:[/\\])[^"]*)"|((?:\.|/|\w:[/\\])[^\s)]*))`)
+	goUse  = regexp.MustCompile(`(?m)^\s*use\s*(\([^)]*\)|.*$)`)
+)
+
+func (t *tree) goProjects() []*project {
+	var projects []*project
+	modules := t.folders("go.mod")
+	for _, dir := range modules {
+		// In a module with no package, ./... is an error.
+		if t.passesOver(dir) || !slices.ContainsFunc(t.owned(dir, modules), func(file string) bool { return path.Ext(file) == ".go" }) {
+			continue
+		}
+		p := &project{
+			toolchain: "Go", dir: dir, requires: map[string]string{"go": "install Go"},
+			manifests: t.present(dir, "go.mod", "go.sum"), inherits: []string{"go.work"},
+		}
+		for _, target := range goPaths(t.text(dir, "go.mod")) {
+			p.dependOn(dir, target)
+		}
+		var env map[string]string
+		if work := append(t.present(dir, "go.work"), t.above(dir, "go.work")...); len(work) > 0 && !t.joinGoWork(p, work[0]) {
+			env = map[string]string{"GOWORK": "off"} // go refuses a module that the workspace does not list
+		}
+		p.checks = []check{{claim: "vet passes", run: "go vet ./...", env: env}, {claim: "tests pass", run: "go test ./...", env: env}}
+		projects = append(projects, p)
+	}
+	return projects
+}
+
+// joinGoWork reports whether a go.work lists the project, which then depends on all that it names.
+func (t *tree) joinGoWork(p *project, file string) bool {
+	root, text := path.Dir(file), goComment.ReplaceAllString(t.text(".", file), "")
+	var members []string
+	for _, use := range goUse.FindAllStringSubmatch(text, -1) {
+		for line := range strings.Lines(strings.Trim(use[1], "()")) {
+			if line = strings.Trim(strings.TrimSpace(line), `"`); line != "" {
+				members = append(members, line)
+			}
+		}
+	}
+	if !slices.ContainsFunc(members, func(member string) bool { return path.Join(root, member) == p.dir }) {
+		return false
+	}
+	for _, target := range append(members, goPaths(text)...) {
+		p.dependOn(root, target)
+	}
+	p.manifests = append(p.manifests, file)
+	return true
+}
+
+func goPaths(text string) []string {
+	var paths []string
+	for _, match := range goPath.FindAllStringSubmatch(goComment.ReplaceAllString(text, ""), -1) {
+		paths = append(paths, match[1]+match[2])
+	}
+	return paths
+}

@@ -1,0 +1,105 @@
+package scaffold
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const makeToolchain = "Make"
+
+// makefiles is in the order in which make looks for them.
+var makefiles = []string{"GNUmakefile", "makefile", "Makefile"}
+
+var ruleLine = regexp.MustCompile(`^([^\s:=#][^:=#]*)::?([^=:#;][^=#;]*)?(?:;(.*)|#.*)?$`)
+
+type rule struct{ needs, recipe []string }
+
+type makefile map[string]*rule
+
+// makeProjects leaves alone a Makefile beside another project: its targets
+// mostly wrap the same tools, in an environment that the snapshot lacks.
+func (t *tree) makeProjects(others []*project) []*project {
+	var projects []*project
+	for _, dir := range t.folders(makefiles...) {
+		if len(t.above(dir, makefiles...)) > 0 || path.Base(dir) == "docs" || t.passesOver(dir) {
+			continue
+		}
+		file := t.present(dir, makefiles...)[0]
+		rules := parseMakefile(t.text(".", file))
+		if slices.ContainsFunc(others, func(other *project) bool { return other.dir == dir }) {
+			if rules["test"] != nil || rules["check"] != nil {
+				t.note("%s is left out, since the folder has another project; add its targets if they check more", file)
+			}
+			continue
+		}
+		p := &project{toolchain: makeToolchain, dir: dir, requires: map[string]string{"make": "install make"}, manifests: []string{file}}
+		for _, target := range []string{"test", "check", "lint", "all", "build"} {
+			isBuild := target == "all" || target == "build"
+			if rules[target] == nil || isBuild && len(p.checks) > 0 {
+				continue
+			}
+			if flaw := rules.flaw(target); flaw != "" {
+				t.note("the %s target of %s is left out: %s", target, file, flaw)
+				continue
+			}
+			run, phony := "make "+target, rules[".PHONY"] != nil && slices.Contains(rules[".PHONY"].needs, target)
+			if !phony && (t.has(dir, target) || len(t.under(path.Join(dir, target))) > 0) {
+				run = "make -B " + target // or make would take that file for the finished target
+			}
+			// Two makes in one folder would race for the same outputs.
+			p.checks = append(p.checks, check{claim: target + " passes", run: run, prepares: true})
+		}
+		projects = append(projects, p)
+	}
+	return projects
+}
+
+func parseMakefile(text string) makefile {
+	rules := makefile{}
+	var current []*rule
+	for line := range strings.SplitSeq(strings.ReplaceAll(text, "\\\n", " "), "\n") {
+		if recipe, isRecipe := strings.CutPrefix(line, "\t"); isRecipe {
+			for _, r := range current {
+				r.recipe = append(r.recipe, recipe)
+			}
+		} else if match := ruleLine.FindStringSubmatch(line); match != nil {
+			current = nil
+			for target := range strings.FieldsSeq(match[1]) {
+				r := cmp.Or(rules[target], &rule{})
+				r.needs, r.recipe = append(r.needs, strings.Fields(match[2])...), append(r.recipe, match[3])
+				rules[target], current = r, append(current, r)
+			}
+		}
+	}
+	return rules
+}
+
+func (m makefile) flaw(target string) string {
+	var effect string
+	seen := map[string]bool{}
+	var visit func(string) outcomes
+	visit = func(target string) outcomes {
+		r := m[target]
+		if r == nil || seen[target] {
+			return either
+		}
+		seen[target] = true
+		result := passing
+		for _, need := range r.needs {
+			result = result.and(visit(need))
+		}
+		for _, line := range r.recipe {
+			command := strings.TrimLeft(line, "@-+ \t")
+			effect = cmp.Or(effect, sideEffect(command))
+			if ignored := strings.Contains(line[:len(line)-len(command)], "-"); !ignored {
+				result = result.and(outcomesOf(strings.ReplaceAll(command, "$$", "$"), func([]string) outcomes { return either }))
+			}
+		}
+		return result
+	}
+	result := visit(target)
+	return cmp.Or(effect, result.flaw())
+}

@@ -1,0 +1,170 @@
+package scaffold
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/shell"
+)
+
+// lifecycle are the scripts that an install runs, in their order.
+var lifecycle = []string{"install", "postinstall", "prepare"}
+
+var (
+	// housekeeping is an install script that makes nothing from the project's source.
+	housekeeping = regexp.MustCompile(`husky|lefthook|simple-git-hooks|patch-package|only-allow|core\.hooksPath|playwright install`)
+	// delegating is a root script that runs those of the members.
+	delegating = regexp.MustCompile(`--workspaces?\b|\s-ws?\b|\bpnpm\b.*\s(-r|--recursive|--filter|-F)\b|\bworkspaces? |\b(turbo|lerna|nx)\b`)
+	runners    = []string{"npm", "pnpm", "yarn", "npm-run-all", "run-s", "run-p"}
+)
+
+func (w *nodeWorkspace) checks() []check {
+	var checks []check
+	add := func(c check, names ...string) {
+		var commands []string
+		for _, name := range names {
+			commands = append(commands, w.commands(name)...)
+		}
+		if c.run = strings.Join(commands, " && "); c.run != "" {
+			checks = append(checks, c)
+		}
+	}
+	// What an install generates from the source is stale once the source changes, so it is made anew.
+	add(check{claim: "install scripts pass", prepares: true}, lifecycle...)
+	add(check{claim: "build passes", prepares: true}, "build")
+	add(check{claim: "lint passes"}, "lint")
+	add(check{claim: "types check"}, "typecheck", "type-check", "check-types")
+	// With CI set, runners do not watch, and do not write a missing snapshot and pass.
+	add(check{claim: "tests pass", env: map[string]string{"CI": "true"}}, "test")
+	if len(checks) == 0 {
+		w.note("%s has no test, lint, typecheck or build script to use", path.Join(w.root.dir, "package.json"))
+	}
+	return checks
+}
+
+// commands runs a script in every package that has a sound one.
+func (w *nodeWorkspace) commands(name string) []string {
+	var sound []*nodePackage
+	allSound := true
+	for _, member := range inBuildOrder(w.members) {
+		if w.sound(member, name) {
+			sound = append(sound, member)
+		} else if _, has := member.Scripts[name]; has {
+			allSound = false
+		}
+	}
+	var commands []string
+	own := w.manager.program + " run " + name
+	delegates := len(w.members) > 0 && delegating.MatchString(w.root.Scripts[name])
+	rootSound := w.sound(w.root, name)
+	switch {
+	case rootSound && delegates && allSound:
+		return []string{own}
+	case len(sound) == 0:
+	case allSound && w.manager == &pnpm:
+		commands = []string{"pnpm --recursive run " + name}
+	case allSound && w.manager == &npm && name != "build": // npm would not build in the order of dependencies
+		commands = []string{own + " --workspaces --if-present"}
+	default:
+		flag := map[string]string{"npm": "--workspace", "pnpm": "--dir", "yarn": "--cwd"}[w.manager.program]
+		for _, member := range sound {
+			commands = append(commands, shell.Join(w.manager.program, flag, "./"+relative(w.root.dir, member.dir), "run", name))
+		}
+	}
+	if rootSound && !delegates {
+		commands = append(commands, own)
+	}
+	return commands
+}
+
+// sound reports whether a package has the script and it can serve as a criterion.
+func (w *nodeWorkspace) sound(p *nodePackage, name string) bool {
+	script, has := p.Scripts[name]
+	if !has {
+		return false
+	}
+	flaw := p.flaw(name)
+	if slices.Contains(lifecycle, name) {
+		return flaw == "" && slices.ContainsFunc(strings.Split(script, "&&"), func(step string) bool { return !housekeeping.MatchString(step) })
+	}
+	if name == "build" && len(w.under(path.Join(p.dir, "dist"))) > 0 {
+		flaw = rewrites
+	}
+	if flaw != "" {
+		w.note("the %s script of %s is left out: %s", name, path.Join(p.dir, "package.json"), flaw)
+	}
+	return flaw == ""
+}
+
+// flaw follows a script into those that it runs.
+func (p *nodePackage) flaw(name string) string {
+	var effect string
+	seen := map[string]bool{}
+	var visit func(string) outcomes
+	visit = func(name string) outcomes {
+		if seen[name] {
+			return either
+		}
+		seen[name] = true
+		result := passing
+		for _, step := range []string{"pre" + name, name, "post" + name} {
+			script := p.Scripts[step]
+			effect = cmp.Or(effect, sideEffect(script))
+			result = result.and(outcomesOf(script, func(words []string) outcomes {
+				called := p.called(words)
+				if len(called) == 0 || delegating.MatchString(script) {
+					return either
+				}
+				all := passing
+				for _, other := range called {
+					all = all.and(visit(other))
+				}
+				return all
+			}))
+		}
+		return result
+	}
+	result := visit(name)
+	return cmp.Or(effect, result.flaw())
+}
+
+// called lists the scripts that a call such as npm run lint or run-s lint:* names.
+func (p *nodePackage) called(words []string) []string {
+	if !slices.Contains(runners, words[0]) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.Scripts)), func(script string) bool {
+		return !slices.ContainsFunc(words[1:], func(word string) bool {
+			matches, _ := path.Match(word, script)
+			return matches
+		})
+	})
+}
+
+// inBuildOrder puts each package after those that it depends on.
+func inBuildOrder(packages []*nodePackage) []*nodePackage {
+	var ordered []*nodePackage
+	seen := map[*nodePackage]bool{}
+	var place func(*nodePackage)
+	place = func(p *nodePackage) {
+		if seen[p] {
+			return
+		}
+		seen[p] = true
+		dependencies := p.dependencies()
+		for _, other := range packages {
+			if _, depends := dependencies[other.Name]; depends {
+				place(other)
+			}
+		}
+		ordered = append(ordered, p)
+	}
+	for _, p := range packages {
+		place(p)
+	}
+	return ordered
+}

@@ -1,0 +1,287 @@
+package scaffold
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"github.com/preflight/preflight/internal/shell"
+)
+
+const pipInstall = ".venv/bin/python -m pip install --quiet"
+
+// listDependencies stands in for a pip that could install a project's dependencies without the project.
+const listDependencies = `.venv/bin/python -c 'import tomllib; p = tomllib.load(open("pyproject.toml", "rb"))["project"]; print(*p.get("dependencies", []), %ssep="\n")' > .venv/requirements.txt`
+
+var (
+	requirementFiles = []string{
+		"requirements.txt", "requirements-dev.txt", "requirements_dev.txt", "dev-requirements.txt", "requirements-test.txt", "requirements_test.txt",
+		"test-requirements.txt", "requirements/base.txt", "requirements/dev.txt", "requirements/test.txt", "requirements/tests.txt",
+		"requirements/testing.txt", "tests/requirements.txt",
+	}
+	pythonManifests = []string{"pyproject.toml", "setup.py", "setup.cfg"}
+	// testGroups are the extras and dependency groups that tests tend to need, best first.
+	testGroups = []string{"test", "tests", "testing", "dev"}
+
+	versionFile = regexp.MustCompile(`(?m)^\s*(?:version[_-]file|write_to)\s*=\s*["']([\w./-]+)["']`)
+	compiled    = regexp.MustCompile(`ext[_-]modules|cythonize|maturin|setuptools[_-]rust|scikit[_-]build|mesonpy`)
+)
+
+type pyproject struct {
+	BuildSystem *struct{} `toml:"build-system"`
+	Project     struct {
+		Dependencies []string
+		Extras       map[string][]string `toml:"optional-dependencies"`
+	}
+	Groups map[string]toml.Primitive `toml:"dependency-groups"`
+	Tool   struct {
+		UV *struct {
+			Workspace *struct{ Members, Exclude []string }
+			Sources   map[string]toml.Primitive
+		}
+	}
+
+	meta toml.MetaData
+}
+
+// pythonProject gathers one project's virtual environment.
+type pythonProject struct {
+	*tree
+	*project
+	manifest pyproject
+}
+
+func (t *tree) pythonProjects() []*project {
+	var projects []*project
+	dirs := slices.DeleteFunc(t.folders(slices.Concat(pythonManifests, requirementFiles)...), func(dir string) bool {
+		return slices.Contains(testFolders, path.Base(dir)) || slices.Contains([]string{"docs", "doc"}, path.Base(dir))
+	})
+	taken := map[string]bool{}
+	for _, dir := range dirs {
+		if taken[dir] || t.passesOver(dir) {
+			continue
+		}
+		manifest, err := t.readPyproject(dir)
+		if err != nil {
+			t.note("%s is left out: %v", path.Join(dir, "pyproject.toml"), err)
+			continue
+		}
+		p := &pythonProject{tree: t, manifest: manifest, project: &project{
+			toolchain: "Python", dir: dir, manifests: t.present(dir, pythonManifests...),
+			inherits: slices.Concat(pythonManifests, []string{"pytest.ini", "tox.ini", "conftest.py", "__init__.py", ".python-version", "uv.toml"}),
+			setup: &setup{
+				comment: "The snapshot has its own environment: yours would import the files on disk.",
+				keep:    globsIn(dir, ".venv"),
+			},
+		}}
+		members := membersOf(dir, p.workspace(), dirs)
+		pytest := false
+		for _, folder := range append([]string{dir}, members...) {
+			taken[folder] = true
+			pytest = p.addTests(folder, dirs) || pytest
+		}
+		if len(p.checks) == 0 {
+			t.note("the Python project in %s is left out: it has no tests", dir)
+			continue
+		}
+		if manifest.Tool.UV != nil || t.has(dir, "uv.lock") {
+			p.installWithUV(members, pytest)
+		} else {
+			p.installWithPip(pytest)
+		}
+		p.setup.inputs = append(literals(p.manifests), p.setup.inputs...)
+		p.setup.inputs = append(p.setup.inputs, literals(append(t.present(dir, ".python-version"), t.above(dir, ".python-version")...))...)
+		if slices.ContainsFunc(append(members, dir), func(folder string) bool { return compiled.MatchString(p.manifestText(folder)) }) {
+			p.setup.comment, p.setup.keep = "This compiles the source, so it keeps nothing and runs every time.", nil
+		}
+		projects = append(projects, p.project)
+	}
+	return projects
+}
+
+func (t *tree) readPyproject(dir string) (manifest pyproject, err error) {
+	manifest.meta, err = toml.Decode(t.text(dir, "pyproject.toml"), &manifest)
+	return manifest, err
+}
+
+func (t *tree) manifestText(dir string) string {
+	return t.text(dir, "pyproject.toml") + "\n" + t.text(dir, "setup.py") + "\n" + t.text(dir, "setup.cfg")
+}
+
+// installable reports whether a folder is a package, as opposed to an application that is run in place.
+func (t *tree) installable(dir string) bool {
+	manifest, _ := t.readPyproject(dir)
+	return t.has(dir, "setup.py") || manifest.BuildSystem != nil && !strings.Contains(t.text(dir, "pyproject.toml"), "package-mode = false")
+}
+
+func (p *pythonProject) workspace() []string {
+	uv := p.manifest.Tool.UV
+	if uv == nil || uv.Workspace == nil {
+		return nil
+	}
+	patterns := slices.Clone(uv.Workspace.Members)
+	for _, pattern := range uv.Workspace.Exclude {
+		patterns = append(patterns, "!"+pattern)
+	}
+	return patterns
+}
+
+// install notes that a folder or a file of the tree is installed. An editable
+// install points at the snapshot; any other is a copy, to be made again on a change.
+func (p *pythonProject) install(target string, editable bool) {
+	if target == "" {
+		return
+	}
+	s, text := p.setup, p.manifestText(target)
+	if s.inputs = append(s.inputs, literals(p.present(target, pythonManifests...))...); !editable {
+		s.inputs = append(s.inputs, literal(target))
+	}
+	if p.has(target, "setup.py") || strings.Contains(text, "setuptools") || p.has(target, "pyproject.toml") && !editable && !p.installable(target) {
+		if s.keep = append(s.keep, globsIn(target, "*.egg-info")...); len(p.under(path.Join(target, "src"))) > 0 {
+			s.keep = append(s.keep, globsIn(target, "src/*.egg-info")...)
+		}
+		if !editable {
+			s.keep = append(s.keep, globsIn(target, "build")...)
+		}
+	}
+	if match := versionFile.FindStringSubmatch(text); match != nil && !leaves(path.Join(target, match[1])) {
+		s.keep = append(s.keep, globsIn(target, match[1])...)
+	}
+}
+
+func (p *pythonProject) installWithUV(members []string, pytest bool) {
+	s := p.setup
+	p.requires = map[string]string{"uv": "install uv"}
+	// An inherited value would have uv rewrite the user's own environment.
+	s.run, s.env = "uv sync", map[string]string{"UV_PROJECT_ENVIRONMENT": "${PWD}/.venv"}
+	if p.has(p.dir, "uv.lock") {
+		s.run, p.manifests = s.run+" --locked", append(p.manifests, path.Join(p.dir, "uv.lock"))
+	} else {
+		s.keep = append(s.keep, globsIn(p.dir, "uv.lock")...)
+	}
+	if len(members) > 0 {
+		s.run += " --all-packages"
+	}
+	if extra := firstGroup(p.manifest.Project.Extras); extra != "" {
+		s.run += " --extra " + extra
+	}
+	if group := firstGroup(p.manifest.Groups); group != "" && group != "dev" {
+		s.run += " --group " + group
+	}
+	if pytest && !mentionsPytest.MatchString(p.text(p.dir, "pyproject.toml")) {
+		s.run += "\nuv pip install --python .venv pytest"
+	}
+	s.inputs = append(memberGlobs(p.dir, p.workspace(), "pyproject.toml"), literals(p.present(p.dir, "uv.toml"))...)
+	for _, dir := range append([]string{p.dir}, members...) {
+		p.install(dir, true)
+		manifest, _ := p.readPyproject(dir)
+		if manifest.Tool.UV == nil {
+			continue
+		}
+		for _, name := range slices.Sorted(maps.Keys(manifest.Tool.UV.Sources)) {
+			type source struct {
+				Path     string
+				Editable bool
+			}
+			sources := make([]source, 1)
+			if value := manifest.Tool.UV.Sources[name]; manifest.meta.PrimitiveDecode(value, &sources[0]) != nil {
+				_ = manifest.meta.PrimitiveDecode(value, &sources) // one for each platform
+			}
+			for _, source := range sources {
+				if source.Path != "" {
+					p.install(p.dependOn(dir, source.Path), source.Editable)
+				}
+			}
+		}
+	}
+}
+
+func (p *pythonProject) installWithPip(pytest bool) {
+	p.requires = map[string]string{"python3": "install Python 3"}
+	steps, args := []string{"python3 -m venv .venv"}, []string{}
+	for _, file := range p.present(p.dir, requirementFiles...) {
+		args = append(args, "-r", relative(p.dir, file))
+		p.readRequirements(file)
+	}
+	for _, dependency := range p.manifest.Project.Dependencies {
+		p.readRequirement(dependency, false)
+	}
+	extra := firstGroup(p.manifest.Project.Extras)
+	switch {
+	case p.installable(p.dir):
+		target := "."
+		if extra != "" {
+			target += "[" + extra + "]"
+		}
+		args = append(args, "-e", target)
+		p.install(p.dir, true)
+	case p.manifest.meta.IsDefined("project", "dependencies") || extra != "":
+		if extra != "" {
+			extra = fmt.Sprintf(`*p["optional-dependencies"][%q], `, extra)
+		}
+		steps, args = append(steps, fmt.Sprintf(listDependencies, extra)), append(args, "-r", ".venv/requirements.txt")
+	}
+	if group := firstGroup(p.manifest.Groups); group != "" {
+		steps, args = append(steps, pipInstall+" 'pip>=25.1'"), append(args, "--group", group)
+	}
+	if pytest {
+		args = append(args, "pytest")
+	}
+	if len(args) > 0 {
+		steps = append(steps, pipInstall+" "+shell.Join(args...))
+	}
+	if p.setup.run = strings.Join(steps, "\n"); p.has(p.dir, "setup.py") {
+		p.setup.env = map[string]string{"PYTHONDONTWRITEBYTECODE": "1"} // setup.py may import the package
+	}
+	if p.has(p.dir, "poetry.lock") || p.has(p.dir, "Pipfile.lock") || p.has(p.dir, "pdm.lock") {
+		p.note("the Python project in %s is installed with pip, which does not read its lock file; put your installer in its set-up", p.dir)
+	}
+}
+
+func firstGroup[T any](groups map[string]T) string {
+	for _, name := range testGroups {
+		if _, ok := groups[name]; ok {
+			return name
+		}
+	}
+	return ""
+}
+
+var (
+	requirementOption = regexp.MustCompile(`^(-r|-c|-e|--requirement|--constraint|--editable)[\s=]*(.+)$`)
+	requirementPath   = regexp.MustCompile(`^(?:(?:\S+\s*@\s*)?file:(?://)?([^\[;#]+)|([./~][^\[;#]*|[\w-]+/[^\[;#:]*$))`)
+	lineComment       = regexp.MustCompile(`(?m)(^|\s)#.*$`)
+)
+
+// readRequirements follows a requirements file into those that it includes and the folders that it installs.
+func (p *pythonProject) readRequirements(file string) {
+	if file == "" || slices.Contains(p.manifests, file) {
+		return
+	}
+	p.manifests = append(p.manifests, file)
+	for line := range strings.Lines(lineComment.ReplaceAllString(p.text(".", file), "")) {
+		line = strings.TrimSpace(line)
+		switch match := requirementOption.FindStringSubmatch(line); {
+		case match == nil:
+			p.readRequirement(line, false)
+		case match[1] == "-e" || match[1] == "--editable":
+			p.readRequirement(match[2], true)
+		case !strings.Contains(match[2], "://"):
+			p.readRequirements(p.dependOn(path.Dir(file), match[2]))
+		}
+	}
+}
+
+func (p *pythonProject) readRequirement(requirement string, editable bool) {
+	requirement = strings.Trim(requirement, `"'`)
+	if match := requirementPath.FindStringSubmatch(requirement); match != nil {
+		p.install(p.dependOn(p.dir, strings.TrimSpace(match[1]+match[2])), editable)
+	} else if editable && !strings.Contains(requirement, ":") {
+		p.install(p.dependOn(p.dir, requirement), true)
+	}
+}

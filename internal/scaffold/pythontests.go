@@ -1,0 +1,91 @@
+package scaffold
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/shell"
+)
+
+var (
+	mentionsPytest = regexp.MustCompile(`(?m)(^|["'])pytest\b`)
+	// pytestStyle is a test that unittest would pass over without a word.
+	pytestStyle = regexp.MustCompile(`(?m)^((async )?def test|class Test\w*(\(\)|\(object\))?:|import pytest|from pytest)`)
+	anyTest     = regexp.MustCompile(`(?m)^\s*(async )?def test`)
+)
+
+// addTests adds the check for one folder's tests, if it has any, and reports whether it needs pytest.
+func (p *pythonProject) addTests(dir string, projects []string) bool {
+	settings := p.manifestText(dir) + "\n" + p.text(dir, "tox.ini")
+	for _, file := range requirementFiles {
+		settings += "\n" + p.text(dir, file)
+	}
+	pytest := mentionsPytest.MatchString(settings) || p.has(dir, "pytest.ini") || strings.Contains(settings, "[tool.pytest") ||
+		strings.Contains(settings, "pytest]")
+	var tests []string
+	for _, file := range p.owned(dir, projects) {
+		name := path.Base(file)
+		pytest = pytest || name == "conftest.py"
+		if path.Ext(name) != ".py" || !strings.HasPrefix(name, "test") && !strings.HasSuffix(name, "_test.py") {
+			continue
+		}
+		if text := p.text(".", file); anyTest.MatchString(text) {
+			tests, pytest = append(tests, file), pytest || pytestStyle.MatchString(text)
+		}
+	}
+	if len(tests) == 0 {
+		return false
+	}
+	python := ".venv/bin/python"
+	if dir != p.dir {
+		python = strings.Repeat("../", strings.Count(relative(p.dir, dir), "/")+1) + python
+	}
+	c := check{claim: "tests pass", dir: dir}
+	if pytest {
+		c.run = pytestCommand(python, dir, tests, nestedIn(dir, projects))
+	} else {
+		c.run = p.unittestCommand(python, dir, tests)
+	}
+	if !p.installable(dir) && len(p.under(path.Join(dir, "src"))) > 0 {
+		c.env = map[string]string{"PYTHONPATH": "${PWD}/src"}
+	}
+	p.checks = append(p.checks, c)
+	return pytest
+}
+
+func pytestCommand(python, dir string, tests, nested []string) string {
+	words := []string{python, "-m", "pytest"}
+	for _, other := range nested {
+		words = append(words, "--ignore", "./"+relative(dir, other))
+	}
+	// pytest does not find a tests.py by itself.
+	if !slices.ContainsFunc(tests, func(file string) bool {
+		return strings.HasPrefix(path.Base(file), "test_") || strings.HasSuffix(file, "_test.py")
+	}) {
+		words = append(words, "-o", "python_files=test*.py")
+	}
+	return shell.Join(words...)
+}
+
+// unittestCommand starts a search in each folder that needs one: unittest does
+// not descend into a folder without __init__.py, and passes if it finds nothing.
+func (t *tree) unittestCommand(python, dir string, tests []string) string {
+	var commands []string
+	for _, file := range tests {
+		start := path.Dir(file)
+		for start != dir && t.has(start, "__init__.py") {
+			start = path.Dir(start)
+		}
+		words := []string{python, "-m", "unittest", "discover"}
+		if start != dir {
+			words = append(words, "-s", "./"+relative(dir, start))
+		}
+		if !strings.HasPrefix(path.Base(file), "test") {
+			words = append(words, "-p", "*_test.py")
+		}
+		commands = append(commands, shell.Join(words...))
+	}
+	return strings.Join(sorted(commands), " && ")
+}

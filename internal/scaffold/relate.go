@@ -1,0 +1,109 @@
+package scaffold
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// relate gives each project its names, the set-ups that it needs and, where it stands alone, its paths.
+func (t *tree) relate(projects []*project) {
+	names, titles := namer{}, namer{}
+	for _, p := range projects {
+		p.name = names.unique(strings.ToLower(p.toolchain)+"-"+slug(p.dir), "-%d")
+		p.name = strings.TrimSuffix(p.name, "-")
+		for i := range p.checks {
+			c := &p.checks[i]
+			c.dir = cmp.Or(c.dir, p.dir)
+			if c.title = p.toolchain + " " + c.claim; c.dir != "." {
+				c.title += " in " + c.dir
+			}
+			c.title = titles.unique(c.title, " (%d)")
+		}
+		if len(projects) > 1 && t.standsAlone(p) {
+			p.paths = []string{literal(p.dir)}
+		}
+	}
+	for _, p := range projects {
+		if p.toolchain != makeToolchain { // a recipe may call on any project
+			p.setups = setupsFor(p, projects)
+		}
+	}
+}
+
+// namer hands out names whose ids differ.
+type namer map[string]bool
+
+func (n namer) unique(name, suffix string) string {
+	free := name
+	for count := 2; n[slug(free)]; count++ {
+		free = name + fmt.Sprintf(suffix, count)
+	}
+	n[slug(free)] = true
+	return free
+}
+
+var notWord = regexp.MustCompile(`[^\pL\p{Nd}]+`)
+
+func slug(text string) string {
+	return strings.Trim(notWord.ReplaceAllString(strings.ToLower(text), "-"), "-")
+}
+
+// setupsFor lists a project's own set-up and those of the projects that it leads to.
+func setupsFor(p *project, projects []*project) []string {
+	reached, names := []*project{p}, []string{}
+	for i := 0; i < len(reached); i++ {
+		from := reached[i]
+		if from.setup != nil {
+			names = append(names, from.name)
+		}
+		for _, other := range projects {
+			used := other.dir != "." && slices.ContainsFunc(from.uses, func(file string) bool { return within(other.dir, file) && !within(from.dir, file) })
+			// Node looks for packages in every node_modules above.
+			inherited := other.toolchain == nodeToolchain && from.toolchain == nodeToolchain && within(other.dir, from.dir)
+			nested := other.toolchain == from.toolchain && slices.Contains(from.uses, other.dir)
+			if (used || inherited || nested) && !slices.Contains(reached, other) {
+				reached = append(reached, other)
+			}
+		}
+	}
+	return names
+}
+
+var (
+	upwardPath = regexp.MustCompile(`(?:\.\.[/\\]+)+[\w@./-]*`)
+	// climbing is a way up whose end cannot be read off the text.
+	climbing = regexp.MustCompile("[\"'`/]\\.\\.[\"'`]|\\b(cd|-C) \\.\\.|\\.parents\\[|\\.parent\\b|pardir|dirname\\(\\S*dirname|filepath\\.Dir\\(|show-toplevel")
+)
+
+// standsAlone reports whether nothing in a project leads out of its folder. In
+// doubt it says no: paths that are too narrow let a breaking change pass unchecked.
+func (t *tree) standsAlone(p *project) bool {
+	if p.dir == "." || p.toolchain == makeToolchain {
+		return false
+	}
+	alone := len(t.above(p.dir, slices.Concat(p.inherits, []string{".tool-versions", "mise.toml", ".mise.toml"})...)) == 0
+	for _, file := range t.under(p.dir) {
+		if info, err := fs.Lstat(t.disk, file); err == nil && !info.Mode().IsRegular() {
+			alone = false
+		}
+		text := t.text(".", file)
+		if path.Ext(file) == ".md" || strings.ContainsRune(text, 0) {
+			continue
+		}
+		alone = alone && !climbing.MatchString(text)
+		for _, reference := range upwardPath.FindAllString(text, -1) {
+			reference = strings.ReplaceAll(reference, `\`, "/")
+			p.uses = append(p.uses, path.Join(path.Dir(file), reference))
+			// A test opens files from the project's folder, not from its own.
+			if opened := path.Join(p.dir, reference); t.has(".", opened) || len(t.under(opened)) > 0 {
+				p.uses = append(p.uses, opened)
+			}
+		}
+	}
+	return alone && !slices.ContainsFunc(p.uses, func(file string) bool { return !within(p.dir, file) })
+}

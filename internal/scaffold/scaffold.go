@@ -1,0 +1,128 @@
+// Package scaffold recognises the projects of a repository and drafts a
+// preflight.toml for them. It reads manifests, and runs nothing.
+package scaffold
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/subject"
+	"github.com/preflight/preflight/internal/words"
+	"github.com/preflight/preflight/preflight"
+)
+
+// Draft is a configuration and what was found on the way to it.
+type Draft struct {
+	Text     string
+	Projects []Project
+	// Notes say what was left out, and why.
+	Notes []string
+	// Untracked lists the manifests that the configuration counts on and git does not have yet.
+	Untracked []string
+}
+
+// Project is a folder that one toolchain builds.
+type Project struct {
+	Toolchain string `json:"toolchain"`
+	// Dir is "." for the repository root.
+	Dir      string   `json:"dir"`
+	Criteria []string `json:"criteria"`
+}
+
+// Propose drafts a configuration for the files on disk that git does not ignore.
+func Propose(ctx context.Context, repo *git.Repo) (*Draft, error) {
+	if repo.Root == "" {
+		return nil, &preflight.Error{Message: "there is no working tree here", Hint: "run preflight init in a clone that has one"}
+	}
+	tracked, untracked, err := repo.VisibleFiles(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t := newTree(os.DirFS(repo.Root), slices.Concat(tracked, untracked))
+	draft, err := t.draft()
+	if err != nil {
+		return nil, err
+	}
+	draft.Untracked = slices.DeleteFunc(draft.Untracked, func(file string) bool {
+		_, found := slices.BinarySearch(untracked, file)
+		return !found
+	})
+	return draft, nil
+}
+
+// draft lists every manifest as untracked, for the caller to narrow down.
+func (t *tree) draft() (*Draft, error) {
+	projects := t.usable(slices.Concat(t.goProjects(), t.nodeProjects(), t.pythonProjects(), t.rustProjects()))
+	projects = append(projects, t.usable(t.makeProjects(projects))...)
+	slices.SortStableFunc(projects, func(a, b *project) int { return cmp.Compare(prefix(a.dir), prefix(b.dir)) })
+	t.relate(projects)
+
+	draft := &Draft{Text: format(projects), Projects: []Project{}}
+	if _, err := config.Parse([]byte(draft.Text)); err != nil {
+		return nil, &preflight.Error{Message: "cannot describe this repository: " + err.Error(), Hint: "write " + config.FileName + " by hand"}
+	}
+	for _, p := range projects {
+		found := Project{Toolchain: p.toolchain, Dir: p.dir}
+		for _, c := range p.checks {
+			found.Criteria = append(found.Criteria, c.title)
+		}
+		draft.Projects, draft.Untracked = append(draft.Projects, found), append(draft.Untracked, p.manifests...)
+	}
+	if len(t.passedOver) > 0 {
+		t.note("left out as fixtures or examples: %s", words.List(sorted(t.passedOver)))
+	}
+	draft.Notes, draft.Untracked = append([]string{}, t.notes...), sorted(draft.Untracked)
+	return draft, nil
+}
+
+// usable drops the projects that have no check, or none that would judge the snapshot.
+func (t *tree) usable(projects []*project) []*project {
+	return slices.DeleteFunc(projects, func(p *project) bool {
+		switch {
+		case len(p.checks) == 0:
+			return true
+		case p.foreign != "":
+			t.note("the %s project in %s is left out: it depends on %s, which no snapshot holds; use a relative path within the repository", p.toolchain, p.dir, p.foreign)
+		case !nameable(p.dir):
+			t.note("the %s project in %q is left out: %s cannot name that folder", p.toolchain, p.dir, config.FileName)
+		default:
+			return false
+		}
+		return true
+	})
+}
+
+// Write creates the configuration, unless there is one in any letter case.
+func (d *Draft) Write(repo *git.Repo) error {
+	exists := func(name string) error {
+		return &preflight.Error{Message: name + " already exists, and init never overwrites it", Hint: "preflight init --print shows what it would write"}
+	}
+	if name := subject.ConfigOnDisk(repo); name != "" {
+		return exists(name)
+	}
+	name := filepath.Join(repo.Root, config.FileName)
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if errors.Is(err, fs.ErrExist) {
+		return exists(config.FileName)
+	}
+	if err == nil {
+		_, err = file.WriteString(d.Text)
+		if err = errors.Join(err, file.Close()); err != nil {
+			_ = os.Remove(name) // half a file would drop criteria
+		}
+	}
+	if err != nil {
+		return &preflight.Error{Message: fmt.Sprintf("cannot write %s: %v", config.FileName, err), Hint: "check that the folder is writable and that the disk has room"}
+	}
+	return nil
+}
+
+func sorted(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }
