@@ -40,7 +40,9 @@ func GitHub(w io.Writer, report *preflight.Report) error {
 			place += fmt.Sprintf("line=%d,", p.Line)
 		}
 		// The log shows the message alone, so it names the place again.
-		p.Message = placed(p.Finding, p.Message)
+		if p.id != noticeID {
+			p.Message = placed(p.Finding, p.Message)
+		}
 		fmt.Fprintf(&out, "::%s %stitle=%s::%s\n", p.severity(), place, property.Replace(Safe(p.title)), data.Replace(p.text()))
 	}
 	_, err := io.WriteString(w, out.String())

@@ -112,6 +112,10 @@ func (p *Progress) tick() {
 func (p *Progress) update() {
 	if columns, rows := p.screen(); columns >= minColumns && rows >= minRows {
 		p.show(p.frame(columns, rows))
+		// After Ctrl-C has ended git, the shell has the screen back, and a line there would be litter.
+		for _, s := range p.steps {
+			s.due = time.Since(s.started) + reminder
+		}
 		return
 	}
 	for _, s := range p.steps {
