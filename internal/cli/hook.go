@@ -41,13 +41,10 @@ manager, passing on git's arguments and standard input.`,
 				return err
 			}
 			call, err := hook.ReadCall(hook.Name(args[0]), args[1:], a.stdin)
-			if hookFile == "" { // so not an installed hook, but perhaps a runner's entry
-				options.HiddenEdits = hook.UnderRunner(a.env)
-				if call.Name == hook.PrePush && call.Stdin == "" {
-					if push := hook.RunnerPush(a.env, &options); push != nil {
-						return a.judgeForHook(cmd.Context(), options, push)
-					}
-				}
+			// As a runner's entry it gets no input from git, and perhaps no commit is being made.
+			if hookFile == "" && call.Stdin == "" && hook.UnderRunner(a.env) {
+				resolve := hook.Occasion{Env: a.env}.PlanForRunner(&options)
+				return a.judgeForHook(cmd.Context(), options, resolve)
 			}
 			if err != nil {
 				return err

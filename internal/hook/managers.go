@@ -42,11 +42,11 @@ END
 		Name: "lefthook", marks: []string{"call_lefthook"},
 		Files: []string{"lefthook.yml", "lefthook.yaml", ".lefthook.yml", ".lefthook.yaml", "lefthook-local.yml"},
 		Lines: `# in lefthook.yml; then run lefthook install
-# files and {files} keep lefthook from skipping preflight when it sees no changed file
+# lefthook skips a command that has no files, so these name one that every worktree has
 pre-commit:
   commands:
     preflight:
-      files: git rev-parse --git-path HEAD
+      files: echo .git/HEAD; echo .git
       run: 'preflight hook pre-commit # {files}'
 pre-merge-commit:
   commands:
@@ -55,7 +55,7 @@ pre-merge-commit:
 pre-push:
   commands:
     preflight:
-      files: git rev-parse --git-path HEAD
+      files: echo .git/HEAD; echo .git
       run: 'preflight hook pre-push "{1}" # {files}'
       use_stdin: true
 `,

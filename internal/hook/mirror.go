@@ -14,8 +14,8 @@ import (
 // old name and its old neighbours. It lies beside the real one, so that .. still holds.
 type mirror struct {
 	dir, of string
-	// made lists the names that we put in it.
-	made []string
+	// made holds the paths that we put in it.
+	made map[string]bool
 }
 
 func newMirror(of string) (*mirror, error) {
@@ -27,14 +27,13 @@ func newMirror(of string) (*mirror, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &mirror{dir: dir, of: of}
+	m := &mirror{dir: dir, of: of, made: map[string]bool{dir: true}}
 	for _, entry := range entries {
 		name, shown := oldName(of, entry.Name())
 		if !shown {
 			continue
 		}
-		m.made = append(m.made, name)
-		if err := linkTree(filepath.Join(of, entry.Name()), filepath.Join(dir, name)); err != nil {
+		if err := m.linkTree(filepath.Join(of, entry.Name()), filepath.Join(dir, name)); err != nil {
 			m.remove()
 			return nil, err
 		}
@@ -56,12 +55,13 @@ func oldName(dir, file string) (name string, shown bool) {
 }
 
 // linkTree uses hard links, since a hook may resolve a symlink to itself, and find does not follow one.
-func linkTree(from, to string) error {
+func (m *mirror) linkTree(from, to string) error {
 	return filepath.WalkDir(from, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
 		twin := to + strings.TrimPrefix(path, from)
+		m.made[twin] = true
 		switch {
 		case entry.IsDir():
 			return os.Mkdir(twin, 0o700)
@@ -80,11 +80,11 @@ func linkTree(from, to string) error {
 
 // remove deletes the mirror, but not a file that the hook wrote beside itself.
 func (m *mirror) remove() {
-	entries, _ := os.ReadDir(m.dir)
-	for _, entry := range entries {
-		if home := filepath.Join(m.of, entry.Name()); !slices.Contains(m.made, entry.Name()) && !fsutil.Exists(home) {
-			_ = os.Rename(filepath.Join(m.dir, entry.Name()), home)
+	_ = filepath.WalkDir(m.dir, func(path string, _ fs.DirEntry, _ error) error {
+		if home := m.of + strings.TrimPrefix(path, m.dir); !m.made[path] && !fsutil.Exists(home) {
+			_ = os.Rename(path, home)
 		}
-	}
+		return nil
+	})
 	_ = os.RemoveAll(m.dir)
 }

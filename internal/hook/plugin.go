@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,9 +35,9 @@ func (o Occasion) Plan(options *engine.Options) (engine.Resolve, error) {
 	}
 	switch {
 	case UnderRunner(o.Env):
-		return o.planForRunner(options), nil
-	// A script hands on pre-push's remote and URL. One that forgot them must not have HEAD judged instead.
-	case len(o.Args) == 2 && o.Env.Get("GIT_INDEX_FILE") == "", o.name() == "preflight-"+string(PrePush):
+		return o.PlanForRunner(options), nil
+	// A script that forgot git's arguments must not have HEAD judged in place of the push.
+	case o.name() == "preflight-"+string(PrePush), o.handedPush():
 		call, err := ReadCall(PrePush, o.Args, o.Stdin)
 		return call.Resolve, err
 	case len(o.Args) > 0:
@@ -45,23 +46,26 @@ func (o Occasion) Plan(options *engine.Options) (engine.Resolve, error) {
 	return o.local(), nil
 }
 
+// handedPush reports whether a script has handed on pre-push's remote and URL.
+// Two file names must not be taken for those, since a push of no ref passes.
+func (o Occasion) handedPush() bool {
+	isFile := func(arg string) bool {
+		info, err := os.Stat(arg)
+		return err == nil && !info.IsDir()
+	}
+	// git sets the first for every hook, and the second for a commit's.
+	return len(o.Args) == 2 && o.Env.Get("GIT_EXEC_PATH") != "" && o.Env.Get("GIT_INDEX_FILE") == "" && !isFile(o.Args[1])
+}
+
 // UnderRunner reports whether pre-commit or prek started us as one of its hooks.
 func UnderRunner(env proc.Env) bool { return env.Get("PRE_COMMIT") != "" }
 
-// RunnerPush returns the push that a runner describes in its variables, having
-// read git's input itself, or nil if there is none.
-func RunnerPush(env proc.Env, options *engine.Options) engine.Resolve {
-	if !UnderRunner(env) || env.Get("PRE_COMMIT_REMOTE_NAME")+env.Get("PRE_COMMIT_LOCAL_BRANCH") == "" {
-		return nil
-	}
-	options.HiddenRefs = true
-	return Occasion{Env: env}.runnerPush
-}
-
-func (o Occasion) planForRunner(options *engine.Options) engine.Resolve {
+// PlanForRunner is Plan for a program that is known to be a runner's hook.
+func (o Occasion) PlanForRunner(options *engine.Options) engine.Resolve {
 	options.HiddenEdits = true
-	if push := RunnerPush(o.Env, options); push != nil {
-		return push
+	if o.Env.Get("PRE_COMMIT_REMOTE_NAME")+o.Env.Get("PRE_COMMIT_LOCAL_BRANCH") != "" {
+		options.HiddenRefs = true
+		return o.runnerPush
 	}
 	from, to := o.Env.Get("PRE_COMMIT_FROM_REF"), o.Env.Get("PRE_COMMIT_TO_REF")
 	if from+to == "" {
