@@ -9,6 +9,7 @@ import (
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/hygiene"
 	"github.com/preflight/preflight/internal/secret"
+	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
 
@@ -101,6 +102,9 @@ func (j *judgment) scanLines(ctx context.Context, results []*preflight.Result) e
 		if t.NothingNew != "" && outcomes[i].Count == 0 {
 			outcomes[i].Summary = t.NothingNew
 		}
+		if exempted := outcomes[i].Exempted; len(exempted) > 0 {
+			j.notice(result.ID, "this change's own .gitattributes keeps %s from being scanned", words.List(exempted))
+		}
 		if err := j.recordCheck(result, outcomes[i], started, t.Known); err != nil {
 			return err
 		}
@@ -127,10 +131,12 @@ func (j *judgment) judgeWorkspace(_ context.Context, result *preflight.Result) e
 	if outcome.Count > 0 && result.Level == preflight.Block {
 		outcome.Hints = []string{remedy, hygiene.HowToWarn(check)}
 	}
-	if check == preflight.Uncommitted && j.HiddenEdits && outcome.Count == 0 {
-		result.Status, result.Reason = preflight.NotApplicable, "cannot see unstaged edits"
-		j.notice(result.ID, "pre-commit and prek stash unstaged edits before a hook runs, so any such edits went unseen")
-		return nil
+	if check == preflight.Uncommitted && j.HiddenEdits {
+		j.notice(result.ID, "pre-commit and prek stash unstaged edits before most runs, so some may have gone unseen")
+		if outcome.Count == 0 {
+			result.Status, result.Reason = preflight.NotApplicable, "cannot see unstaged edits"
+			return nil
+		}
 	}
 	err = j.recordCheck(result, outcome, started, nil)
 	if !j.target.Staged {

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -137,6 +138,9 @@ func Explain(err error) *preflight.Error {
 	}
 	if known, ok := errors.AsType[*preflight.Error](err); ok {
 		return known
+	}
+	if errors.Is(err, syscall.ENOSPC) {
+		return &preflight.Error{Message: err.Error(), Hint: "free some room on that disk; preflight prune --all removes what preflight keeps"}
 	}
 	return &preflight.Error{Message: err.Error(), Hint: "preflight doctor checks the set-up"}
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/preflight/preflight/preflight"
 )
 
-// OldestVersion is the oldest git that works: the first with GIT_CONFIG_GLOBAL.
-const OldestVersion = "2.32"
+// OldestVersion is the oldest git that the tests run on.
+const OldestVersion = "2.33"
 
 // Repo is the user's repository. It is safe for concurrent use.
 type Repo struct {

@@ -25,6 +25,8 @@ type Outcome struct {
 	Details []string
 	// Log has a line for each finding and detail.
 	Log []byte
+	// Exempted are the files that the change's own attributes leave out.
+	Exempted []string
 	// Peers are the commits that turned out to have a line already.
 	Peers []string
 

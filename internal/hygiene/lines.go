@@ -17,7 +17,7 @@ import (
 // The limits of a scan. A text file past one of them is a finding.
 const (
 	maxFileSize = 32 << 20
-	maxHits     = 50_000
+	maxHits     = scan.MaxHits
 )
 
 // maxQuoted is how much of a line a finding shows.
@@ -92,7 +92,10 @@ func AddedLines(ctx context.Context, change Change, checks []preflight.Check, se
 	if err != nil {
 		return nil, err
 	}
-	attributes := change.Repo.Attributes(change.Tree)
+	attributes := attributeReaders{now: change.Repo.Attributes(change.Tree)}
+	if change.Known[0] != "" {
+		attributes.before = change.Repo.Attributes(change.Known[0])
+	}
 	for _, changed := range withoutRenames(changes) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -113,7 +116,7 @@ func AddedLines(ctx context.Context, change Change, checks []preflight.Check, se
 	return outcomes, nil
 }
 
-func scanFile(file *source, attributes *git.Attributes, searches []*search) error {
+func scanFile(file *source, attributes attributeReaders, searches []*search) error {
 	path := file.entry.Path
 	for _, s := range searches {
 		reason, err := s.leftOut(file, attributes)

@@ -43,8 +43,11 @@ func textOf(repo *git.Repo, entry git.Entry) ([]byte, error) {
 	return file.text, nil
 }
 
+// attributeReaders holds the attributes of the tree and, if there is one, of what it is compared with.
+type attributeReaders struct{ now, before *git.Attributes }
+
 // leftOut says why a file is not scanned, and otherwise leaves it loaded.
-func (s *search) leftOut(file *source, attributes *git.Attributes) (string, error) {
+func (s *search) leftOut(file *source, attributes attributeReaders) (string, error) {
 	path := file.entry.Path
 	switch {
 	case s.settings.Exclude.Match(path):
@@ -52,7 +55,7 @@ func (s *search) leftOut(file *source, attributes *git.Attributes) (string, erro
 	case s.check == preflight.Debug && !s.settings.IncludeTests && scan.IsTest(path):
 		return "test", nil
 	}
-	values, err := attributes.Of(path)
+	values, err := attributes.now.Of(path)
 	if err != nil {
 		return "", err
 	}
@@ -61,7 +64,7 @@ func (s *search) leftOut(file *source, attributes *git.Attributes) (string, erro
 	for _, kind := range []string{"generated", "vendored"} {
 		value, set := values["linguist-"+kind]
 		if denied[kind] = strings.EqualFold(value, "false"); set && !denied[kind] {
-			return kind + " (linguist-" + kind + ")", nil
+			return kind + " (linguist-" + kind + ")", s.noteIfNew(attributes.before, path, "linguist-"+kind, value)
 		}
 	}
 	if reason := scan.LeftOutByPath(path); reason != "" && !denied[reason] {
@@ -78,6 +81,18 @@ func (s *search) leftOut(file *source, attributes *git.Attributes) (string, erro
 		return "", nil
 	}
 	return scan.LeftOutByHeader(path, file.text), nil
+}
+
+// noteIfNew notes a file that the change itself exempts from the check.
+func (s *search) noteIfNew(before *git.Attributes, path, attribute, value string) error {
+	if before == nil {
+		return nil
+	}
+	values, err := before.Of(path)
+	if err == nil && values[attribute] != value {
+		s.outcome.Exempted = append(s.outcome.Exempted, path)
+	}
+	return err
 }
 
 // withoutRenames drops each file that moved unchanged, or changed only its mode.

@@ -35,5 +35,6 @@ func escape(text, spared string) string {
 		}
 		text = text[size:]
 	}
-	return out.String()
+	// CI runners obey ##[ anywhere in a line.
+	return strings.ReplaceAll(out.String(), "##[", `#\u0023[`)
 }

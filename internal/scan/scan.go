@@ -13,6 +13,9 @@ import (
 // waiver, in a comment, sets aside the hit on its line.
 const waiver = "preflight:allow"
 
+// MaxHits bounds the memory of a search, which stops at one hit more than this.
+const MaxHits = 50_000
+
 // Hit is one finding.
 type Hit struct {
 	Line   int    // 1-based
@@ -112,7 +115,7 @@ func (s *source) collect(searches []search) []Hit {
 		next[i].offset, next[i].what = find(0)
 	}
 	var hits []Hit
-	for from, line := 0, 1; from < len(s.text); line++ {
+	for from, line := 0, 1; from < len(s.text) && len(hits) <= MaxHits; line++ {
 		first := match{offset: len(s.text)}
 		for i := range next {
 			m := &next[i]
