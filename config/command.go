@@ -9,7 +9,7 @@ import (
 // fields returns the readers of the keys that criteria and set-ups share.
 func (c *Command) fields() fields {
 	return fields{
-		"run":      func(v value) { c.Run = v.command() },
+		"run":      func(v value) { c.Run = v.command(v.string()) },
 		"timeout":  func(v value) { c.Timeout = v.duration() },
 		"env":      func(v value) { c.Env = v.env() },
 		"requires": func(v value) { c.Requires = v.requires() },
@@ -28,8 +28,8 @@ func (c *Command) requireRun(table value) {
 }
 
 // command refuses a text that the shell would run as nothing, and so pass.
-func (v value) command() string {
-	text := strings.TrimSpace(v.string())
+func (v value) command(text string) string {
+	text = strings.TrimSpace(text)
 	for line := range strings.Lines(text) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
 			return text

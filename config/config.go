@@ -6,6 +6,7 @@ package config
 import (
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/preflight/preflight/preflight"
@@ -27,6 +28,26 @@ type Config struct {
 	// Setups and Criteria are in the order of the file.
 	Setups   []Setup
 	Criteria []Criterion
+	Reviews  []Review
+	Gate     Gate
+}
+
+// Review is a reviewer: a command, or the reason for doing without one.
+type Review struct {
+	Name string
+	Command
+	Waive string
+	// FailOn is the mildest severity that blocks; zero for the command's default.
+	FailOn preflight.Severity
+	Setups []string
+}
+
+// Gate holds the settings of the "Ready for PR" verdict.
+type Gate struct {
+	Expiry time.Duration
+	// Label marks the gate in beads, and Sync pushes beads once it is resolved.
+	Label string
+	Sync  bool
 }
 
 // Levels holds the levels that the file sets.
@@ -104,12 +125,27 @@ type Criterion struct {
 	DependsOnGit bool
 	Exclusive    bool
 	Tags         []string
+	// SetAside, if set, says why the claim has no command: it is left to
+	// evaluation, or Struck.
+	SetAside string
+	Struck   bool
+}
+
+// partMark joins an id and the number of a later command. A claim with several
+// commands is a criterion for each, and each needs the one before.
+const partMark = "#"
+
+// ClaimID returns the id of the claim that a criterion's id belongs to.
+func ClaimID(id string) string {
+	claim, _, _ := strings.Cut(id, partMark)
+	return claim
 }
 
 // Default is the configuration of a repository that has no file.
 func Default() *Config {
 	return &Config{
 		ReuseFor: 24 * time.Hour,
+		Gate:     Gate{Expiry: time.Hour, Label: "c4flow-quality-gate"},
 		Checks:   map[preflight.Check]Check{preflight.Todo: {Markers: []string{"TODO", "FIXME"}}},
 	}
 }

@@ -9,63 +9,110 @@ import (
 	"github.com/preflight/preflight/preflight"
 )
 
+// draft is a criterion as it is written.
+type draft struct {
+	Criterion
+	commands []string
+	// needs is where its needs stand, for errors.
+	needs value
+}
+
 // readCriteria comes after the set-ups are read, since criteria refer to them.
-func (c *Config) readCriteria(entries []value) {
-	index := map[string]int{}
-	needs := make([]value, len(entries))
-	for i, entry := range entries {
-		criterion := c.readCriterion(entry, &needs[i])
-		id := strings.ToLower(criterion.ID)
-		first, repeated := index[id]
+// A map's criteria are added to those that there are, and may lack a command.
+func (c *Config) readCriteria(entries []value, inMap bool) {
+	// last holds, by id in lower case, the index of each claim's last command.
+	last := map[string]int{}
+	for i := range c.Criteria {
+		last[strings.ToLower(ClaimID(c.Criteria[i].ID))] = i
+	}
+	earlier := len(c.Criteria)
+	needs := make([]value, earlier)
+	for _, entry := range entries {
+		d := c.readCriterion(entry, inMap)
+		id := strings.ToLower(d.ID)
+		other, repeated := last[id]
+		builtIn := id == FileName || slices.Contains(preflight.Checks(), preflight.Check(id))
 		const hint = `give it an id of its own, as in { id = "name", run = "..." }`
 		switch {
+		case inMap && (repeated || builtIn || id == ""):
+			// A map's keys are a document's words, which cannot be chosen to suit us.
+			d.ID = fmt.Sprintf("%s%s%d", d.ID, copyMark, len(c.Criteria))
 		case id == "":
 			entry.fail("has no letter or digit to make an id from", hint)
 		case repeated:
-			entry.fail(fmt.Sprintf("has the id %q, as %q has", criterion.ID, c.Criteria[first].Title), hint)
-		case id == FileName || slices.Contains(preflight.Checks(), preflight.Check(id)):
-			entry.fail(fmt.Sprintf("has the id %q, which is a built-in check's", criterion.ID), hint)
+			entry.fail(fmt.Sprintf("has the id %q, as %q has", d.ID, c.Criteria[other].Title), hint)
+		case builtIn:
+			entry.fail(fmt.Sprintf("has the id %q, which is a built-in check's", d.ID), hint)
 		}
-		index[id] = i
-		c.Criteria = append(c.Criteria, criterion)
+		c.Criteria, needs = append(c.Criteria, d.Criterion), append(needs, d.needs)
+		for n := 1; n < len(d.commands); n++ {
+			part := d.Criterion
+			part.ID, part.Run, part.Needs = fmt.Sprint(d.ID, partMark, n+1), d.commands[n], []string{c.Criteria[len(c.Criteria)-1].ID}
+			c.Criteria, needs = append(c.Criteria, part), append(needs, entry)
+		}
+		last[id] = len(c.Criteria) - 1
 	}
-	c.resolveNeeds(index, needs)
+	c.resolveNeeds(last, needs, earlier)
 }
 
-func (c *Config) readCriterion(entry value, needs *value) Criterion {
-	criterion := Criterion{
-		ID:      slug(entry.name()),
+func (c *Config) readCriterion(entry value, inMap bool) draft {
+	d := draft{Criterion: Criterion{
+		ID:      Slug(entry.name()),
 		Title:   strings.TrimSpace(entry.name()),
 		Command: Command{Timeout: defaultTimeout},
 		Stages:  []preflight.Stage{preflight.Commit, preflight.Push},
 		Setups:  c.setupNames(),
 		Cache:   true,
-	}
-	known := criterion.fields()
-	known["id"] = func(v value) { criterion.ID = v.id() }
-	known["stages"] = func(v value) { criterion.Stages = v.hookStages() }
-	known["level"] = func(v value) { criterion.Levels = v.levels() }
-	known["paths"] = func(v value) { criterion.Paths = v.globs() }
-	known["needs"] = func(v value) { criterion.Needs, *needs = v.strings(), v }
-	known["setup"] = func(v value) { criterion.Setups = v.subsetOf(c.setupNames()) }
-	known["cache"] = func(v value) { criterion.Cache = v.bool() }
-	known["depends_on_git"] = func(v value) { criterion.DependsOnGit = v.bool() }
-	known["exclusive"] = func(v value) { criterion.Exclusive = v.bool() }
-	known["tags"] = func(v value) { criterion.Tags = v.strings() }
+	}}
+	ways := 0
+	known := d.fields()
+	known["run"] = func(v value) { d.commands = v.commands(inMap) }
+	known["evaluation"] = func(v value) { d.SetAside, ways = v.nonEmpty("say why it takes human judgment"), ways+1 }
+	known["struck"] = func(v value) { d.SetAside, d.Struck, ways = v.nonEmpty("say why it is struck"), true, ways+1 }
+	known["id"] = func(v value) { d.ID = v.id() }
+	known["stages"] = func(v value) { d.Stages = v.hookStages() }
+	known["level"] = func(v value) { d.Levels = v.levels() }
+	known["paths"] = func(v value) { d.Paths = v.globs() }
+	known["needs"] = func(v value) { d.Needs, d.needs = v.strings(), v }
+	known["setup"] = func(v value) { d.Setups = v.subsetOf(c.setupNames()) }
+	known["cache"] = func(v value) { d.Cache = v.bool() }
+	known["depends_on_git"] = func(v value) { d.DependsOnGit = v.bool() }
+	known["exclusive"] = func(v value) { d.Exclusive = v.bool() }
+	known["tags"] = func(v value) { d.Tags = v.strings() }
 
 	switch {
 	case entry.isTable():
 		entry.read(known)
-		criterion.requireRun(entry)
-	case entry.isString():
-		criterion.Run = entry.command()
+	case entry.isString(), entry.isList():
+		d.commands = entry.commands(inMap)
 	default:
-		entry.fail("must be a command or a table", fmt.Sprintf(`write "Tests pass" = "make test", or put settings under [%s]`, `criteria."Tests pass"`))
+		entry.fail("must be a command or a table", `write "Tests pass" = "make test", or put settings under [criteria."Tests pass"]`)
 	}
-	return criterion
+	if len(d.commands) > 0 {
+		d.Run, ways = d.commands[0], ways+1
+	}
+	if ways > 1 {
+		entry.fail("has more than one of run, evaluation and struck", "keep the one that holds")
+	} else if ways == 0 && !inMap {
+		d.requireRun(entry)
+	}
+	return d
 }
 
-func slug(text string) string {
+// commands reads a command or a list of them. In a map, "" is one that is not written yet.
+func (v value) commands(inMap bool) []string {
+	if inMap && v.isString() && strings.TrimSpace(v.string()) == "" {
+		return nil
+	}
+	commands := v.strings()
+	for i, text := range commands {
+		commands[i] = v.command(text)
+	}
+	return commands
+}
+
+// Slug makes an id of a claim's words. It keeps letters and digits of any script.
+func Slug(text string) string {
 	return strings.ToLower(strings.Join(strings.FieldsFunc(text, func(r rune) bool {
 		return !isWordRune(r) || r == '\uFE0F' // an emoji's selector counts as a mark
 	}), "-"))
@@ -111,35 +158,40 @@ func (v value) subsetOf(names []string) []string {
 	return slices.DeleteFunc(names, func(name string) bool { return !has(chosen, name) })
 }
 
-// resolveNeeds turns each need, written as an id or a title, into an id, and refuses cycles.
-func (c *Config) resolveNeeds(index map[string]int, needs []value) {
-	ids := make([]string, len(c.Criteria))
+// resolveNeeds turns each need, written as an id or a title, into an id, and
+// refuses cycles. The criteria before the index from are resolved already.
+func (c *Config) resolveNeeds(last map[string]int, needs []value, from int) {
+	ids, titles := make([]string, len(c.Criteria)), map[string]int{}
 	for i := range c.Criteria {
-		ids[i] = c.Criteria[i].ID
+		ids[i], titles[c.Criteria[i].Title] = c.Criteria[i].ID, i
 	}
 	done := make([]bool, len(c.Criteria))
 	var trail []string
 	var visit func(int)
 	visit = func(i int) {
-		if done[i] {
+		if done[i] || i < from {
 			return
 		}
 		trail = append(trail, ids[i])
 		for n, need := range c.Criteria[i].Needs {
-			j, ok := index[strings.ToLower(need)]
-			if !ok {
-				j = slices.IndexFunc(c.Criteria, func(other Criterion) bool { return other.Title == need })
+			j, ok := last[strings.ToLower(need)]
+			if ClaimID(ids[i]) != ids[i] {
+				j, ok = i-1, true
+			} else if !ok {
+				j, ok = titles[need]
 			}
-			if j < 0 {
+			switch {
+			case !ok:
 				needs[i].fail(fmt.Sprintf("names the unknown criterion %q", need), words.Suggest(need, ids))
-				continue
+			case c.Criteria[j].Run == "":
+				needs[i].fail(fmt.Sprintf("names %q, which has no command", need), "give it one, or remove the need")
+			case slices.Contains(trail, ids[j]):
+				cycle := trail[slices.Index(trail, ids[j]):]
+				needs[i].fail("makes a cycle: "+strings.Join(cycle, " -> ")+" -> "+ids[j], "remove one of these needs")
+			default:
+				c.Criteria[i].Needs[n] = ids[j]
+				visit(j)
 			}
-			c.Criteria[i].Needs[n] = ids[j]
-			if start := slices.Index(trail, ids[j]); start >= 0 {
-				needs[i].fail("makes a cycle: "+strings.Join(trail[start:], " -> ")+" -> "+ids[j], "remove one of these needs")
-				continue
-			}
-			visit(j)
 		}
 		trail, done[i] = trail[:len(trail)-1], true
 	}

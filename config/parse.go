@@ -40,7 +40,7 @@ func Parse(data []byte) (*Config, error) {
 		}
 	}
 	config := Default()
-	var criteria []value
+	var criteria, reviews []value
 	root.read(fields{
 		"min_version": func(value) {},
 		"base":        func(v value) { config.Base = v.nonEmpty(`name a branch, as in base = "origin/main"`) },
@@ -50,8 +50,11 @@ func Parse(data []byte) (*Config, error) {
 		"snapshot":    config.readSnapshot,
 		"setup":       config.readSetups,
 		"criteria":    func(v value) { criteria = v.entries() },
+		"reviews":     func(v value) { reviews = v.entries() },
+		"gate":        config.readGate,
 	})
-	config.readCriteria(criteria)
+	config.readCriteria(criteria, false)
+	config.readReviews(reviews)
 	if root.doc.err != nil {
 		return nil, root.doc.err
 	}

@@ -72,6 +72,8 @@ func (v value) isTable() bool {
 
 func (v value) isString() bool { return v.doc.meta.Type(v.key...) == "String" }
 
+func (v value) isList() bool { return v.doc.meta.Type(v.key...) == "Array" }
+
 // entries lists a table's keys in the order of the file.
 func (v value) entries() []value {
 	var table map[string]toml.Primitive
@@ -124,7 +126,7 @@ func (v value) strings() []string {
 		return []string{v.string()}
 	}
 	list := []string{}
-	if v.doc.meta.Type(v.key...) != "Array" || v.doc.meta.PrimitiveDecode(v.raw, &list) != nil {
+	if !v.isList() || v.doc.meta.PrimitiveDecode(v.raw, &list) != nil {
 		v.fail("must be a list of strings", fmt.Sprintf(`write %s = ["..."]`, toml.Key{v.name()}))
 	}
 	return list

@@ -86,9 +86,10 @@ const (
 	KindCheck Kind = iota
 	KindCriterion
 	KindSetup
+	KindReview
 )
 
-var kindNames = []string{"check", "criterion", "setup"}
+var kindNames = []string{"check", "criterion", "setup", "review"}
 
 func (k Kind) String() string { return nameOf(kindNames, k) }
 
@@ -97,6 +98,32 @@ func (k Kind) MarshalText() ([]byte, error) { return []byte(k.String()), nil }
 
 // UnmarshalText implements [encoding.TextUnmarshaler].
 func (k *Kind) UnmarshalText(text []byte) error { return parseName(kindNames, text, k) }
+
+// Severity is the weight of a reviewer's finding. Other findings have none.
+type Severity uint8
+
+// The severities, gravest first.
+const (
+	Critical Severity = iota + 1
+	High
+	Medium
+	Low
+)
+
+var severityNames = []string{"", "critical", "high", "medium", "low"}
+
+func (s Severity) String() string { return strings.ToUpper(nameOf(severityNames, s)) }
+
+// MarshalText implements [encoding.TextMarshaler].
+func (s Severity) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (s *Severity) UnmarshalText(text []byte) error {
+	if err := parseName(severityNames, text, s); err != nil || *s == 0 {
+		return fmt.Errorf("%q is not one of CRITICAL, HIGH, MEDIUM, LOW", text)
+	}
+	return nil
+}
 
 // Verdict is the decision on a whole report.
 type Verdict uint8

@@ -24,6 +24,11 @@ type Evidence struct {
 	Peers []string `json:"peers,omitempty"`
 	// Config is the blob of the configuration in force, if there was one.
 	Config string `json:"config,omitempty"`
+	// Maps are the blobs of the maps that added criteria to it.
+	Maps []string `json:"maps,omitempty"`
+	// Request is what a reviewer read, and FailOn the mildest severity that failed it.
+	Request string   `json:"request,omitempty"`
+	FailOn  Severity `json:"fail_on,omitempty"`
 
 	Command  string    `json:"command"`
 	Dir      string    `json:"dir,omitempty"`

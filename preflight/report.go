@@ -24,6 +24,8 @@ type Finding struct {
 	Message string
 	File    string
 	Line    int
+	// Severity is set for a reviewer's finding.
+	Severity Severity
 }
 
 // Issue is a finding, with the check and the subject that it belongs to.
@@ -45,6 +47,9 @@ type Result struct {
 	Level   Level
 
 	Findings []Finding
+	// Advice holds a reviewer's findings that are below its threshold, and Summary its own words.
+	Advice  []Finding
+	Summary string
 	// Omitted counts the findings that only the log holds.
 	Omitted int
 	// Excerpt is the telling part of a failed command's output.
@@ -86,4 +91,12 @@ func (f Finding) Place() string {
 		return f.File + ":" + strconv.Itoa(f.Line)
 	}
 	return f.File
+}
+
+// Text returns the message, after the severity if there is one.
+func (f Finding) Text() string {
+	if f.Severity != 0 {
+		return f.Severity.String() + ": " + f.Message
+	}
+	return f.Message
 }

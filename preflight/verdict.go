@@ -19,7 +19,7 @@ func (r *Report) Verdict() Verdict {
 	for i := range r.Results {
 		switch result := &r.Results[i]; {
 		case !result.Blocks():
-		case result.Status == NotRun || result.Status == Unmapped:
+		case result.Status == NotRun, result.Status == Unmapped, result.Status == Errored && result.Kind == KindReview:
 			verdict = VerdictPartial
 		default:
 			return VerdictFail
@@ -43,8 +43,12 @@ func (r *Report) Issues() []Issue {
 func (r *Report) Warnings() []Issue {
 	var warnings []Issue
 	for i := range r.Results {
-		if result := &r.Results[i]; !result.Blocks() {
+		result := &r.Results[i]
+		if !result.Blocks() {
 			warnings = append(warnings, result.Issues()...)
+		}
+		for _, finding := range result.Advice {
+			warnings = append(warnings, result.issue(finding))
 		}
 	}
 	return append(warnings, r.Notices...)
@@ -56,7 +60,7 @@ func (r *Result) Issues() []Issue {
 		return nil
 	}
 	var issues []Issue
-	add := func(f Finding) { issues = append(issues, Issue{Finding: f, Check: r.ID, Subject: r.Subject}) }
+	add := func(f Finding) { issues = append(issues, r.issue(f)) }
 	for _, finding := range r.Findings {
 		add(finding)
 	}
@@ -71,6 +75,12 @@ func (r *Result) Issues() []Issue {
 		add(Finding{Message: r.Title + ": " + reason})
 	}
 	return issues
+}
+
+// issue puts a severity into the message, so that every format shows it.
+func (r *Result) issue(f Finding) Issue {
+	f.Message = f.Text()
+	return Issue{Finding: f, Check: r.ID, Subject: r.Subject}
 }
 
 // FirstBadCommit names the oldest commit of a range whose own content is at

@@ -23,6 +23,8 @@ type claim struct {
 	inputs *inputs
 	needs  []*claim
 	setups []*setup
+	// hearing is set for a reviewer.
+	hearing *hearing
 	// withGit is set when the command is told the commit and the base.
 	withGit bool
 	// key is a digest of all that the result may depend on.
@@ -50,10 +52,11 @@ type docket struct {
 	brought *snapshot.Brought
 }
 
-func (j *judgment) newDocket() (*docket, error) {
+// docketOf makes a claim of each criterion. The list must hold all that they need.
+func (j *judgment) docketOf(criteria []config.Criterion) (*docket, error) {
 	d := &docket{judgment: j}
 	settings := j.target.Config
-	if j.OneCheck != "" || len(settings.Criteria) == 0 {
+	if j.OneCheck != "" || len(criteria) == 0 {
 		return d, nil
 	}
 	var err error
@@ -69,15 +72,15 @@ func (j *judgment) newDocket() (*docket, error) {
 		setups[s.Name] = s
 	}
 	byID := map[string]*claim{}
-	for i := range settings.Criteria {
-		c := &claim{Criterion: &settings.Criteria[i]}
+	for i := range criteria {
+		c := &claim{Criterion: &criteria[i]}
 		if c.inputs, err = j.inputsOf(&c.Command, c.Paths); err != nil {
 			return nil, err
 		}
 		c.withGit = c.DependsOnGit || c.inputs.readsGit(d.refs)
 		c.result = preflight.Result{
 			ID: c.ID, Kind: preflight.KindCriterion, Title: c.Title, Command: c.Run,
-			Level: c.Levels.At(j.target.Stage, preflight.Block), Rerun: j.rerun(c.ID),
+			Level: c.Levels.At(j.target.Stage, preflight.Block), Rerun: j.rerun(config.ClaimID(c.ID)),
 		}
 		for _, name := range c.Setups {
 			c.setups = append(c.setups, setups[name])
@@ -131,6 +134,8 @@ func (d *docket) decide(ctx context.Context) error {
 		}
 		status, reason := preflight.NotApplicable, ""
 		switch cause := ruledOut[c]; {
+		case c.SetAside != "":
+			status, reason = preflight.SetAside, setAside(c.Criterion)
 		case c.result.Level == preflight.Off:
 			reason = levelOff
 		case !c.RunsAt(d.target.Stage):
@@ -151,6 +156,13 @@ func (d *docket) decide(ctx context.Context) error {
 		}
 	}
 	return d.noticeDoubts(ctx)
+}
+
+func setAside(c *config.Criterion) string {
+	if c.Struck {
+		return "struck: " + c.SetAside
+	}
+	return "left to evaluation: " + c.SetAside
 }
 
 // encloses reports whether the claim's command started this very process. Running it again would never end.

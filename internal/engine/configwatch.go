@@ -46,7 +46,7 @@ func (j *judgment) watchConfig(ctx context.Context) ([]preflight.Result, error) 
 
 func (j *judgment) noticeDisk() {
 	switch blob := j.target.Config.Blob; {
-	case subject.SameOnDisk(j.repo, blob):
+	case j.repo.Root == "", j.ConfigFrom != "", subject.SameOnDisk(j.repo, blob):
 	case blob == "":
 		j.notice(config.FileName, "the one on disk is not in force: the judged tree has none, so it has no criteria")
 	default:

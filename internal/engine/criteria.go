@@ -12,7 +12,7 @@ import (
 const confirmations = 3
 
 func (j *judgment) judgeCriteria(ctx context.Context) ([]preflight.Result, error) {
-	d, err := j.newDocket()
+	d, err := j.docketOf(j.target.Config.Criteria)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +112,9 @@ func (d *docket) conclude(ctx context.Context, c *claim) error {
 	case !deciding.failed() && runs > 1:
 		result.Reason = fmt.Sprintf("passed all %d runs", runs)
 	}
-	if deciding.failed() && deciding.evidence != nil {
+	if deciding.answer != nil {
+		c.hearing.report(c, deciding.answer)
+	} else if deciding.failed() && deciding.evidence != nil {
 		result.Command, result.Excerpt = deciding.evidence.Command, deciding.excerpt
 		result.Hints = append(result.Hints, d.untrackedHints(ctx, deciding)...)
 	}

@@ -131,6 +131,21 @@ func Check(ctx context.Context, repo *git.Repo, options Options, resolve Resolve
 	return e.report
 }
 
+// onOne does some work on a single target, and returns the report that it leaves.
+func onOne(ctx context.Context, repo *git.Repo, options Options, resolve Resolve, work func(*judgment) error) *preflight.Report {
+	e := newEngine(ctx, repo, options)
+	defer e.releaseSlot()
+	targets, err := resolve(ctx, e.resolver)
+	if err == nil {
+		e.report.Subjects = []preflight.Subject{targets[0].Subject}
+		err = work(&judgment{engine: e, target: targets[0]})
+	}
+	if err = errors.Join(ctx.Err(), err); err != nil {
+		e.report.Error = Explain(err)
+	}
+	return e.report
+}
+
 // Explain turns any error into a cause and a hint.
 func Explain(err error) *preflight.Error {
 	if errors.Is(err, context.Canceled) {
@@ -225,7 +240,7 @@ func (j *judgment) notice(check, format string, args ...any) {
 func (j *judgment) newEvidence(id string, kind preflight.Kind, title string) *preflight.Evidence {
 	return &preflight.Evidence{
 		Check: id, Kind: kind, Title: title, Stage: j.target.Stage,
-		Subject: j.target.Subject, Parents: j.target.Parents, Config: j.target.Config.Blob,
+		Subject: j.target.Subject, Parents: j.target.Parents, Config: j.target.Config.Blob, Maps: j.target.Config.Maps,
 		Started: time.Now(), Platform: platform, Version: preflight.Version,
 	}
 }

@@ -1,22 +1,18 @@
 package engine
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"maps"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/proc"
-	"github.com/preflight/preflight/internal/secret"
+	"github.com/preflight/preflight/internal/review"
 	"github.com/preflight/preflight/internal/shell"
 	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
@@ -39,6 +35,18 @@ type attempt struct {
 	hints   []string
 	// names are the words of a failure's output that may be files.
 	names []string
+	// answer is set for a reviewer whose answer could be read.
+	answer *review.Answer
+}
+
+// task is a command that is ready to run.
+type task struct {
+	evidence *preflight.Evidence
+	inputs   *inputs
+	env      proc.Env
+	// alone is set when nothing else runs, so that it answers for any change to the snapshot.
+	alone   bool
+	hearing *hearing
 }
 
 func (a *attempt) failed() bool { return a.evidence == nil || a.evidence.Status != preflight.Pass }
@@ -47,9 +55,7 @@ func (r *round) claimEnv(c *claim) proc.Env {
 	env := r.envFor(&c.Command, r.slot.Dir)
 	env = env.With(runningVariable, strings.TrimSpace(env.Get(runningVariable)+" "+r.mark(c)))
 	if c.withGit {
-		// With no base, the empty tree lets git diff "$PREFLIGHT_BASE" show everything.
-		env = env.With(commitVariable, r.slot.Commit).With(filesVariable, r.changed).
-			With(baseVariable, cmp.Or(r.target.Base, r.repo.EmptyTree()))
+		env = env.With(commitVariable, r.slot.Commit).With(filesVariable, r.changed).With(baseVariable, r.baseOrEmpty())
 	}
 	// An env value may refer to these, which are known only now.
 	for name, value := range c.Env {
@@ -60,17 +66,23 @@ func (r *round) claimEnv(c *claim) proc.Env {
 	return env
 }
 
+// baseOrEmpty falls back to the empty tree, against which git diff shows everything.
+func (j *judgment) baseOrEmpty() string { return cmp.Or(j.target.Base, j.repo.EmptyTree()) }
+
 // execute runs a command in the snapshot and writes its log.
-func (r *round) execute(ctx context.Context, evidence *preflight.Evidence, in *inputs, env proc.Env, alone bool) (*attempt, error) {
+func (r *round) execute(ctx context.Context, t task) (*attempt, error) {
+	evidence, command := t.evidence, t.inputs.command
 	defer r.Observer.Started(evidence.Check, evidence.Title)()
-	command := in.command
-	r.describe(evidence, in)
+	r.describe(evidence, t.inputs)
 	a := &attempt{evidence: evidence}
-	env = env.With(treeVariable, r.target.Tree)
+	t.env = t.env.With(treeVariable, r.target.Tree)
+	if t.hearing != nil {
+		evidence.Request, evidence.FailOn = t.hearing.request, t.hearing.failOn
+	}
 
 	var output []byte
 	dir, err := r.slot.Folder(command.Dir)
-	missing := missingPrograms(command, env, dir)
+	missing := missingPrograms(command, t.env, dir)
 	switch {
 	case err != nil:
 		evidence.Status, evidence.Reason = preflight.Errored, err.Error()
@@ -84,7 +96,7 @@ func (r *round) execute(ctx context.Context, evidence *preflight.Evidence, in *i
 		}
 		evidence.Reason += strings.Join(missing, "; ")
 	default:
-		if output, err = r.spawn(ctx, a, command, dir, env, alone); err != nil {
+		if output, err = r.spawn(ctx, a, t, dir); err != nil {
 			return nil, err
 		}
 	}
@@ -116,13 +128,13 @@ func missingPrograms(command *config.Command, env proc.Env, dir string) []string
 	})
 }
 
-func (r *round) spawn(ctx context.Context, a *attempt, command *config.Command, dir string, env proc.Env, alone bool) ([]byte, error) {
-	evidence := a.evidence
+func (r *round) spawn(ctx context.Context, a *attempt, t task, dir string) ([]byte, error) {
+	evidence, command := t.evidence, t.inputs.command
 	sh, err := proc.Shell()
 	if err != nil {
 		return nil, &preflight.Error{Message: "there is no sh to run commands with", Hint: "put a POSIX sh on PATH; on Windows, install Git for Windows"}
 	}
-	masker := r.masker(env)
+	masker := r.masker(t.env)
 	capture := &proc.Capture{Half: keptOutput}
 	var sink io.Writer = capture
 	if r.Observer.Streaming() {
@@ -130,11 +142,18 @@ func (r *round) spawn(ctx context.Context, a *attempt, command *config.Command, 
 		defer lines.flush()
 		sink = io.MultiWriter(capture, lines)
 	}
-	evidence.Started = time.Now()
-	exit, err := proc.Run(ctx, proc.Spec{
-		Path: sh, Args: shell.Args(command.Run), Dir: dir, Env: env,
+	spec := proc.Spec{
+		Path: sh, Args: shell.Args(command.Run), Dir: dir, Env: t.env,
 		Stdout: sink, Stderr: sink, Isolate: true, Timeout: command.Timeout,
-	})
+	}
+	// A byte over the limit is kept, so that an answer that is too large is refused as such.
+	answer := &proc.Capture{Half: review.MaxAnswer/2 + 1}
+	if t.hearing != nil {
+		spec.Stderr = &lockedWriter{w: sink}
+		spec.Stdin, spec.Stdout = strings.NewReader(t.hearing.request), io.MultiWriter(answer, spec.Stderr)
+	}
+	evidence.Started = time.Now()
+	exit, err := proc.Run(ctx, spec)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -150,7 +169,10 @@ func (r *round) spawn(ctx context.Context, a *attempt, command *config.Command, 
 	}
 	a.ran = true
 	output := r.inRepository(masked(capture, masker))
-	if !alone {
+	if t.hearing != nil {
+		t.hearing.weigh(a, r.inRepository(masker.Mask([]byte(answer.String()))))
+	}
+	if !t.alone {
 		return output, nil
 	}
 
@@ -163,62 +185,4 @@ func (r *round) spawn(ctx context.Context, a *attempt, command *config.Command, 
 		output = fmt.Appendf(output, "\n[preflight: the command changed tracked files]\n%s", masked(diff, masker))
 	}
 	return output, err
-}
-
-// masker also knows the values in copied .env files, which commands load for themselves.
-func (r *round) masker(env proc.Env) *secret.Masker {
-	const maxDotenv = 1 << 20
-	for _, file := range r.slot.Brought.Copied {
-		name := filepath.Join(r.repo.Root, file.Path)
-		if info, err := os.Stat(name); err == nil && info.Size() < maxDotenv && strings.Contains(path.Base(file.Path), ".env") {
-			text, _ := os.ReadFile(name)
-			env = slices.Concat(env, secret.Dotenv(string(text)))
-		}
-	}
-	return secret.NewMasker(slices.Concat(env, r.repo.Env))
-}
-
-func masked(capture *proc.Capture, masker *secret.Masker) []byte {
-	head, dropped, tail := capture.Parts()
-	if dropped == 0 {
-		return masker.Mask(slices.Concat(head, tail))
-	}
-	head, tail = masker.MaskAroundCut(head, tail)
-	note := fmt.Sprintf("\n[preflight: %s of output left out; a log keeps the first and last %s]\n", words.Size(dropped), words.Size(int64(capture.Half)))
-	return slices.Concat(head, []byte(note), tail)
-}
-
-// inRepository turns paths into the snapshot into paths in the repository.
-func (r *round) inRepository(text []byte) []byte {
-	root := r.slot.Dir
-	if !bytes.Contains(text, []byte(root)) {
-		return text
-	}
-	separator := string(filepath.Separator)
-	return []byte(strings.NewReplacer("file://"+root+separator, "", root+separator, "", root, ".").Replace(string(text)))
-}
-
-// lineWriter passes on whole lines, with secrets masked.
-type lineWriter struct {
-	masker  *secret.Masker
-	emit    func([]byte)
-	pending []byte
-}
-
-func (w *lineWriter) Write(p []byte) (int, error) {
-	const maxLine = 64 << 10
-	for line := range bytes.Lines(p) {
-		w.pending = append(w.pending, line[:min(len(line), maxLine-len(w.pending))]...)
-		if line[len(line)-1] == '\n' {
-			w.flush()
-		}
-	}
-	return len(p), nil
-}
-
-func (w *lineWriter) flush() {
-	if len(w.pending) > 0 {
-		w.emit(bytes.TrimRight(w.masker.Mask(w.pending), "\r\n"))
-		w.pending = w.pending[:0]
-	}
 }

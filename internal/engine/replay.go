@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/hygiene"
 	"github.com/preflight/preflight/internal/proc"
+	"github.com/preflight/preflight/internal/review"
 	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
@@ -62,7 +64,7 @@ func Replay(ctx context.Context, repo *git.Repo, options Options, recorded *pref
 func (e *engine) recordedJudgment(recorded *preflight.Evidence) (*judgment, error) {
 	e.NoCache = true
 	needed := slices.Concat([]string{recorded.Commit, recorded.Tree, recorded.Config}, recorded.Parents, recorded.Known, recorded.Peers)
-	if recorded.Tree == "" || slices.ContainsFunc(append(needed, recorded.Base), func(id string) bool { return strings.Trim(id, "0123456789abcdef") != "" }) {
+	if recorded.Tree == "" || slices.ContainsFunc(slices.Concat(needed, recorded.Maps, []string{recorded.Base}), func(id string) bool { return strings.Trim(id, "0123456789abcdef") != "" }) {
 		return nil, &preflight.Error{Message: "the record does not name its tree and commits by their ids", Hint: "export the log again with preflight show ID"}
 	}
 	for _, id := range needed {
@@ -105,35 +107,74 @@ func (j *judgment) replayCheck(ctx context.Context, recorded *preflight.Evidence
 	}
 }
 
+// recordedCriteria finds the recorded command's definition, among those that it may need.
+func (j *judgment) recordedCriteria(recorded *preflight.Evidence) ([]config.Criterion, error) {
+	settings := j.target.Config.Config
+	switch recorded.Kind {
+	case preflight.KindSetup:
+		// It runs as a criterion does, so that what it installs is not taken for done.
+		if setup := settings.Setup(strings.TrimPrefix(recorded.Check, "setup:")); setup != nil {
+			return []config.Criterion{{ID: recorded.Check, Title: recorded.Title, Command: setup.Command}}, nil
+		}
+		return nil, nil
+	case preflight.KindReview:
+		if reviewer := settings.Review(recorded.Check); reviewer != nil {
+			return []config.Criterion{asCriterion(reviewer)}, nil
+		}
+		return nil, nil
+	}
+	for _, blob := range recorded.Maps {
+		object, err := j.repo.Read(blob, config.MaxSize)
+		if err != nil && j.target.Config.Criterion(recorded.Check) != nil {
+			return j.target.Config.Criteria, nil
+		} else if err != nil {
+			// The map was never committed as it was read, so the record is all that there is.
+			bare, err := config.MapOf([][2]string{{recorded.Title, recorded.Command}})
+			if err == nil {
+				settings, err = settings.WithMap(bare)
+			}
+			if err != nil {
+				return nil, err
+			}
+			criterion := settings.Criteria[len(settings.Criteria)-1]
+			criterion.ID, criterion.Dir = recorded.Check, recorded.Dir
+			return []config.Criterion{criterion}, nil
+		}
+		if settings, err = settings.WithMap(object.Data); err != nil {
+			return nil, err
+		}
+	}
+	return settings.Criteria, nil
+}
+
 // recordedClaim makes a docket whose only open claim is the recorded command.
 func (j *judgment) recordedClaim(recorded *preflight.Evidence) (*docket, *claim, error) {
-	settings := *j.target.Config.Config
-	settings.Criteria, j.target.Config.Config = slices.Clone(settings.Criteria), &settings
-	var command *config.Command
-	if setup := settings.Setup(strings.TrimPrefix(recorded.Check, "setup:")); recorded.Kind == preflight.KindSetup && setup != nil {
-		// It runs as a criterion does, so that what it installs is not taken for done.
-		command = &setup.Command
-		settings.Criteria = []config.Criterion{{ID: recorded.Check, Title: recorded.Title, Command: setup.Command}}
-		settings.Setups = nil
-	} else if criterion := settings.Criterion(recorded.Check); criterion != nil {
-		command = &criterion.Command
+	criteria, err := j.recordedCriteria(recorded)
+	if err != nil {
+		return nil, nil, err
 	}
-	if command == nil || command.Run != recorded.Command {
+	at := slices.IndexFunc(criteria, func(c config.Criterion) bool { return c.ID == recorded.Check })
+	if at < 0 || criteria[at].Run != recorded.Command || recorded.Command == "" {
 		return nil, nil, &preflight.Error{
 			Message: "the recorded command is not the one in the recorded configuration",
 			Hint:    "the log has been altered; export it again with preflight show ID",
 		}
 	}
-	d, err := j.newDocket()
+	d, err := j.docketOf(criteria)
 	if err != nil {
 		return nil, nil, err
+	}
+	if recorded.Kind == preflight.KindReview {
+		var request review.Request
+		err = json.Unmarshal([]byte(recorded.Request), &request)
+		d.claims[at].hearing, d.claims[at].result.Kind = hearingOf(recorded.Request, request, recorded.FailOn), recorded.Kind
 	}
 	for _, c := range d.claims {
 		if c.ID != recorded.Check {
 			c.result.Status = preflight.NotApplicable
 		}
 	}
-	return d, d.claims[slices.IndexFunc(d.claims, func(c *claim) bool { return c.ID == recorded.Check })], nil
+	return d, d.claims[at], err
 }
 
 func (j *judgment) replayCommand(ctx context.Context, recorded *preflight.Evidence) (preflight.Result, error) {

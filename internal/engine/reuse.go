@@ -149,7 +149,7 @@ func (d *docket) initialised(submodule string) bool {
 
 // remember notes a claim's result for later runs, unless its inputs were not those of its key.
 func (d *docket) remember(c *claim, deciding *attempt) error {
-	if d.replaying || !deciding.ran || !d.slot.Brought.Equal(*d.brought) {
+	if d.replaying || c.hearing != nil || !deciding.ran || !d.slot.Brought.Equal(*d.brought) {
 		return nil
 	}
 	if c.result.Status == preflight.Pass {

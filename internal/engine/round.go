@@ -65,9 +65,9 @@ func (r *round) run(ctx context.Context) error {
 	return nil
 }
 
-// Only a criterion's own evidence waits for the end of its round.
+// pending reports whether evidence waits for the end of its round, as a set-up's does not.
 func (r *round) pending(a *attempt) bool {
-	return a.evidence != nil && a.evidence.Kind == preflight.KindCriterion
+	return a.evidence != nil && a.evidence.Kind != preflight.KindSetup
 }
 
 func (r *round) discard(a *attempt) {
@@ -225,7 +225,7 @@ func (r *round) runSetup(ctx context.Context, s *setup) error {
 		return err
 	}
 	evidence := r.newEvidence("setup:"+s.Name, preflight.KindSetup, "Set-up "+s.Name)
-	a, err := r.execute(ctx, evidence, s.inputs, r.envFor(&s.Command, r.slot.Dir), true)
+	a, err := r.execute(ctx, task{evidence: evidence, inputs: s.inputs, env: r.envFor(&s.Command, r.slot.Dir), alone: true})
 	if err != nil {
 		return err
 	}
@@ -246,7 +246,7 @@ func (r *round) attempt(ctx context.Context, c *claim, unmet string, alone bool)
 	if unmet != "" {
 		return &attempt{unmet: unmet}, nil
 	}
-	evidence := r.newEvidence(c.ID, preflight.KindCriterion, c.Title)
+	evidence := r.newEvidence(c.ID, c.result.Kind, c.Title)
 	env := r.claimEnv(c)
 	for _, s := range c.setups {
 		// A program that the criterion requires and lacks is the likelier cause, and has a remedy.
@@ -257,5 +257,5 @@ func (r *round) attempt(ctx context.Context, c *claim, unmet string, alone bool)
 			return &blamed, nil
 		}
 	}
-	return r.execute(ctx, evidence, c.inputs, env, alone)
+	return r.execute(ctx, task{evidence, c.inputs, env, alone, c.hearing})
 }

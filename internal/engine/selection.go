@@ -34,7 +34,7 @@ func (e *engine) skippedByEnv() []string {
 
 // vetoed says how the user ruled a claim out, or "" if they did not.
 func (e *engine) vetoed(id string) string {
-	switch {
+	switch id = config.ClaimID(id); {
 	case named(e.Skip, id):
 		return "by --skip"
 	case named(e.skippedByEnv(), id):
@@ -45,7 +45,7 @@ func (e *engine) vetoed(id string) string {
 
 // skipped is as vetoed, but also holds for what was merely not asked for.
 func (e *engine) skipped(id string) string {
-	if why := e.vetoed(id); why != "" || len(e.Only) == 0 || named(e.Only, id) {
+	if why := e.vetoed(id); why != "" || len(e.Only) == 0 || named(e.Only, config.ClaimID(id)) {
 		return why
 	}
 	return "not in --only"
@@ -65,10 +65,14 @@ func (e *engine) checkSelection(targets []*subject.Target) error {
 		if !seen[t.Config.Config] {
 			seen[t.Config.Config] = true
 			for i := range t.Config.Criteria {
-				known = append(known, t.Config.Criteria[i].ID)
+				known = append(known, config.ClaimID(t.Config.Criteria[i].ID))
 			}
 		}
 	}
+	return e.checkIDs(known, len(seen) > 1)
+}
+
+func (e *engine) checkIDs(known []string, warn bool) error {
 	for _, id := range slices.Concat(e.Only, e.Skip) {
 		if !named(known, strings.TrimSpace(id)) {
 			return &preflight.Error{Message: fmt.Sprintf("there is no check or criterion %q", id), Hint: words.Suggest(id, known)}
@@ -76,7 +80,7 @@ func (e *engine) checkSelection(targets []*subject.Target) error {
 	}
 	// The variable may be set for many repositories, so here a stray id only warns.
 	for _, id := range e.skippedByEnv() {
-		if !named(known, id) && len(seen) > 1 {
+		if !named(known, id) && warn {
 			(&judgment{engine: e}).notice(skipVariable, "there is no check or criterion %q; %s", id, words.Suggest(id, known))
 		}
 	}

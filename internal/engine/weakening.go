@@ -29,6 +29,16 @@ func weakenings(before, after *config.Config) []string {
 		}
 		w.criterion(old, current)
 	}
+	for i := range before.Reviews {
+		old, current := &before.Reviews[i], after.Review(before.Reviews[i].Name)
+		switch {
+		case old.Waive != "":
+		case current == nil || current.Waive != "":
+			w.add(true, "removes or waives the reviewer %s", old.Name)
+		default:
+			w.add(current.Run != old.Run || current.FailOn < old.FailOn, "may weaken the reviewer %s: its command or fail_on is another", old.Name)
+		}
+	}
 	w.add(before.Base != after.Base, "moves the base from %q to %q", before.Base, after.Base)
 	w.add(before.EachCommit && !after.EachCommit, "turns each_commit off")
 	w.add(after.ReuseFor > before.ReuseFor, "reuses passes for longer")
@@ -89,8 +99,12 @@ func (w *weakening) check(check preflight.Check, before, after config.Check) {
 
 func (w *weakening) criterion(before, after *config.Criterion) {
 	what := fmt.Sprintf("the criterion %q", before.Title)
-	if after == nil {
-		w.add(true, "removes %s", what)
+	switch {
+	case before.SetAside != "":
+		return
+	case after == nil || after.SetAside != "":
+		w.add(after == nil, "removes %s", what)
+		w.add(after != nil, "sets aside %s", what)
 		return
 	}
 	level := func(c *config.Criterion) func(preflight.Stage) preflight.Level {

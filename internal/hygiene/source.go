@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/own"
 	"github.com/preflight/preflight/internal/scan"
 	"github.com/preflight/preflight/preflight"
 )
@@ -52,6 +53,8 @@ func (s *search) leftOut(file *source, attributes attributeReaders) (string, err
 	switch {
 	case s.settings.Exclude.Match(path):
 		return "excluded", nil
+	case own.InTree(s.Repo, file.entry):
+		return "preflight's own output", nil
 	case s.check == preflight.Debug && !s.settings.IncludeTests && scan.IsTest(path):
 		return "test", nil
 	}

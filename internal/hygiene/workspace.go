@@ -9,6 +9,7 @@ import (
 
 	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/own"
 	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
@@ -70,8 +71,8 @@ func (w Workspace) each(settings config.Check, problem func(git.FileStatus) stri
 		case message == "":
 		case settings.Exclude.Match(file.Path):
 			outcome.note(preflight.Finding{File: file.Path, Message: "left out: excluded"})
-		case w.isOwn(file.Path):
-			outcome.note(preflight.Finding{File: file.Path, Message: "left out: this run's output"})
+		case w.isRedirection(file.Path), own.OnDisk(w.Root, file.Path):
+			outcome.note(preflight.Finding{File: file.Path, Message: "left out: preflight's own output"})
 		default:
 			outcome.find(preflight.Finding{File: file.Path, Message: message})
 		}
@@ -79,12 +80,12 @@ func (w Workspace) each(settings config.Check, problem func(git.FileStatus) stri
 	return outcome
 }
 
-func (w Workspace) isOwn(path string) bool {
+func (w Workspace) isRedirection(path string) bool {
 	if len(w.Own) == 0 {
 		return false
 	}
 	info, err := os.Lstat(filepath.Join(w.Root, path))
-	return err == nil && slices.ContainsFunc(w.Own, func(own fs.FileInfo) bool { return os.SameFile(own, info) })
+	return err == nil && slices.ContainsFunc(w.Own, func(output fs.FileInfo) bool { return os.SameFile(output, info) })
 }
 
 // HowToWarn shows the line that turns a check's block into a warning.

@@ -70,7 +70,8 @@ func (s Spec) command(ctx context.Context) *exec.Cmd {
 }
 
 func exitOf(cmd *exec.Cmd, err error) (Exit, error) {
-	if _, failed := errors.AsType[*exec.ExitError](err); err != nil && !failed {
+	// ErrWaitDelay is a daemon that holds a pipe of a process which itself succeeded.
+	if _, failed := errors.AsType[*exec.ExitError](err); err != nil && !failed && !errors.Is(err, exec.ErrWaitDelay) {
 		return Exit{Code: -1}, err
 	}
 	return Exit{Code: exitCode(cmd.ProcessState)}, nil

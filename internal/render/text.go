@@ -118,12 +118,16 @@ func Word(r *preflight.Result) (string, Tone) {
 		return "ok", Good
 	case r.Status == preflight.Skipped:
 		return "skip", Wary
+	case r.Status == preflight.SetAside:
+		return "aside", Wary
 	case r.Status.Satisfied():
 		return "n/a", Faint
 	case !r.Blocks():
 		return "warn", Wary
 	case r.Status == preflight.Errored, r.Status == preflight.Flaky:
 		return strings.ToUpper(r.Status.String()), Bad
+	case r.Status == preflight.NotRun, r.Status == preflight.Unmapped:
+		return "OPEN", Bad
 	}
 	return "FAIL", Bad
 }
@@ -162,6 +166,12 @@ func (p *page) result(r *preflight.Result, explained bool) {
 	if failed {
 		p.explain(r)
 	}
+	if r.Kind == preflight.KindReview {
+		p.findings(r.Advice, 0, shownWarnings)
+		if r.Summary != "" {
+			p.labelled("says", Safe(words.Clip(r.Summary, 400)))
+		}
+	}
 	if p.Verbose {
 		for _, detail := range r.Details {
 			p.line(indent, p.Paint(Faint, inert(detail)))
@@ -169,7 +179,7 @@ func (p *page) result(r *preflight.Result, explained bool) {
 	}
 	// A warning that shows all that it found needs no more lines.
 	terse := !r.Blocks() && r.Kind == preflight.KindCheck && len(r.Findings) <= shownWarnings
-	if r.Log != "" && (failed && !terse || r.Cached || p.Verbose) {
+	if r.Log != "" && (failed && !terse || r.Cached || p.Verbose || len(r.Advice) > shownWarnings) {
 		p.labelled("log", p.Path(r.Log))
 	}
 	if r.Rerun != "" && failed && !terse {
@@ -184,25 +194,34 @@ func (p *page) explain(r *preflight.Result) {
 	for _, line := range r.Excerpt {
 		p.line(indent, p.Paint(Faint, "| "), Safe(line))
 	}
-	limit := shownFindings
-	if p.Verbose {
-		limit = len(r.Findings)
-	} else if !r.Blocks() {
-		limit = shownWarnings
-	}
-	shown := r.Findings[:min(limit, len(r.Findings))]
-	for _, finding := range shown {
-		if place := finding.Place(); place != "" {
-			p.line(indent, p.Paint(Strong, inert(place)+":"), " ", Safe(finding.Message))
-		} else {
-			p.line(indent, inert(finding.Message))
-		}
-	}
-	if more := len(r.Findings) - len(shown) + r.Omitted; more > 0 {
-		p.line(indent, fmt.Sprintf("and %d more, in the log", more))
+	if r.Blocks() {
+		p.findings(r.Findings, r.Omitted, shownFindings)
+	} else {
+		p.findings(r.Findings, r.Omitted, shownWarnings)
 	}
 	for _, hint := range r.Hints {
-		p.labelled("hint", Safe(hint))
+		if strings.HasPrefix(hint, " ") { // it goes on from the one before
+			p.line(indent, "     ", Safe(hint))
+		} else {
+			p.labelled("hint", Safe(hint))
+		}
+	}
+}
+
+func (p *page) findings(findings []preflight.Finding, omitted, limit int) {
+	if p.Verbose {
+		limit = len(findings)
+	}
+	shown := findings[:min(limit, len(findings))]
+	for _, finding := range shown {
+		if place := finding.Place(); place != "" {
+			p.line(indent, p.Paint(Strong, inert(place)+":"), " ", Safe(finding.Text()))
+		} else {
+			p.line(indent, inert(finding.Text()))
+		}
+	}
+	if more := len(findings) - len(shown) + omitted; more > 0 {
+		p.line(indent, fmt.Sprintf("and %d more, in the log", more))
 	}
 }
 

@@ -18,6 +18,8 @@ type Source struct {
 	*config.Config
 	// Blob is empty if there is no file, and the defaults are in force.
 	Blob string
+	// Maps are the blobs of the maps whose criteria were added.
+	Maps []string
 	// From is the revision that --config-from named, if it did.
 	From string
 }

@@ -136,6 +136,7 @@ func (r *Resolver) Recorded(evidence *preflight.Evidence) (*Target, error) {
 	t.Peers = func() ([]string, error) { return evidence.Peers, nil }
 	var err error
 	t.Config, err = r.source(evidence.Config, "")
+	t.Config.Maps = evidence.Maps
 	return t, err
 }
 

@@ -1,0 +1,175 @@
+// Package review is the protocol of reviewers: the request that one reads, and
+// the answer that it writes. preflight itself calls no model.
+package review
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/preflight/preflight/preflight"
+)
+
+// MaxAnswer is the size, in bytes, of the largest answer that is read.
+const MaxAnswer = 32 << 20
+
+// Answer is what a reviewer found.
+type Answer struct {
+	// Findings are sorted, gravest first.
+	Findings []preflight.Finding
+	Criteria []Ruling
+	Summary  string
+}
+
+// Ruling is a reviewer's word on one criterion.
+type Ruling struct {
+	ID       string
+	Violated bool
+	File     string
+	Line     int
+}
+
+// wire is either kind of answer. A key that is absent or null leaves its field nil.
+type wire struct {
+	Findings *[]struct {
+		Severity, File, Message string
+		Line                    lineNumber
+	}
+	Criteria []struct {
+		ID, Verdict, File string
+		Line              lineNumber
+	}
+	Summary string
+	Runs    *[]sarifRun
+}
+
+// lineNumber is a number, or what a model writes for one: "12", "12-14" or null.
+type lineNumber int
+
+func (n *lineNumber) UnmarshalJSON(data []byte) error {
+	text := strings.Trim(string(data), `" `)
+	number, _ := strconv.Atoi(strings.TrimSuffix(text, strings.TrimLeft(text, "0123456789")))
+	*n = lineNumber(number)
+	return nil
+}
+
+// Parse reads an answer in our JSON or in SARIF. Text may surround it, as a
+// model's remarks or a linter's totals do, if each object starts a line.
+// Several answers count together.
+func Parse(data []byte) (Answer, error) {
+	if len(data) > MaxAnswer {
+		return Answer{}, errors.New("it is larger than the limit of 32 MiB")
+	}
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return Answer{}, err
+	}
+	var answer Answer
+	found := false
+	for len(data) > 0 {
+		if data = bytes.TrimSpace(data); !bytes.HasPrefix(data, []byte("{")) {
+			_, data, _ = bytes.Cut(data, []byte("\n"))
+			continue
+		}
+		var keys map[string]json.RawMessage
+		decoder := json.NewDecoder(bytes.NewReader(data))
+		if err := decoder.Decode(&keys); err != nil {
+			// Passing over it could hide the very answer that holds the findings.
+			return Answer{}, fmt.Errorf("its JSON is malformed: %w", err)
+		}
+		object := data[:decoder.InputOffset()]
+		if data = data[len(object):]; isAnswer(keys) {
+			if err := answer.add(object); err != nil {
+				return Answer{}, err
+			}
+			found = true
+		}
+	}
+	if !found {
+		return Answer{}, errors.New(`it holds neither SARIF nor a JSON object with "findings"`)
+	}
+	slices.SortStableFunc(answer.Findings, func(a, b preflight.Finding) int { return int(a.Severity) - int(b.Severity) })
+	return answer, nil
+}
+
+// isAnswer is false for the request too, so that cat is no reviewer.
+func isAnswer(keys map[string]json.RawMessage) bool {
+	has := func(name string) bool {
+		for key := range keys {
+			if strings.EqualFold(key, name) {
+				return true
+			}
+		}
+		return false
+	}
+	return has("findings") || has("runs") || has("criteria") && !has("prompt")
+}
+
+func (a *Answer) add(object []byte) error {
+	var w wire
+	if err := json.Unmarshal(object, &w); err != nil {
+		return fmt.Errorf("its JSON has the wrong shape: %w", err)
+	}
+	a.Summary = strings.TrimSpace(a.Summary + " " + w.Summary)
+	switch {
+	case w.Runs != nil:
+		if err := a.addSARIF(*w.Runs); err != nil {
+			return err
+		}
+	case w.Findings == nil && len(w.Criteria) == 0:
+		return errors.New(`its "findings" is not a list; write [] for none`)
+	}
+	if w.Findings != nil {
+		for _, f := range *w.Findings {
+			finding := preflight.Finding{Message: f.Message, File: f.File, Line: int(f.Line)}
+			if err := finding.Severity.UnmarshalText([]byte(f.Severity)); err != nil {
+				return fmt.Errorf("a finding's severity: %w", err)
+			}
+			a.Findings = append(a.Findings, finding)
+		}
+	}
+	for _, c := range w.Criteria {
+		verdict := strings.ToUpper(strings.TrimSpace(c.Verdict))
+		if verdict != "HOLDS" && verdict != "VIOLATED" {
+			return fmt.Errorf("the verdict %q on %q is neither HOLDS nor VIOLATED", c.Verdict, c.ID)
+		}
+		a.Criteria = append(a.Criteria, Ruling{strings.TrimSpace(c.ID), verdict == "VIOLATED", c.File, int(c.Line)})
+	}
+	return nil
+}
+
+// Split returns the findings that are at least as grave as the threshold, and the rest.
+func (a Answer) Split(threshold preflight.Severity) (blocking, advice []preflight.Finding) {
+	i := slices.IndexFunc(a.Findings, func(f preflight.Finding) bool { return f.Severity > threshold })
+	if i < 0 {
+		i = len(a.Findings)
+	}
+	return a.Findings[:i:i], a.Findings[i:]
+}
+
+// Counts says how many findings there are of each severity.
+func (a Answer) Counts() string {
+	var parts []string
+	for severity := preflight.Critical; severity <= preflight.Low; severity++ {
+		count := 0
+		for _, finding := range a.Findings {
+			if finding.Severity == severity {
+				count++
+			}
+		}
+		if count > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", count, strings.ToLower(severity.String())))
+		}
+	}
+	if len(parts) == 0 {
+		return "no findings"
+	}
+	return strings.Join(parts, ", ")
+}

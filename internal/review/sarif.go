@@ -1,0 +1,149 @@
+package review
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/preflight/preflight/preflight"
+)
+
+// These types hold the little of SARIF 2.1.0 that decides a verdict.
+
+type sarifRun struct {
+	Tool struct {
+		Driver     sarifComponent
+		Extensions []sarifComponent
+	}
+	Invocations []struct{ ExecutionSuccessful *bool }
+	// Results is nil if the tool did not get as far as looking.
+	Results *[]sarifResult
+}
+
+type sarifComponent struct {
+	Name  string
+	Rules []sarifRule
+}
+
+type sarifRule struct {
+	ID                   string
+	DefaultConfiguration struct{ Level string }
+	Properties           sarifProperties
+}
+
+type sarifProperties struct {
+	SecuritySeverity score `json:"security-severity"`
+}
+
+// score is a number that is written with or without quotes.
+type score float64
+
+func (s *score) UnmarshalJSON(data []byte) error {
+	number, _ := strconv.ParseFloat(strings.Trim(string(data), `"`), 64)
+	*s = score(number)
+	return nil
+}
+
+type sarifResult struct {
+	RuleID, Level, Kind, BaselineState string
+
+	RuleIndex    *int
+	Rule         struct{ ID string }
+	Message      struct{ Text, Markdown string }
+	Properties   sarifProperties
+	Suppressions []struct{ Status string }
+	Locations    []struct {
+		PhysicalLocation struct {
+			ArtifactLocation struct{ URI string }
+			Region           struct{ StartLine lineNumber }
+		}
+	}
+}
+
+func (a *Answer) addSARIF(runs []sarifRun) error {
+	if len(runs) == 0 {
+		return errors.New("its SARIF has no run")
+	}
+	for i := range runs {
+		run := &runs[i]
+		failed := run.Results == nil
+		for _, invocation := range run.Invocations {
+			failed = failed || invocation.ExecutionSuccessful != nil && !*invocation.ExecutionSuccessful
+		}
+		if failed {
+			return fmt.Errorf("its SARIF says that %s did not finish", cmp.Or(run.Tool.Driver.Name, "the tool"))
+		}
+		rules := map[string]sarifRule{}
+		for _, component := range append(run.Tool.Extensions, run.Tool.Driver) {
+			for _, rule := range component.Rules {
+				rules[rule.ID] = rule
+			}
+		}
+		for j := range *run.Results {
+			result := &(*run.Results)[j]
+			id := cmp.Or(result.RuleID, result.Rule.ID)
+			if index := result.RuleIndex; id == "" && index != nil && *index >= 0 && *index < len(run.Tool.Driver.Rules) {
+				id = run.Tool.Driver.Rules[*index].ID
+			}
+			if result.stands() {
+				finding, err := result.finding(id, rules[id])
+				if err != nil {
+					return err
+				}
+				a.Findings = append(a.Findings, finding)
+			}
+		}
+	}
+	return nil
+}
+
+// stands is false for a result that reports a pass, is gone, or is suppressed.
+func (r *sarifResult) stands() bool {
+	suppressed := len(r.Suppressions) > 0
+	for _, suppression := range r.Suppressions {
+		suppressed = suppressed && (suppression.Status == "" || suppression.Status == "accepted")
+	}
+	return !suppressed && r.BaselineState != "absent" && !slices.Contains([]string{"pass", "notApplicable"}, r.Kind)
+}
+
+func (r *sarifResult) finding(id string, rule sarifRule) (preflight.Finding, error) {
+	finding := preflight.Finding{Message: cmp.Or(r.Message.Text, r.Message.Markdown)}
+	if id != "" {
+		finding.Message = strings.TrimSpace(finding.Message + " (" + id + ")")
+	}
+	if len(r.Locations) > 0 {
+		place := r.Locations[0].PhysicalLocation
+		finding.File, finding.Line = strings.TrimPrefix(place.ArtifactLocation.URI, "file://"), int(place.Region.StartLine)
+		if path, err := url.PathUnescape(finding.File); err == nil {
+			finding.File = path
+		}
+	}
+	fallback := cmp.Or(rule.DefaultConfiguration.Level, "warning")
+	if r.Kind != "" && r.Kind != "fail" {
+		fallback = "none"
+	}
+	switch level := strings.ToLower(cmp.Or(r.Level, fallback)); level {
+	case "error":
+		finding.Severity = preflight.High
+	case "warning":
+		finding.Severity = preflight.Medium
+	case "note", "none":
+		finding.Severity = preflight.Low
+	default:
+		return finding, fmt.Errorf("its SARIF has the unknown level %q", level)
+	}
+	// A security score can only make a finding graver.
+	switch points := cmp.Or(r.Properties.SecuritySeverity, rule.Properties.SecuritySeverity); {
+	case points >= 9:
+		finding.Severity = preflight.Critical
+	case points >= 7:
+		finding.Severity = preflight.High
+	case points >= 4:
+		finding.Severity = min(finding.Severity, preflight.Medium)
+	}
+	return finding, nil
+}
