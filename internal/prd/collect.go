@@ -1,0 +1,155 @@
+package prd
+
+import (
+	"slices"
+	"strings"
+)
+
+// collect reads the nodes of a criteria section.
+func (r *reader) collect(nodes []*node, group string) {
+	for _, n := range nodes {
+		switch {
+		case n.kind == rule:
+		case n.kind == code:
+			r.note(n.line, "a code block was not read")
+		case n.kind == prose:
+			r.note(n.line, "not read as a criterion: %s", quote(n.text))
+		case n.isAside():
+			r.note(n.line, "not read as criteria: %s", quote(n.text))
+			r.collect(slices.DeleteFunc(slices.Clone(n.children), func(c *node) bool { return c.id == "" && c.kind != heading }), group)
+		case n.isGroup():
+			if len(n.children) == 0 && !endsInColon(n.text) {
+				r.note(n.line, "not read as a criterion: %s", quote(n.text))
+			}
+			r.collect(n.children, n.groupName(group))
+		default:
+			r.readCriterion(n, group)
+		}
+	}
+}
+
+func (n *node) isAside() bool {
+	switch {
+	case n.marked():
+		return false
+	case n.kind == field:
+		return isRemark(n.name()) || n.quoted
+	case n.kind == item:
+		name, _ := n.label()
+		return (name != "" || len(n.children) > 0) && isAside(n.name())
+	}
+	return isAside(n.name())
+}
+
+// groupName is the group of what stands under n. A sentence that leads up to a list names none.
+func (n *node) groupName(outer string) string {
+	if n.id == "" && isCriteriaName(n.name()) || n.kind == label && n.bold == "" && !isShort(n.text) {
+		return outer
+	}
+	return n.caption()
+}
+
+func isShort(text string) bool { return len(strings.Fields(text)) <= 3 }
+
+// isGroup reports whether a node only heads criteria, and is none itself.
+func (n *node) isGroup() bool {
+	name, rest := n.label()
+	titled := n.kind == heading || n.kind == label || name != "" && rest == "" || n.text == "" ||
+		endsInColon(n.text) && isShort(n.text)
+	switch {
+	case n.has((*node).standsAlone):
+		return titled && !slices.ContainsFunc(n.children, func(c *node) bool { return n.id != "" && c.kind == item && !c.standsAlone() })
+	case n.id != "", n.box && n.kind != heading && n.kind != label, isScenario(n.text), n.namesScenario():
+		return false
+	}
+	return titled && (n.kind != item || len(n.children) > 0 && (name != "" || n.text == "" || !isFragment(n.children[0])))
+}
+
+// isFragment reports whether an item only ends the sentence that its parent began.
+func isFragment(n *node) bool {
+	return !strings.Contains(n.text, " ") && len(n.text) == len([]rune(n.text))
+}
+
+// standsAlone reports whether a node is a criterion even under another.
+func (n *node) standsAlone() bool { return n.id != "" || n.box && n.kind != steps }
+
+// namesScenario reports whether one scenario, and no other criterion, stands under n.
+func (n *node) namesScenario() bool {
+	scenarios := 0
+	for _, child := range n.children {
+		if child.kind == steps {
+			scenarios++
+		} else if child.kind != prose && child.kind != code && child.kind != rule && !child.isAside() {
+			return false
+		}
+	}
+	return scenarios == 1 && !isCriteriaName(n.name()) && (n.kind != label || n.bold != "")
+}
+
+// readCriterion adds n. What stands under it is either a criterion of its own, or
+// becomes part of its text, so that no demand is lost.
+func (r *reader) readCriterion(n *node, group string) {
+	text := n.text
+	if rest := text[len(scenarioName().FindString(text)):]; rest != "" {
+		text = rest
+	}
+	var details, scenarios []string
+	var own []*node
+	n.walk(func(child *node) bool {
+		switch {
+		case child.standsAlone():
+			own = append(own, child)
+		case child.kind == steps:
+			scenarios = append(scenarios, child.text)
+		case child.isAside():
+			return child.has((*node).standsAlone)
+		default:
+			details = append(details, child.text)
+			return true
+		}
+		return false
+	})
+	if text == "" || stepWord(text) != "" {
+		details = append(details, scenarios...)
+	}
+	r.add(n, withDetails(text, details), group)
+	r.collect(own, n.caption())
+}
+
+var closingMark = pattern(`[:：.。;；,，]$`)
+
+func withDetails(text string, details []string) string {
+	var b strings.Builder
+	b.WriteString(text)
+	last, gap := text, ": "
+	for _, detail := range details {
+		switch {
+		case detail == "":
+			continue
+		case last == "":
+		case closingMark().MatchString(last), stepWord(last) != "" && stepWord(detail) != "":
+			b.WriteString(" ")
+		default:
+			b.WriteString(gap)
+		}
+		b.WriteString(detail)
+		if last != "" {
+			gap = "; "
+		}
+		last = detail
+	}
+	return b.String()
+}
+
+func (r *reader) add(n *node, text, group string) {
+	if text = strings.TrimRight(text, ":： "); text == "" {
+		if text = n.id; text == "" {
+			return
+		}
+		r.note(n.line, "%s has no text", n.id)
+	}
+	if n.struck {
+		r.note(n.line, "struck-through text still counts; delete it, or give the criterion struck = \"why\" in the map")
+	}
+	r.criteria = append(r.criteria, Criterion{ID: n.id, Text: text, Line: n.line, Group: group})
+}

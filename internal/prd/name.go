@@ -1,0 +1,70 @@
+package prd
+
+import (
+	"path"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/preflight/preflight/internal/markdown"
+)
+
+const documentWords = `(?:prd|product requirements?(?: doc(?:ument)?)?(?: \(prd\))?|(?:(?:feature|product|technical|tech|design) )?spec(?:ification)?|requirements(?: document)?|feature)`
+
+var (
+	titlePrefix = pattern(`(?i)^[^\pL\pN]*` + documentWords + `(?:[ -]?\d+)?(?:\s*[:：—–|]\s*|\s+-\s+|\s+for\s+|$)`)
+	titleSuffix = pattern(`(?i)(?:\s*[:：—–|]\s*|\s+-\s+)` + documentWords + `$|\s+(?:\(?prd\)?|product requirements document(?: \(prd\))?)$`)
+	titleKey    = pattern(`(?im)^title\s*[:=]\s*["']?(.*?)["']?\s*$`)
+	genericName = pattern(`(?i)^(?:prd|specs?|specification|readme|index|requirements?|product[-_ ]requirements(?:[-_ ]document)?|feature|design|proposal|story|(?:(?:success|acceptance)[-_ ])?criteria|acceptance)$`)
+	deviceName  = pattern(`(?i)^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)`)
+)
+
+// title gives the feature's name: from the first heading, unless that is a mere section, or from the front matter.
+func title(doc *markdown.Document) string {
+	var candidates []string
+	for _, b := range doc.Blocks {
+		if b.Kind != markdown.Heading {
+			continue
+		}
+		if text := markdown.Join(b.Lines).Text; (b.Level == 1 || titlePrefix().MatchString(text)) && !isCriteriaName(text) {
+			candidates = append(candidates, text)
+		}
+		break
+	}
+	if match := titleKey().FindStringSubmatch(doc.FrontMatter); match != nil {
+		candidates = append(candidates, markdown.Plain(match[1]))
+	}
+	for _, text := range candidates {
+		if name := titleSuffix().ReplaceAllString(titlePrefix().ReplaceAllString(text, ""), ""); name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+// Slug names the files that belong to the PRD at a slash-separated path: the file's name
+// without its extension or, if that is generic like spec.md, the name of its folder.
+func Slug(file string) string {
+	name := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	slug := fileName(name)
+	if folder := fileName(path.Base(path.Dir(file))); folder != "" && (slug == "" || genericName().MatchString(name)) {
+		slug = folder
+	}
+	if slug == "" {
+		return "prd"
+	}
+	if deviceName().MatchString(slug) {
+		return "prd-" + slug // Windows has no file of such a name
+	}
+	return slug
+}
+
+// fileName keeps what is safe in a file's name, a link and a shell command.
+func fileName(name string) string {
+	const most = 200 // bytes, which leaves room for a suffix within the usual 255
+	name = strings.Join(strings.FieldsFunc(norm.NFC.String(name), func(r rune) bool {
+		return r == '\uFE0F' || !unicode.In(r, unicode.L, unicode.N, unicode.M) && !strings.ContainsRune("-_.", r)
+	}), "-")
+	return strings.Trim(strings.ToValidUTF8(name[:min(len(name), most)], ""), "-.")
+}

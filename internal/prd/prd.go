@@ -1,0 +1,114 @@
+// Package prd reads the success criteria of a product requirements document.
+//
+// A criterion that is missed would let a feature pass without it, so a doubt is
+// settled in favour of reading, and what is left out is named in a note.
+package prd
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/preflight/preflight/internal/markdown"
+	"github.com/preflight/preflight/preflight"
+)
+
+// Criterion is one claim of a PRD.
+type Criterion struct {
+	ID    string // as written, such as "SC-001"; empty if it has none
+	Text  string // on one line, without ID, checkbox or markup
+	Line  int    // from 1, in the file as saved
+	Group string // the sub-heading or label that it stands under, if any
+}
+
+// Document is what was read from a PRD.
+type Document struct {
+	Title    string // the feature's name; empty if there is none
+	Criteria []Criterion
+	Notes    []string // doubts to tell the user, each starting with its line
+}
+
+const maxSize = 1 << 20
+
+// Read finds the criteria of a PRD. A section that is not empty names the heading
+// or label to read instead of the usual ones. Every error is a [*preflight.Error].
+func Read(data []byte, section string) (*Document, error) {
+	if len(data) > maxSize {
+		return nil, &preflight.Error{
+			Message: fmt.Sprintf("the PRD is larger than %d MiB", maxSize>>20),
+			Hint:    "link images instead of embedding them, or move the criteria to a file of their own",
+		}
+	}
+	parsed, err := markdown.Parse(data)
+	if err != nil {
+		return nil, &preflight.Error{Message: "cannot read the PRD: " + err.Error(), Hint: "save it as Markdown in UTF-8"}
+	}
+	var r reader
+	root := &node{children: nest(r.outline(parsed.Blocks))}
+	found := r.readSections(root, section)
+	if len(r.criteria) == 0 {
+		return nil, r.nothingRead(root, found, section)
+	}
+	if section == "" {
+		r.noteOutside(root)
+	}
+	slices.SortStableFunc(r.criteria, func(a, b Criterion) int { return cmp.Compare(a.Line, b.Line) })
+	r.noteDoubts()
+	return &Document{Title: title(parsed), Criteria: r.criteria, Notes: r.sortedNotes()}, nil
+}
+
+// reader gathers the criteria and the notes of one document.
+type reader struct {
+	criteria []Criterion
+	notes    []note
+}
+
+type note struct {
+	line int
+	text string
+}
+
+func (r *reader) note(line int, format string, args ...any) {
+	r.notes = append(r.notes, note{line, fmt.Sprintf(format, args...)})
+}
+
+func (r *reader) noteDoubts() {
+	first := map[string]int{}
+	for _, c := range r.criteria {
+		id := strings.ToUpper(c.ID)
+		if line, seen := first[id]; !seen {
+			first[id] = c.Line
+		} else if id != "" {
+			r.note(c.Line, "the ID %s is also on line %d", c.ID, line)
+		}
+		if strings.ContainsRune(c.Text, '\uFFFD') {
+			r.note(c.Line, "some characters are unreadable; save the PRD as UTF-8")
+		}
+	}
+}
+
+func (r *reader) sortedNotes() []string {
+	slices.SortStableFunc(r.notes, func(a, b note) int { return cmp.Compare(a.line, b.line) })
+	var texts []string
+	for _, n := range r.notes {
+		texts = append(texts, fmt.Sprintf("line %d: %s", n.line, n.text))
+	}
+	return slices.Compact(texts)
+}
+
+// quote shortens a text for a message.
+func quote(text string) string {
+	const most = 60
+	if runes := []rune(text); len(runes) > most {
+		text = strings.TrimSpace(string(runes[:most])) + "…"
+	}
+	return `"` + text + `"`
+}
+
+// pattern compiles on first use, so that commands which read no PRD do not pay for it.
+func pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
