@@ -28,7 +28,7 @@ func (j *judgment) planChecks() []preflight.Result {
 		if j.OneCheck != "" {
 			level = preflight.Block
 		}
-		result := preflight.Result{ID: string(check), Title: check.Title(), Level: t.Config.Checks[check].Levels.At(t.LevelStage, level)}
+		result := preflight.Result{ID: string(check), Title: check.Title(), Level: j.level(string(check), t.Config.Checks[check].Levels.At(t.LevelStage, level))}
 		status, reason := preflight.NotApplicable, ""
 		switch {
 		case result.Level == preflight.Off:

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -39,7 +40,14 @@ type claim struct {
 type setup struct {
 	*config.Setup
 	inputs *inputs
-	key    string
+	// uses are the earlier set-ups whose kept files it names, in its command or its inputs.
+	uses []*setup
+	key  string
+}
+
+func (s *setup) names(kept config.Globs) bool {
+	return slices.ContainsFunc(s.Inputs, kept.Match) ||
+		slices.ContainsFunc(s.inputs.facts.Words, func(word string) bool { return kept.Match(path.Join(s.Dir, word)) })
 }
 
 // docket is the criteria of one target.
@@ -69,6 +77,11 @@ func (j *judgment) docketOf(criteria []config.Criterion) (*docket, error) {
 		if s.inputs, err = j.inputsOf(&s.Command, s.Inputs); err != nil {
 			return nil, err
 		}
+		for k := range i {
+			if earlier := setups[settings.Setups[k].Name]; s.names(earlier.Keep) {
+				s.uses = append(s.uses, earlier)
+			}
+		}
 		setups[s.Name] = s
 	}
 	byID := map[string]*claim{}
@@ -80,7 +93,10 @@ func (j *judgment) docketOf(criteria []config.Criterion) (*docket, error) {
 		c.withGit = c.DependsOnGit || c.inputs.readsGit(d.refs)
 		c.result = preflight.Result{
 			ID: c.ID, Kind: preflight.KindCriterion, Title: c.Title, Command: c.Run,
-			Level: c.Levels.At(j.target.Stage, preflight.Block), Rerun: j.rerun(config.ClaimID(c.ID)),
+			Level: j.level(c.ID, c.Levels.At(j.target.Stage, preflight.Block)), Rerun: j.rerun(config.ClaimID(c.ID)),
+		}
+		if c.withGit && j.target.Stage == preflight.Push && j.target.Base != "" && j.Base == "" {
+			c.result.Rerun += " --base " + git.Short(j.target.Base)
 		}
 		for _, name := range c.Setups {
 			c.setups = append(c.setups, setups[name])
@@ -194,15 +210,15 @@ func (d *docket) noticeDoubts(ctx context.Context) error {
 // affected returns a test for whether a change can have altered a claim's result. In doubt it says yes.
 func (d *docket) affected(ctx context.Context) (func(*claim) bool, error) {
 	t, always := d.target, func(*claim) bool { return true }
-	if !t.Unaffected || len(d.claims) == 0 {
+	if t.Prior == "" || len(d.claims) == 0 {
 		return always, nil
 	}
-	changes, err := t.Diff(ctx, t.Base)
+	changes, err := t.Diff(ctx, t.Prior)
 	if err != nil {
 		return nil, err
 	}
 	before := t.Config.Config
-	if blob, err := subject.ConfigBlob(d.repo, t.Base); err != nil {
+	if blob, err := subject.ConfigBlob(d.repo, t.Prior); err != nil {
 		before = nil
 	} else if blob != t.Config.Blob {
 		before, _ = subject.ReadConfig(d.repo, blob)

@@ -77,21 +77,30 @@ func (j *judgment) noticeWeakening() error {
 	if t.Base == "" {
 		return nil
 	}
-	// Rules that cannot be read were never in force, so they cannot be weakened.
-	oldBlob, _ := subject.ConfigBlob(j.repo, t.Base)
-	newBlob, err := subject.ConfigBlob(j.repo, t.Tree)
+	blob, err := subject.ConfigBlob(j.repo, t.Tree)
 	if err != nil && t.Config.From == "" {
 		return err
 	}
-	if oldBlob == "" || oldBlob == newBlob {
+	what := "change"
+	if len(t.Parents) > 1 {
+		what = "merge"
+	}
+	for _, change := range j.weakeningsSince(t.Base, blob) {
+		j.notice(config.FileName, "this %s %s", what, change)
+	}
+	return nil
+}
+
+// weakeningsSince finds none where rules cannot be read, since those were never in force.
+func (j *judgment) weakeningsSince(commit, blob string) []string {
+	oldBlob, _ := subject.ConfigBlob(j.repo, commit)
+	if oldBlob == "" || oldBlob == blob {
 		return nil
 	}
 	before, _ := subject.ReadConfig(j.repo, oldBlob)
-	after, _ := subject.ReadConfig(j.repo, newBlob)
-	if before != nil && after != nil {
-		for _, change := range weakenings(before, after) {
-			j.notice(config.FileName, "this change %s", change)
-		}
+	after, _ := subject.ReadConfig(j.repo, blob)
+	if before == nil || after == nil {
+		return nil
 	}
-	return nil
+	return weakenings(before, after)
 }

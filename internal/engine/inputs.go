@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,9 +17,6 @@ import (
 	"github.com/preflight/preflight/internal/shell"
 	"github.com/preflight/preflight/preflight"
 )
-
-// maxScript bounds a script that is read to see what it calls.
-const maxScript = 256 << 10
 
 // inputs is what a command depends on, as far as can be told without running it.
 type inputs struct {
@@ -36,31 +34,7 @@ type inputs struct {
 
 func (j *judgment) inputsOf(command *config.Command, globs config.Globs) (*inputs, error) {
 	in := &inputs{command: command, facts: shell.Inspect(command.Run), globs: globs}
-	for _, word := range in.facts.Words {
-		entry, err := j.repo.Lookup(j.target.Tree, path.Join(command.Dir, word))
-		if err != nil {
-			return nil, err
-		}
-		if entry.ID == "" || entry.IsDir() {
-			continue
-		}
-		in.named = append(in.named, entry)
-		if !entry.IsFile() || !slices.Contains(in.facts.Programs, word) {
-			continue
-		}
-		script, err := j.repo.Read(entry.ID, maxScript)
-		if err != nil {
-			return nil, err
-		}
-		if first, _, _ := strings.Cut(string(script.Data), "\n"); !strings.HasPrefix(first, "#!") || strings.Contains(first, "sh") {
-			facts := shell.Inspect(string(script.Data))
-			in.scripts.Programs = append(in.scripts.Programs, facts.Programs...)
-			in.scripts.Variables = append(in.scripts.Variables, facts.Variables...)
-		} else {
-			in.scripts.Programs = append(in.scripts.Programs, interpreter(first))
-		}
-	}
-	return in, nil
+	return in, j.findNamed(in)
 }
 
 // covers reports whether a tracked file is among the inputs.
@@ -126,9 +100,14 @@ func (j *judgment) digest(ctx context.Context, in *inputs) (fsutil.Digest, error
 		}))
 	}
 	for _, name := range variables {
-		// The programs stand for PATH, which differs between a terminal, an editor and a hook.
-		if !slices.Contains([]string{"PATH", "PWD", "_", "SHLVL", runningVariable}, name) {
+		if !slices.Contains([]string{"PATH", "PWD", "_", "SHLVL", runningVariable}, name) && !slices.Contains(searchVariables, name) {
 			digest.Add(name, j.env.Get(name))
+		}
+	}
+	// The programs stand for PATH, which differs between a terminal, an editor and a hook.
+	for _, name := range searchVariables {
+		if name != "PATH" {
+			digest.Add(name, j.reroot(j.env.Get(name), ""))
 		}
 	}
 	in.programs = j.programsOf(in)
@@ -184,12 +163,13 @@ func (j *judgment) identify(name string, env proc.Env) []program {
 		} else if !ok {
 			file = name // a script that is handed to an interpreter
 		}
-		file = fsutil.Real(file)
-		sum := j.store.ProgramSHA256(file)
+		// Where the link lies counts too: every virtual environment's python is the same file.
+		file = filepath.Join(fsutil.Real(filepath.Dir(file)), filepath.Base(file))
+		sum := j.store.ProgramSHA256(fsutil.Real(file))
 		if sum == "" {
 			break
 		}
-		found = append(found, program{preflight.Program{Name: path.Base(name), SHA256: sum}, file})
+		found = append(found, program{preflight.Program{Name: path.Base(name), SHA256: sum}, file + "\x00" + fsutil.Real(file)})
 		if name = interpreter(firstLine(file)); name == "" {
 			break
 		}

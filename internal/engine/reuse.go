@@ -66,6 +66,12 @@ func (d *docket) computeSetupKey(ctx context.Context, s *setup) error {
 		return err
 	}
 	digest.Add(s.Keep...)
+	for _, earlier := range s.uses {
+		if err := d.computeSetupKey(ctx, earlier); err != nil {
+			return err
+		}
+		digest.Add(earlier.key)
+	}
 	err = d.addSnapshot(ctx, digest, s.inputs.covers)
 	s.key = digest.String()
 	return err

@@ -51,6 +51,14 @@ func (e *engine) skipped(id string) string {
 	return "not in --only"
 }
 
+// level turns on a claim that is off but asked for by name, or asking would run nothing and pass.
+func (e *engine) level(id string, configured preflight.Level) preflight.Level {
+	if configured == preflight.Off && named(e.Only, config.ClaimID(id)) {
+		return preflight.Block
+	}
+	return configured
+}
+
 // checkSelection refuses a misspelt id: with --only it would run nothing and pass.
 func (e *engine) checkSelection(targets []*subject.Target) error {
 	if len(e.Only)+len(e.Skip)+len(e.skippedByEnv()) == 0 {

@@ -46,6 +46,10 @@ func (r *Repo) writeTree(ctx context.Context, scratch string, addAll bool) (stri
 	// A split index would write, and expire, shared files in the user's repository.
 	git := r.git.withEnv("GIT_INDEX_FILE", index).withoutHooks().withConfig("core.splitIndex=false", "core.safecrlf=false")
 	if addAll {
+		// This drops assume-unchanged from the files that did change. It exits 1 if any did.
+		if err := git.run(ctx, "update-index", "-q", "--unmerged", "--really-refresh"); err != nil && !saidNo(err) {
+			return "", err
+		}
 		if err := git.run(ctx, "add", "--all"); err != nil {
 			return "", err
 		}

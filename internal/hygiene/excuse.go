@@ -58,7 +58,7 @@ func (s *search) excuseByAncestor(ctx context.Context, commit string) error {
 	if err != nil {
 		return err
 	}
-	changes = withoutRenames(changes)
+	changes = withoutRenames(changes, s.exempt)
 	oldOf := make(map[string]git.Entry, len(changes))
 	for _, change := range changes {
 		oldOf[change.Path] = change.Old
@@ -103,6 +103,9 @@ func (s *search) departures(ctx context.Context, changes []git.Change, keys keyS
 	for _, change := range changes {
 		if err := ctx.Err(); err != nil {
 			return nil, err
+		}
+		if s.exempt(change.Path) {
+			continue
 		}
 		oldText, err := textOf(s.Repo, change.Old)
 		if err != nil {

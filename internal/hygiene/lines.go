@@ -96,7 +96,10 @@ func AddedLines(ctx context.Context, change Change, checks []preflight.Check, se
 	if change.Known[0] != "" {
 		attributes.before = change.Repo.Attributes(change.Known[0])
 	}
-	for _, changed := range withoutRenames(changes) {
+	exempt := func(path string) bool {
+		return slices.ContainsFunc(searches, func(s *search) bool { return s.exempt(path) })
+	}
+	for _, changed := range withoutRenames(changes, exempt) {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}

@@ -47,16 +47,30 @@ func textOf(repo *git.Repo, entry git.Entry) ([]byte, error) {
 // attributeReaders holds the attributes of the tree and, if there is one, of what it is compared with.
 type attributeReaders struct{ now, before *git.Attributes }
 
+func (s *search) outOfScope(path string) string {
+	switch {
+	case s.settings.Exclude.Match(path):
+		return "excluded"
+	case s.check == preflight.Debug && !s.settings.IncludeTests && scan.IsTest(path):
+		return "test"
+	}
+	return ""
+}
+
+// exempt reports whether a path's lines went unchecked. One that moves out of
+// a test or a vendored file is new to the code that is checked.
+func (s *search) exempt(path string) bool {
+	return s.outOfScope(path) != "" || scan.LeftOutByPath(path) != ""
+}
+
 // leftOut says why a file is not scanned, and otherwise leaves it loaded.
 func (s *search) leftOut(file *source, attributes attributeReaders) (string, error) {
 	path := file.entry.Path
-	switch {
-	case s.settings.Exclude.Match(path):
-		return "excluded", nil
-	case own.InTree(s.Repo, file.entry):
+	if reason := s.outOfScope(path); reason != "" {
+		return reason, nil
+	}
+	if own.InTree(s.Repo, file.entry) {
 		return "preflight's own output", nil
-	case s.check == preflight.Debug && !s.settings.IncludeTests && scan.IsTest(path):
-		return "test", nil
 	}
 	values, err := attributes.now.Of(path)
 	if err != nil {
@@ -98,11 +112,11 @@ func (s *search) noteIfNew(before *git.Attributes, path, attribute, value string
 	return err
 }
 
-// withoutRenames drops each file that moved unchanged, or changed only its mode.
-func withoutRenames(changes []git.Change) []git.Change {
+// withoutRenames drops each file that changed only its mode, or moved unchanged from a path that was not exempt.
+func withoutRenames(changes []git.Change, exempt func(path string) bool) []git.Change {
 	deleted := map[string]int{}
 	for _, change := range changes {
-		if change.New.ID == "" && change.Old.IsFile() {
+		if change.New.ID == "" && change.Old.IsFile() && !exempt(change.Path) {
 			deleted[change.Old.ID]++
 		}
 	}
@@ -118,7 +132,7 @@ func withoutRenames(changes []git.Change) []git.Change {
 	}
 	kept := rest[:0]
 	for _, change := range rest {
-		if change.New.ID == "" && moved[change.Old.ID] > 0 {
+		if change.New.ID == "" && moved[change.Old.ID] > 0 && !exempt(change.Path) {
 			moved[change.Old.ID]--
 		} else {
 			kept = append(kept, change)

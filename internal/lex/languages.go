@@ -183,7 +183,7 @@ func dataLanguages() []Language {
 		},
 		{Name: "prose", exts: "md markdown mdx", blocks: append(markup, block{open: "{/*", close: "*/"}), document: markdownDocument},
 		{
-			Name: "prose", exts: "txt rst adoc asciidoc", blocks: markup, document: proseDocument,
+			Name: "prose", exts: "txt rst adoc asciidoc po pot", blocks: markup, document: proseDocument,
 			files: "readme license licence copying notice authors changelog changes news contributing",
 		},
 	}

@@ -47,6 +47,10 @@ func problems(report *preflight.Report) []problem {
 				help: append(transcript(r), advice(r)...), rank: rank,
 			})
 		}
+		for rank, finding := range r.Advice {
+			finding.Message = finding.Text()
+			list = append(list, problem{Finding: finding, id: r.ID, title: r.Title, subject: subjectLabel(report, r.Subject), rank: rank})
+		}
 	}
 	for _, notice := range report.Notices {
 		notice.Message = notice.Check + ": " + notice.Message
@@ -121,7 +125,7 @@ func account(r *preflight.Result, limit int) []string {
 	lines := transcript(r)
 	shown := r.Findings[:min(limit, len(r.Findings))]
 	for _, finding := range shown {
-		lines = append(lines, placed(finding, finding.Message))
+		lines = append(lines, placed(finding, finding.Text()))
 	}
 	if more := len(r.Findings) - len(shown) + r.Omitted; more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more, in the log", more))

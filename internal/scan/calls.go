@@ -24,6 +24,7 @@ func debugCalls(language string) []call {
 			{name: "spew", members: "Dump Print Printf Println", form: called},
 			{name: "litter", members: "Dump", form: called},
 			{name: "runtime", members: "Breakpoint", form: called},
+			{name: "debug", members: "PrintStack", form: called},
 		}
 	case "javascript", "vue", "html":
 		return []call{

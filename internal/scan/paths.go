@@ -20,7 +20,7 @@ const (
 	vendorFiles   = "gradlew gradlew.bat mvnw mvnw.cmd"
 
 	// Below these, a folder named vendor is about the business's suppliers.
-	applicationFolders = "app apps src components pages views controllers models routes features modules"
+	applicationFolders = "app apps src components pages views controllers models routes features modules internal pkg cmd"
 	// Directly below these it holds other people's code again.
 	assetFolders = "assets static public js javascripts css stylesheets"
 

@@ -30,6 +30,9 @@ func NewMasker(env []string) *Masker {
 			password, _ := address.User.Password()
 			// As it was written, which may be percent-encoded.
 			_, written, _ := strings.Cut(value[:strings.LastIndexByte(value, '@')], address.User.Username()+":")
+			if _, hasPassword := address.User.Password(); !hasPassword && strings.HasPrefix(address.Scheme, "http") {
+				password = address.User.Username() // a token
+			}
 			m.add(name, password)
 			m.add(name, written)
 		}
@@ -95,17 +98,22 @@ func (m *Masker) MaskAroundCut(head, tail []byte) ([]byte, []byte) {
 // Dotenv returns the NAME=value entries of a .env file.
 func Dotenv(text string) []string {
 	var entries []string
-	for line := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
-		name, value, ok := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
-		if value = strings.TrimSpace(value); !ok || value == "" || strings.HasPrefix(name, "#") {
-			continue
+	for text = strings.TrimPrefix(text, "\uFEFF"); text != ""; {
+		line, rest, _ := strings.Cut(text, "\n")
+		name, value, ok := strings.Cut(line, "=")
+		name, value = strings.TrimSpace(name), strings.TrimLeft(value, " \t")
+		if ok && !strings.HasPrefix(name, "#") && strings.TrimSpace(value) != "" {
+			if quote := value[:1]; quote == `"` || quote == "'" { // it may run over lines, as a key does
+				value, rest, _ = strings.Cut(text[len(line)-len(value)+1:], quote)
+				if quote == `"` {
+					value = strings.ReplaceAll(value, `\n`, "\n")
+				}
+			} else {
+				value, _, _ = strings.Cut(strings.TrimSpace(value), " #")
+			}
+			entries = append(entries, strings.TrimPrefix(name, "export ")+"="+value)
 		}
-		if quote := value[:1]; quote == `"` || quote == "'" {
-			value, _, _ = strings.Cut(value[1:], quote)
-		} else {
-			value, _, _ = strings.Cut(value, " #")
-		}
-		entries = append(entries, strings.TrimSpace(name)+"="+value)
+		text = rest
 	}
 	return entries
 }

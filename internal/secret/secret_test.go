@@ -10,13 +10,14 @@ func TestMask(t *testing.T) {
 	masker := NewMasker([]string{
 		"GITHUB_TOKEN=ghp_abcdef", "db_pass=swordfish", "LONGER_TOKEN=ghp_abcdef_more", "TLS_KEY=first line\nsecond line",
 		"DATABASE_URL=postgres://app:p%40ssword@db/x", "USE_TOKEN=true", "KEYBOARD=dvorak", "GIT_AUTHOR_NAME=Someone",
-		"PWD=/no/such/folder", "SSH_AUTH_SOCK=" + t.TempDir(), "AWS_SECRET=/abc/def+ghi",
+		"REMOTE=https://t0ken99@host/x", "PWD=/no/such/folder", "SSH_AUTH_SOCK=" + t.TempDir(), "AWS_SECRET=/abc/def+ghi",
 	})
 	for text, want := range map[string]string{
 		"a ghp_abcdef b":                      "a [masked GITHUB_TOKEN] b",
 		"ghp_abcdef_more":                     "[masked LONGER_TOKEN]",
 		"swordfish second line":               "[masked db_pass] [masked TLS_KEY]",
 		"app:p%40ssword@db p@ssword":          "app:[masked DATABASE_URL]@db [masked DATABASE_URL]",
+		"https://t0ken99@host":                "https://[masked REMOTE]@host",
 		"/abc/def+ghi":                        "[masked AWS_SECRET]",
 		"true dvorak Someone /no/such/folder": "true dvorak Someone /no/such/folder",
 	} {
@@ -38,8 +39,8 @@ func TestACutLeavesNoPartOfASecret(t *testing.T) {
 }
 
 func TestDotenv(t *testing.T) {
-	got := Dotenv("\uFEFFA=1\r\n# B=2\nexport C = \"x # y\" # z\nD='q'\nE=v # w\nF=\nnonsense")
-	if want := []string{"A=1", "C=x # y", "D=q", "E=v"}; !slices.Equal(got, want) {
+	got := Dotenv("\uFEFFA=1\r\n# B=2\nexport C = \"x # y\" # z\nD='q'\nE=v # w\nF=\nnonsense\nG=\"one\ntwo=2\"")
+	if want := []string{"A=1", "C=x # y", "D=q", "E=v", "G=one\ntwo=2"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -32,10 +32,30 @@ func Join(words ...string) string {
 // lines stops at the first that fails, or only the last would count.
 func Args(command string) []string {
 	if strings.Contains(command, "\n") {
-		return []string{"-e", "-c", "--", command}
+		return []string{"-e", "-c", "--", strict(command)}
 	}
 	return []string{"-c", "--", command}
 }
+
+// strict also stops after a line such as "a && b" or "! a", whose failure sh -e overlooks.
+func strict(command string) string {
+	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	if err != nil {
+		return command
+	}
+	for i := len(file.Stmts) - 1; i > 0; i-- {
+		before, next := file.Stmts[i-1], file.Stmts[i]
+		if _, isList := before.Cmd.(*syntax.BinaryCmd); isList || before.Negated {
+			// In front of the next statement it is clear of here-documents, and moves no line.
+			at := next.Pos().Offset()
+			command = command[:at] + "(exit $?); " + command[at:]
+		}
+	}
+	return command
+}
+
+// Expansion stands in a word for a part that is computed.
+const Expansion = "${_}"
 
 // Facts is what can be read off a command without running it. Each list is sorted.
 type Facts struct {
@@ -45,6 +65,8 @@ type Facts struct {
 	Words []string
 	// Variables are the names that it expands.
 	Variables []string
+	// Folders are those that it changes to.
+	Folders []string
 }
 
 // Calls reports whether the command calls a program, by any path.
@@ -56,7 +78,7 @@ func (f Facts) Calls(program string) bool {
 func Inspect(command string) Facts {
 	var facts Facts
 	facts.read(command, 0)
-	for _, list := range []*[]string{&facts.Programs, &facts.Words, &facts.Variables} {
+	for _, list := range []*[]string{&facts.Programs, &facts.Words, &facts.Variables, &facts.Folders} {
 		slices.Sort(*list)
 		*list = slices.DeleteFunc(slices.Compact(*list), func(word string) bool { return word == "" })
 	}
@@ -99,12 +121,17 @@ func (f *Facts) readCall(words []string, depth int) {
 	}
 	f.Programs = append(f.Programs, words[0])
 	switch rest := words[1:]; path.Base(words[0]) {
+	case "cd", "pushd":
+		f.Folders = append(f.Folders, rest...)
 	case "env", "exec", "command", "nice", "nohup", "time", "timeout", "xargs", "sudo", "stdbuf":
-		// It runs its first word that is no flag, number or assignment.
-		if i := slices.IndexFunc(rest, func(word string) bool {
-			return word != "" && !strings.ContainsAny(word[:1], "-0123456789") && !strings.Contains(word, "=")
-		}); i >= 0 {
-			f.readCall(rest[i:], depth)
+		// It runs its first word that is no flag, number or assignment; one after a flag may be that flag's value.
+		for i, word := range rest {
+			if word == "" || strings.ContainsAny(word[:1], "-0123456789") || strings.Contains(word, "=") || depth > maxNesting {
+				continue
+			}
+			if f.readCall(rest[i:], depth+1); i == 0 || !strings.HasPrefix(rest[i-1], "-") {
+				break
+			}
 		}
 	case "sh", "bash", "dash", "zsh", "ksh", "eval", ".", "source":
 		if i := slices.IndexFunc(rest, func(word string) bool { return !strings.HasPrefix(word, "-") && word != "pipefail" }); i >= 0 {
@@ -113,7 +140,7 @@ func (f *Facts) readCall(words []string, depth int) {
 	}
 }
 
-// literal returns a word without its quotes. An expansion in it becomes ${_}.
+// literal returns a word without its quotes. What is computed becomes Expansion.
 func literal(parts []syntax.WordPart) string {
 	var text strings.Builder
 	for _, part := range parts {
@@ -125,7 +152,7 @@ func literal(parts []syntax.WordPart) string {
 		case *syntax.DblQuoted:
 			text.WriteString(literal(part.Parts))
 		default:
-			text.WriteString("${_}")
+			text.WriteString(Expansion)
 		}
 	}
 	return text.String()

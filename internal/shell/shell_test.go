@@ -33,6 +33,7 @@ func TestPrograms(t *testing.T) {
 		`test -z "$(gofmt -l .)"`:                   {"gofmt", "test"},
 		"env -i A=1 timeout 5 pytest -q":            {"env", "pytest", "timeout"},
 		`bash -ec 'A=1 git diff; make'`:             {"bash", "git", "make"},
+		"timeout -s KILL 5 ./c.sh":                  {"./c.sh", "KILL", "timeout"},
 		"sh scripts/check.sh":                       {"scripts/check.sh", "sh"},
 		"echo git # make":                           {"echo"},
 		"for f in *.py; do python3 \"$f\"; done":    {"python3"},
@@ -42,6 +43,21 @@ func TestPrograms(t *testing.T) {
 	} {
 		if got := Inspect(command).Programs; !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", command, got, want)
+		}
+	}
+}
+
+func TestAnyLineOfSeveralCanFail(t *testing.T) {
+	sh, err := proc.Shell()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for command, want := range map[string]int{
+		"false\ntrue": 1, "! true\ntrue": 1, "(exit 3) && true\n# remark\ntrue": 3, "false || true\ntrue": 0,
+		"cat <<E && false\ntext\nE\ntrue": 1, "true && true\nif false; then :; fi\n! false\nA=1 true": 0, "false; true": 0,
+	} {
+		if exit, err := proc.Run(t.Context(), proc.Spec{Path: sh, Args: Args(command), Env: os.Environ()}); err != nil || exit.Code != want {
+			t.Errorf("%q: exit code %d, %v; want %d", command, exit.Code, err, want)
 		}
 	}
 }

@@ -52,10 +52,17 @@ func (s *Slot) bring() error {
 		}
 		return target.RemoveAll(name)
 	}
+	for _, name := range s.state.Copied {
+		if _, tracked := s.files.Find(name); !tracked {
+			_ = target.Remove(name)
+		}
+	}
+	s.state.Copied = nil
 	s.Brought, err = gather(s.repo.Root, s.plan.Config.Snapshot, s.plan.Files, func(name string, mode fs.FileMode) (string, error) {
 		if err := makeRoom(name); err != nil {
 			return "", err
 		}
+		s.state.Copied = append(s.state.Copied, name)
 		file, err := target.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode.Perm())
 		if err != nil {
 			return "", err

@@ -58,6 +58,8 @@ type state struct {
 	// Conversion is a digest of all that turns blobs into bytes on disk.
 	Conversion string           `json:"conversion"`
 	Setups     map[string]stamp `json:"setups"`
+	// Copied lists the last run's copies, which must not live on inside a kept folder.
+	Copied []string `json:"copied"`
 }
 
 // Plan is what a slot is to hold.

@@ -67,7 +67,7 @@ func (r *Resolver) findBase(ctx context.Context, configured string) (Base, error
 			s.origin, s.name = choice[0], choice[1]
 		}
 	}
-	base, err := s.find()
+	base, err := s.find(ctx)
 	if !r.Fetch || err != nil && !isNoBase(err) {
 		return base, err
 	}
@@ -87,7 +87,7 @@ func (r *Resolver) findBase(ctx context.Context, configured string) (Base, error
 		}
 		return Base{}, &preflight.Error{Message: err.Error(), Hint: "check that " + remote + " can be reached, or leave out --fetch"}
 	}
-	return s.find()
+	return s.find(ctx)
 }
 
 type baseSearch struct {
@@ -98,12 +98,12 @@ type baseSearch struct {
 	name, origin string
 }
 
-func (s *baseSearch) find() (base Base, err error) {
+func (s *baseSearch) find(ctx context.Context) (base Base, err error) {
 	if s.refs, err = s.repo.Refs(); err != nil {
 		return Base{}, err
 	}
 	if s.name != "" {
-		return s.named()
+		return s.named(ctx)
 	}
 	var names []string
 	for _, remote := range s.remotes() {
@@ -147,8 +147,33 @@ func (s *baseSearch) onlyBranch() string {
 	return ""
 }
 
-func (s *baseSearch) named() (Base, error) {
+// fresher swaps the local branch that a setting names for its twin on the remote.
+// The setting is meant for good, and a local main that nobody pulls goes stale.
+// One with commits of its own stays, unless it is the very branch being worked on.
+func (s *baseSearch) fresher(ctx context.Context, ref git.Ref) (git.Ref, error) {
+	if s.origin == "--base" || string(ref.Name) != "refs/heads/"+s.name {
+		return ref, nil
+	}
+	for _, remote := range s.remotes() {
+		if twin, ok := s.refs.Find(git.RefName("refs/remotes/" + remote + "/" + s.name)); ok {
+			head, err := s.repo.Head()
+			if err != nil || head.Branch == ref.Name {
+				return twin, err
+			}
+			if own, err := s.repo.Range(ctx, ref.ID, []string{twin.ID}); err != nil || len(own.Commits) == 0 {
+				return twin, err
+			}
+		}
+	}
+	return ref, nil
+}
+
+func (s *baseSearch) named(ctx context.Context) (Base, error) {
 	if ref, ok := s.refs.Lookup(s.name); ok {
+		ref, err := s.fresher(ctx, ref)
+		if err != nil {
+			return Base{}, err
+		}
 		return s.fromRef(ref)
 	}
 	if commit, err := s.repo.Resolve(s.name + "^{commit}"); err != nil || commit != "" {

@@ -55,7 +55,7 @@ func (r *Resolver) earlier(ctx context.Context, tip *Target, seen map[string]boo
 				t.Known = append(t.Known, parent)
 			}
 		}
-		t.Base, t.Unaffected, t.Peers = tip.Base, tip.Unaffected, tip.Peers
+		t.Base, t.Prior, t.Peers = tip.Base, tip.Prior, tip.Peers
 		t.NoBehind = "it is not the tip"
 		t.Compared = fmt.Sprintf("commit %s %s", git.Short(id), words.Clip(commit.Subject, 60))
 		targets = append(targets, t)

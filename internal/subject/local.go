@@ -172,7 +172,9 @@ func (t *Target) againstParents(what string) {
 		t.Compared = what + "; there is no commit yet, so all of it is new"
 		return
 	}
-	t.Base, t.Unaffected = t.Parents[0], t.Stage != preflight.Manual
+	if t.Base = t.Parents[0]; t.Stage != preflight.Manual {
+		t.Prior = t.Base
+	}
 	t.Compared = what + " against " + at("HEAD", t.Base)
 	for _, parent := range t.Parents[1:] {
 		t.Compared += " and " + git.Short(parent)

@@ -146,7 +146,9 @@ func (r *Resolver) comparePushed(ctx context.Context, t *Target, push Push, upda
 			t.NoBehind = "it shares no history with " + base.Name
 		}
 	}
-	ontoBase := base.Branch != "" && string(update.Remote) == "refs/heads/"+base.Branch
+	// With no base to go by, a branch that is named like one is taken for it.
+	ontoBase := update.Remote.IsBranch() && (update.Remote.Short() == base.Branch ||
+		base.Commit == "" && slices.Contains([]string{"main", "master", "trunk", "develop"}, update.Remote.Short()))
 	isNew := update.Old == "" && !update.OldHidden
 	inBase := slices.Contains(forks, t.Commit)
 
@@ -154,7 +156,7 @@ func (r *Resolver) comparePushed(ctx context.Context, t *Target, push Push, upda
 	vouching := refs.Under("refs/remotes/").IDs()
 	if ontoBase {
 		vouching = nil
-		if tracking, ok := refs.Find(git.RefName("refs/remotes/" + push.Remote + "/" + base.Branch)); ok && old == "" && !isNew {
+		if tracking, ok := refs.Find(git.RefName("refs/remotes/" + push.Remote + "/" + update.Remote.Short())); ok && old == "" && !isNew {
 			vouching = []string{tracking.ID}
 		}
 	}
@@ -182,14 +184,21 @@ func (r *Resolver) comparePushed(ctx context.Context, t *Target, push Push, upda
 	what := at(update.Remote.Short(), t.Commit)
 	switch {
 	case old != "":
-		t.Base, t.Unaffected = old, true
-		t.Compared = what + " against " + at("the remote's", old)
+		t.Base, t.Prior = old, old
+		t.Compared = what + " against " + at("the remote's tip", old)
+		// After a rebase or a merge, the difference from the old tip holds the base branch's work too.
+		if len(t.Known) > 1 && len(forks) > 0 && !inBase && !ontoBase {
+			t.Base = forks[0]
+			t.Compared += " and " + at(base.Name, t.Base)
+		}
 	case len(forks) > 0 && !inBase && (!base.IsLocal() || !ontoBase):
-		t.Base, t.Unaffected = forks[0], isNew && !base.IsLocal()
+		if t.Base = forks[0]; isNew && !base.IsLocal() {
+			t.Prior = t.Base
+		}
 		t.Compared = what + " against " + at(base.Name, t.Base)
 	case len(t.Known) > 0:
 		t.Base = t.Known[0]
-		t.Compared = what + " against " + at("what a remote has", t.Base)
+		t.Compared = what + " against " + at("the remote's history", t.Base)
 	default:
 		t.Compared = what + "; no remote has any of it, so all of it is new"
 	}

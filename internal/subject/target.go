@@ -28,8 +28,8 @@ type Target struct {
 	Peers func() ([]string, error)
 	// NothingNew, if set, says why the target adds no line.
 	NothingNew string
-	// Unaffected is set when a criterion whose inputs equal those at Base need not run.
-	Unaffected bool
+	// Prior, if set, is a commit such that a criterion whose inputs are as they were there need not run.
+	Prior string
 	// BaseErr, if set, says why Base and Known could not be found.
 	BaseErr error
 
