@@ -16,7 +16,7 @@ var blockParser = sync.OnceValue(func() parser.Parser {
 		parser.WithBlockParsers(
 			util.Prioritized(parser.NewSetextHeadingParser(), 100),
 			util.Prioritized(parser.NewThematicBreakParser(), 200),
-			util.Prioritized(parser.NewListParser(), 300),
+			util.Prioritized(guarded{parser.NewListParser(), isShallow}, 300),
 			util.Prioritized(parser.NewListItemParser(), 400),
 			util.Prioritized(parser.NewCodeBlockParser(), 500),
 			util.Prioritized(guarded{parser.NewATXHeadingParser(), isNoSign}, 600),
@@ -54,11 +54,22 @@ func (g guarded) Open(parent ast.Node, reader text.Reader, pc parser.Context) (a
 	return g.BlockParser.Open(parent, reader, pc)
 }
 
+// isShallow bounds nesting, on which goldmark takes quadratic time. What lies deeper is text.
+func isShallow(parent ast.Node, _ []byte) bool {
+	const maxDepth = 64
+	for range maxDepth {
+		if parent = parent.Parent(); parent == nil {
+			return true
+		}
+	}
+	return false
+}
+
 // isNoSign is false where > means "more than" and # means "number":
 // at the start of an item, or before a figure in a wrapped line of one.
 func isNoSign(parent ast.Node, line []byte) bool {
 	if parent.Kind() != ast.KindListItem {
-		return true
+		return isShallow(parent, line)
 	}
 	if !parent.HasChildren() {
 		return false

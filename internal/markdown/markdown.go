@@ -37,7 +37,7 @@ type Block struct {
 	Level      int      // of a Heading
 	Underlined bool     // a Heading made by a line of - or = below it
 	Unclosed   bool     // a Fence or Comment that runs to the end of the document
-	Lines      []Line   // of a Paragraph or Heading; of a Fence, as written
+	Lines      []Line   // of a Paragraph or Heading
 	Rows       [][]Line // of a Table: the cells, the header's first
 	Children   []Block  // of an Item, a Quote or an Indented block
 }
@@ -99,12 +99,11 @@ func newSource(body string, first int) *source {
 func (s *source) locate(offset int) (number, indent int) {
 	i, _ := slices.BinarySearch(s.starts, max(offset, 0)+1)
 	for _, c := range s.data[s.starts[i-1]:] {
-		if c == '\t' {
-			indent += 4
-		} else if c == ' ' || c == '>' {
-			indent++
-		} else {
+		if c != '\t' && c != ' ' && c != '>' {
 			break
+		}
+		if indent++; c == '\t' {
+			indent += 3
 		}
 	}
 	return s.first + i - 1, indent
@@ -141,9 +140,6 @@ func (s *source) blocks(parent ast.Node) []Block {
 			b.Line = b.Rows[0][0].Number
 		case *ast.FencedCodeBlock:
 			b.Kind, b.Unclosed = Fence, s.reachesEnd(n)
-			for i, line := range strings.Split(string(n.Lines().Value(s.data)), "\n") {
-				b.Lines = append(b.Lines, Line{Number: b.Line + 1 + i, Text: line})
-			}
 		case *ast.CodeBlock:
 			b.Kind, b.Children = Indented, s.reparse(string(n.Lines().Value(s.data)), b.Line)
 		case *ast.HTMLBlock:

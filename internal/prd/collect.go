@@ -35,8 +35,9 @@ func (n *node) isAside() bool {
 	case n.kind == field:
 		return isRemark(n.name()) || n.quoted
 	case n.kind == item:
-		name, _ := n.label()
-		return (name != "" || len(n.children) > 0) && isAside(n.name())
+		// "**Notes**: can be exported" is about a feature, while "**Notes:**" heads a list.
+		name, rest := n.label()
+		return strings.EqualFold(name, "note") || len(n.children) > 0 && (name == "" || rest == "") && isAside(n.name())
 	}
 	return isAside(n.name())
 }
@@ -61,6 +62,9 @@ func (n *node) isGroup() bool {
 		return titled && !slices.ContainsFunc(n.children, func(c *node) bool { return n.id != "" && c.kind == item && !c.standsAlone() })
 	case n.id != "", n.box && n.kind != heading && n.kind != label, isScenario(n.text), n.namesScenario():
 		return false
+	case n.kind == heading && n.bullet && len(n.children) > 0:
+		// Numbered headings over prose are a list.
+		return n.has(func(c *node) bool { return c.kind != prose && c.kind != code && c.kind != rule && !c.isAside() })
 	}
 	return titled && (n.kind != item || len(n.children) > 0 && (name != "" || n.text == "" || !isFragment(n.children[0])))
 }
@@ -97,7 +101,7 @@ func (r *reader) readCriterion(n *node, group string) {
 	var own []*node
 	n.walk(func(child *node) bool {
 		switch {
-		case child.standsAlone():
+		case child.standsAlone(), n.kind != item && n.id == "" && len(scenarios) > 0 && child.kind == item:
 			own = append(own, child)
 		case child.kind == steps:
 			scenarios = append(scenarios, child.text)
@@ -121,7 +125,7 @@ var closingMark = pattern(`[:：.。;；,，]$`)
 func withDetails(text string, details []string) string {
 	var b strings.Builder
 	b.WriteString(text)
-	last, gap := text, ": "
+	last, gap := text, ": " // the gap after the text; those between details differ
 	for _, detail := range details {
 		switch {
 		case detail == "":
@@ -133,10 +137,7 @@ func withDetails(text string, details []string) string {
 			b.WriteString(gap)
 		}
 		b.WriteString(detail)
-		if last != "" {
-			gap = "; "
-		}
-		last = detail
+		last, gap = detail, "; "
 	}
 	return b.String()
 }

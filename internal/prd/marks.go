@@ -13,20 +13,20 @@ const (
 )
 
 var (
-	checkbox = pattern(`^(?:(?:` + boxes + `)\s*)+`)
+	checkbox  = pattern(`^(?:(?:` + boxes + `)\s*)+`)
+	boxNumber = pattern(`^(?:#\d{1,2}|\d{1,2}[.)])\s+`)
 	// Bullets that Markdown does not take for one, or not in the middle of a paragraph.
-	looseBullet = pattern(`^(?:[•◦▪‣●○■・]\s*|[-*+–]\s+|(?:\d{1,3}[.)]|\(\d{1,3}\)|\d{1,2}(?:\.\d{1,2})+\.)\s+|\d{1,3}[、．）]\s*|（\d{1,3}）\s*|[①-⑳]\s*)`)
+	looseBullet = pattern(`^(?:[•◦▪‣●○■・]\s*|[-*+–]\s+|(?:\d{1,3}[.)]|[a-z][.)]|\(\d{1,3}\)|\d{1,2}(?:\.\d{1,2})+\.)\s+|\d{1,3}[、．）]\s*|（\d{1,3}）\s*|[①-⑳]\s*)`)
 	tightBullet = pattern(`^(?:-|\d{1,2}\.)([\pL\[])`)
 	usualID     = pattern(`^[\[(]?((?i:SC|AC|FR|NFR|REQ)(?:[-‑–_.](?:[A-Za-z][A-Za-z0-9]*[-_.])*[A-Z]{0,4}| ?#?)` + idTail + `)\b[\])]?`)
 	otherID     = pattern(`^[\[(]?((?:[A-Z][A-Z0-9]{0,9}[-_.])*[A-Z]{1,6}[-_.]?` + idTail + `)\b[\])]?`)
-	notAnID     = pattern(`^(?:P(?:\d|[5-9]\d+(?:\.\d+)?)|(?:UTF|SHA|MD|AES|RSA|ISO|RFC|CVE|CWE|HTTP|HTML|CSS|TLS|WCAG|IE|ES|EC|SOC|MP|X|V|Q|H)[-.]?\d[\d.-]*|E2E|K8S|A11Y|I18N|L10N|B2[BC]|P2P)$`)
+	notAnID     = pattern(`^(?:P(?:\d|[5-9]\d+(?:\.\d+)?)|(?:UTF|SHA|MD|AES|RSA|ISO|RFC|CVE|CWE|HTTP|HTML|CSS|TLS|WCAG|IE|ES|EC|SOC|MP|X|V|Q|H)[-.]?\d[\d.-]*|F1|E2E|K8S|A11Y|I18N|L10N|B2[BC]|P2P)$`)
 	separator   = pattern(`^\s*(?:` + separators + `)\s*`)
 )
 
 // marks is a line taken apart.
 type marks struct {
 	bullet, box bool
-	number      string // the bullet or number as written
 	id          string
 	setOff      bool   // the ID is bold or has a colon, so it is not a mention that a wrap put first
 	text, bold  string // what follows the marks, and its bold start
@@ -39,11 +39,11 @@ func readMarks(line markdown.Line) marks {
 	m := marks{text: line.Text}
 	if !line.Code {
 		if bullet := looseBullet().FindString(m.text); bullet != "" {
-			m.bullet, m.number, m.text = true, bullet, m.text[len(bullet):]
+			m.bullet, m.text = true, m.text[len(bullet):]
 		}
-		// "[x](…)" would have been a link, so this is a box even without a space after it.
 		if box := checkbox().FindString(m.text); box != "" {
 			m.box, m.text = true, m.text[len(box):]
+			m.text = m.text[len(boxNumber().FindString(m.text)):]
 		}
 	}
 	boldLeft := func() int { return max(len(line.Bold)-(len(line.Text)-len(m.text)), 0) }

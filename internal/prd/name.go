@@ -15,7 +15,7 @@ const documentWords = `(?:prd|product requirements?(?: doc(?:ument)?)?(?: \(prd\
 var (
 	titlePrefix = pattern(`(?i)^[^\pL\pN]*` + documentWords + `(?:[ -]?\d+)?(?:\s*[:：—–|]\s*|\s+-\s+|\s+for\s+|$)`)
 	titleSuffix = pattern(`(?i)(?:\s*[:：—–|]\s*|\s+-\s+)` + documentWords + `$|\s+(?:\(?prd\)?|product requirements document(?: \(prd\))?)$`)
-	titleKey    = pattern(`(?im)^title\s*[:=]\s*["']?(.*?)["']?\s*$`)
+	titleKey    = pattern(`(?im)^title *[:=] *(?:[>|][-+]?)?((?:.*)(?:\n +.*)*)`)
 	genericName = pattern(`(?i)^(?:prd|specs?|specification|readme|index|requirements?|product[-_ ]requirements(?:[-_ ]document)?|feature|design|proposal|story|(?:(?:success|acceptance)[-_ ])?criteria|acceptance)$`)
 	deviceName  = pattern(`(?i)^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)`)
 )
@@ -33,7 +33,7 @@ func title(doc *markdown.Document) string {
 		break
 	}
 	if match := titleKey().FindStringSubmatch(doc.FrontMatter); match != nil {
-		candidates = append(candidates, markdown.Plain(match[1]))
+		candidates = append(candidates, strings.Trim(markdown.Plain(match[1]), `"'`))
 	}
 	for _, text := range candidates {
 		if name := titleSuffix().ReplaceAllString(titlePrefix().ReplaceAllString(text, ""), ""); name != "" {

@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	pastedMarks   = pattern(`^(?:(?:[-*+•]|\d{1,3}[.)])\s+)?(?:(?:` + boxes + `)\s*)*`)
+	pastedMarks   = pattern(`^(?:(?:[-*+•]|\d{1,3}[.)])\s+)?(?:(?:` + boxes + `)\s*(?:#\d{1,2}\s+)?)*`)
 	referenceLink = pattern(`(^|[\s(])\[([^\[\]]+)\]\[[^\[\]]*\]`)
 )
 

@@ -111,8 +111,15 @@ func (r *reader) outline(blocks []markdown.Block) []*node {
 }
 
 func newNode(k kind, line markdown.Line) *node {
-	return &node{marks: readMarks(line), kind: k, line: line.Number, indent: line.Indent, struck: line.Struck}
+	n := &node{marks: readMarks(line), kind: k, line: line.Number, indent: line.Indent, struck: line.Struck}
+	if n.bold == "" {
+		n.bold = plainLabel().FindString(n.text)
+	}
+	return n
 }
+
+// plainLabel is the one label that counts without being bold.
+var plainLabel = pattern(`(?i)^` + criteriaWords + ` ?[:：]`)
 
 func headingNodes(b markdown.Block) []*node {
 	n := newNode(heading, markdown.Join(b.Lines))
@@ -135,6 +142,9 @@ func headingNodes(b markdown.Block) []*node {
 
 // paragraphNodes splits a paragraph at each line that starts something, and joins the wrapped ones.
 func paragraphNodes(lines []markdown.Line) []*node {
+	if nodes := looseRows(lines); nodes != nil {
+		return nodes
+	}
 	var nodes []*node
 	for start, end := 0, 1; start < len(lines); start, end = end, end+1 {
 		for end < len(lines) && !breaksBetween(lines[start], lines[end-1], lines[end]) {
@@ -154,7 +164,7 @@ func paragraphNodes(lines []markdown.Line) []*node {
 			n.kind = item
 		case name != "":
 			n.kind = field
-		case endsInColon(n.text) || isCriteriaName(n.text) && len(strings.Fields(n.text)) < 6:
+		case endsInColon(n.text) || isScenario(n.text) || isCriteriaName(n.text) && len(strings.Fields(n.text)) < 6:
 			n.kind = label
 		}
 		nodes = append(nodes, n)
@@ -167,10 +177,13 @@ func breaksBetween(first, last, next markdown.Line) bool {
 	m := readMarks(next)
 	name, rest := m.label()
 	switch {
-	case m.bullet, m.box, m.setOff:
+	case m.bullet && !m.marked() && numberedStart().MatchString(next.Text):
+		// A wrap may also put "404." or "a)" first.
+		return readMarks(first).bullet || endsInColon(last.Text) || last.Bold == last.Text || listOpening().MatchString(next.Text)
+	case m.bullet, m.box, m.setOff, isScenario(next.Text) && !startsInLowerCase(next.Text):
 		return true
 	case m.id != "":
-		return readMarks(first).id != "" && m.text != "" && !startsInLowerCase(m.text) && first.Indent >= next.Indent
+		return (isCriterionID(m.id) || readMarks(first).id != "") && !startsInLowerCase(m.text) && first.Indent >= next.Indent
 	case tightBullet().MatchString(next.Text) && !next.Code:
 		return tightBullet().MatchString(first.Text) || endsInColon(last.Text)
 	case stepWord(next.Text) != "" && !startsInLowerCase(next.Text) && (m.bold != "" || stepWord(next.Text) == "given"):
@@ -180,7 +193,7 @@ func breaksBetween(first, last, next markdown.Line) bool {
 	case name != "":
 		// Bold words may also be the end of a wrapped sentence.
 		return next.Indent <= first.Indent && !strings.HasSuffix(next.Text, ".")
-	case isCriteriaName(next.Text) && endsInColon(next.Text):
+	case plainLabel().MatchString(next.Text) && !startsInLowerCase(next.Text):
 		return true
 	}
 	before := readMarks(last)
@@ -188,7 +201,11 @@ func breaksBetween(first, last, next markdown.Line) bool {
 	return first.Number == last.Number && !before.marked() && name != "" && rest == "" && (!startsInLowerCase(next.Text) || isCriteriaName(name))
 }
 
-var lowerCaseStart = pattern(`^\p{Ll}`)
+var (
+	lowerCaseStart = pattern(`^\p{Ll}`)
+	numberedStart  = pattern(`^\(?\w`)
+	listOpening    = pattern(`^\(?(?:1\D|a\.)`)
+)
 
 func startsInLowerCase(text string) bool { return lowerCaseStart().MatchString(text) }
 
@@ -241,13 +258,22 @@ func owns(parent, n *node) bool {
 		grouped := len(parent.children) == 0 || parent.children[0].kind == label
 		return isCriteriaName(parent.name()) && !isCriteriaName(n.name()) && (isScenario(n.text) || grouped && !isAside(n.name()))
 	case parent.kind == label && isAside(parent.name()):
-		return n.kind != entry && n.kind != field && !isCriterionID(n.id) && (n.kind != prose || len(parent.children) == 0)
+		// An aside is one paragraph or one list, and the criteria may go on after it.
+		first := len(parent.children) == 0
+		return n.kind != entry && n.kind != field && !isCriterionID(n.id) && (first || n.kind == item && parent.children[0].kind == item)
 	case parent.kind == label:
-		return n.kind != field || isScenario(n.text) || len(parent.children) == 0 && !isCriteriaName(n.name()) ||
-			!isCriteriaName(parent.name()) && !isCriteriaName(n.name()) && isRemark(n.name())
+		if n.kind != field || isScenario(n.text) {
+			return true
+		}
+		// After a list, a field is the next topic. After other fields it is one more of them.
+		return !isCriteriaName(n.name()) && (len(parent.children) == 0 || parent.children[0].kind == field)
 	case parent.kind == entry:
-		return n.kind == item && (n.id == "" || strings.HasPrefix(n.id, parent.id+".")) || n.kind == steps || n.kind == code ||
-			n.kind == field && isRemark(n.name()) || n.kind == prose && parent.bold == parent.text && len(parent.children) == 0
+		// After a whole sentence, a list that is not indented holds further criteria.
+		titled := parent.bold == parent.text
+		detail := titled || endsInColon(parent.text) || n.indent > parent.indent
+		return n.kind == item && detail && (n.id == "" || strings.HasPrefix(n.id, parent.id+".")) ||
+			n.kind == steps && n.id == "" || n.kind == code || n.kind == field && isRemark(n.name()) ||
+			n.kind == prose && titled && len(parent.children) == 0
 	}
 	// A field owns a list only if it announces one, or names a scenario or the criteria.
 	return n.kind == steps && isScenario(parent.text) || n.kind == item && (endsInColon(parent.text) || isCriteriaName(parent.name()))

@@ -3,15 +3,19 @@ package prd
 import "strings"
 
 var (
-	stepStart    = pattern(`(?i)^(given|when|then|and|but)(?:[\s:,]|$)`)
 	holdsThen    = pattern(`(?i)\bthen\b`)
 	scenarioName = pattern(`(?i)^scenario(?: outline)?(?: ?#?[\d.]*\d[a-z]?| [a-z])?\s*(?:(?:` + separators + `)\s*|$)`)
 )
 
 // stepWord gives the keyword that a step starts with, in lower case.
 func stepWord(text string) string {
-	if match := stepStart().FindStringSubmatch(text); match != nil {
-		return strings.ToLower(match[1])
+	if end := strings.IndexAny(text, " :,"); end >= 0 {
+		text = text[:end]
+	}
+	for _, word := range []string{"given", "when", "then", "and", "but"} {
+		if strings.EqualFold(text, word) {
+			return word
+		}
 	}
 	return ""
 }
@@ -53,23 +57,25 @@ func scenarioLength(nodes []*node) int {
 	if whole && (first.kind == item || first.kind == entry) {
 		return 0
 	}
-	concluded, length := whole, 1
-	listed := endsInColon(first.text) && first.kind == label // "**Given:**" and then a list
-	for _, n := range nodes[1:min(len(nodes), maxSteps)] {
+	// Steps count only up to the last outcome: a When with no Then after it is a criterion.
+	concluded, length := whole, 0
+	if whole {
+		length = 1
+	}
+	listed := first.kind == label // "**Given:**" and then a list
+	for i, n := range nodes[1:min(len(nodes), maxSteps)] {
 		word := stepWord(n.text)
+		both := word == "when" && holdsThen().MatchString(n.text)
 		if n.kind == heading || n.id != "" || word == "" && (!listed || n.kind != item) ||
-			word == opening && (concluded || word == "when") || word == "given" && concluded ||
-			word == "when" && concluded && holdsThen().MatchString(n.text) {
+			word == "when" && opening == "when" || length > 0 && (word == "given" || both) {
 			break
 		}
 		if word != "" {
 			listed = n.kind == label
 		}
-		concluded = concluded || word == "then" || word == "when" && holdsThen().MatchString(n.text)
-		length++
-	}
-	if !concluded {
-		return 0
+		if concluded = word == "then" || both || concluded && word != "when"; concluded {
+			length = i + 2
+		}
 	}
 	return length
 }

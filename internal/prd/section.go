@@ -14,7 +14,7 @@ var (
 	// Emoji, as such or as :codes:, and numbers such as "3.1", "IV.", "B)" or "Section 4:".
 	ornament = pattern(`(?i)^(?::\w+:|[^\pL]|(?:[ivx]+|[a-z]|[一二三四五六七八九十]+)[.)、]|[a-z]\d+\b|(?:section|part) \w{1,3}\b)*`)
 	// The second form is a heading in another language, with the English in brackets or after a slash.
-	criteriaName = pattern(`(?i)^` + criteriaWords + `(?: ?(?:&|and) (?:metrics|kpis|validation|verification|definition of done))?(?:[^\pL]*$|\s*[:：(（\[{/|—–]|\s+-\s)` +
+	criteriaName = pattern(`(?i)^` + criteriaWords + `(?: ?(?:&|and) (?:metrics|kpis|acceptance|validation|verification|definition of done))?(?:[^\pL]*$|\s*[:：(（\[{/|—–]|\s+-\s)` +
 		`|^[^(（/]*(?:[(（]` + criteriaWords + `[)）]|[^\x00-\x7f] ?/ ?` + criteriaWords + `$)`)
 	mentionsCriteria = pattern(`(?i)` + criteriaWords)
 	likelyName       = pattern(`(?i)criteri|success|acceptance|definition of done|done when|metrics|outcomes|goals|requirements|verification`)
@@ -47,26 +47,28 @@ func (n *node) isLabel() bool {
 // readSections reads the headings of the wanted name or, if they give nothing,
 // the labels. It returns the sections that it found.
 func (r *reader) readSections(root *node, section string) []*node {
-	tests := []func(*node) bool{func(n *node) bool { return isCriteriaName(n.name()) }}
-	if section != "" {
-		wanted := Normalize(strings.TrimRight(strings.TrimLeft(section, "# "), ":： "))
-		wanted = strings.TrimRight(wanted, ":")
-		tests = []func(*node) bool{
-			func(n *node) bool { return Normalize(n.number+n.name()) == wanted },
-			func(n *node) bool {
-				name := bare(n.name())
-				short, _, _ := strings.Cut(name, "(")
-				return slices.Contains([]string{Normalize(n.caption()), Normalize(name), Normalize(strings.TrimSuffix(short, ornamentAtEnd().FindString(short)))}, wanted)
-			},
+	wanted := nameKey(strings.TrimLeft(section, "# "))
+	named := func(n *node) bool {
+		if section == "" {
+			return isCriteriaName(n.name())
 		}
+		short, _, _ := strings.Cut(bare(n.name()), "(")
+		forms := []string{n.name(), n.caption(), bare(n.name()), ornamentAtEnd().ReplaceAllString(short, "")}
+		return slices.ContainsFunc(forms, func(form string) bool { return nameKey(form) == wanted })
 	}
 	var found []*node
 	for _, headings := range []bool{true, false} {
 		matches := func(n *node) bool {
-			return (headings && n.kind == heading || !headings && n.isLabel()) &&
-				slices.ContainsFunc(tests, func(test func(*node) bool) bool { return test(n) })
+			return (headings && n.kind == heading || !headings && n.isLabel()) && named(n)
 		}
-		found = append(found, r.readMatching(root, "", matches)...)
+		sections := findSections(root, "", matches)
+		for _, s := range sections {
+			if len(sections) == 1 {
+				s.story = ""
+			}
+			found = append(found, s.head)
+			r.readSection(s.head, s.story, s.following)
+		}
 		if len(r.criteria) > 0 {
 			break
 		}
@@ -74,21 +76,27 @@ func (r *reader) readSections(root *node, section string) []*node {
 	return found
 }
 
-var ornamentAtEnd = pattern(`[^\pL\pN]*$`)
+var ornamentAtEnd = pattern(`[^\pL\pN\pM]*\x{FE0F}?$`)
 
-// readMatching reads the sections below parent. Where a document has one for each
-// story, the story's name is the group.
-func (r *reader) readMatching(parent *node, story string, matches func(*node) bool) []*node {
-	var found []*node
+func nameKey(name string) string { return strings.TrimRight(Normalize(name), ":") }
+
+// place is where a section stands.
+type place struct {
+	head      *node
+	story     string // the heading above it, which tells several sections apart
+	following []*node
+}
+
+func findSections(parent *node, story string, matches func(*node) bool) []place {
+	var found []place
 	for i, n := range parent.children {
 		switch {
 		case matches(n):
-			found = append(found, n)
-			r.readSection(n, story, parent.children[i+1:])
+			found = append(found, place{n, story, parent.children[i+1:]})
 		case n.kind == heading && n.level > 1, n.kind == item:
-			found = append(found, r.readMatching(n, n.caption(), matches)...)
+			found = append(found, findSections(n, n.caption(), matches)...)
 		default:
-			found = append(found, r.readMatching(n, story, matches)...)
+			found = append(found, findSections(n, story, matches)...)
 		}
 	}
 	return found
@@ -109,7 +117,7 @@ func (r *reader) readSection(n *node, group string, following []*node) {
 	}
 	// A label has no level, so the next one may be a group of it or the next topic.
 	for _, next := range following {
-		if next.kind != label && next.kind != field || isCriteriaName(next.name()) || isRemark(next.name()) {
+		if next.kind != label && next.kind != field || isCriteriaName(next.name()) || isAside(next.name()) {
 			break
 		}
 		if len(next.children) > 0 {

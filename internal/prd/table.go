@@ -39,6 +39,29 @@ func tableNodes(rows [][]markdown.Line) []*node {
 	return nodes
 }
 
+// looseRows reads a paragraph that is the rest of a table, cut off by an empty line or a comment.
+func looseRows(lines []markdown.Line) []*node {
+	var nodes []*node
+	for i, line := range lines {
+		cells := strings.Split(strings.Trim(line.Text, "| "), " | ")
+		if !strings.HasPrefix(line.Text, "|") || line.Code {
+			return nil
+		}
+		// A delimiter row that does not fit its header makes no table either.
+		if isDelimiter(line) || i+1 < len(lines) && isDelimiter(lines[i+1]) {
+			continue
+		}
+		if listNumber().MatchString(cells[0]) {
+			cells = cells[1:]
+		}
+		line.Text, line.Bold = strings.Join(cells, ": "), ""
+		nodes = append(nodes, newNode(item, line))
+	}
+	return nodes
+}
+
+func isDelimiter(line markdown.Line) bool { return strings.Trim(line.Text, "|-: ") == "" }
+
 func findColumns(header []markdown.Line, body [][]markdown.Line) columns {
 	c := columns{id: -1, join: ": "}
 	var worded, stepped []int
@@ -53,7 +76,7 @@ func findColumns(header []markdown.Line, body [][]markdown.Line) columns {
 		}
 		named := idHeader().MatchString(cell.Text)
 		switch {
-		case c.id < 0 && (ids > words && (named || len(worded) == 0) || named && words > 0 && len(header) > 1 && isTerse(body, i)):
+		case c.id < 0 && (ids > 0 && named || ids > words && len(worded) == 0 || named && words > 0 && len(header) > 1 && isTerse(body, i)):
 			c.id = i
 		case words > 0 && stepWord(cell.Text) != "":
 			stepped = append(stepped, i)
@@ -81,7 +104,7 @@ func findColumns(header []markdown.Line, body [][]markdown.Line) columns {
 			c.text = append(c.text[1:], targets[0])
 		}
 	case len(stepped) > 0:
-		c.text, c.join = append(others, stepped...), "; "
+		c.text, c.join = slices.Concat(others, stepped), "; "
 		slices.Sort(c.text)
 	case len(others) > 1 || len(others) == 1 && others[0] == worded[0]:
 		c.text = others
@@ -128,8 +151,10 @@ func (c columns) read(row []markdown.Line) *node {
 	if c.id >= 0 && !listNumber().MatchString(row[c.id].Text) {
 		m := cellMarks(row[c.id])
 		n.text = join(": ", n.id, n.text)
-		if n.id = m.id; m.id == "" {
+		if n.id = m.id; m.id == "" && !strings.Contains(m.text, " ") {
 			n.id = strings.Trim(m.text, "-–—")
+		} else {
+			n.text = join(": ", m.text, n.text)
 		}
 	}
 	return n
