@@ -62,7 +62,7 @@ func (n *node) isGroup() bool {
 		return titled && !slices.ContainsFunc(n.children, func(c *node) bool { return n.id != "" && c.kind == item && !c.standsAlone() })
 	case n.id != "", n.box && n.kind != heading && n.kind != label, isScenario(n.text), n.namesScenario():
 		return false
-	case n.kind == heading && n.bullet && len(n.children) > 0:
+	case n.kind == heading && n.bullet && len(n.children) > 0 && n.children[0].kind == prose:
 		// Numbered headings over prose are a list.
 		return n.has(func(c *node) bool { return c.kind != prose && c.kind != code && c.kind != rule && !c.isAside() })
 	}

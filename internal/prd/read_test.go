@@ -80,6 +80,7 @@ func TestNesting(t *testing.T) {
 		{"a lead-in", "It is done when all hold:\n- a", "a", ""},
 		{"headings with IDs", "### AC-1: Fast\nUnder 1 s.\n### AC-2\n- a\n- b\n## AC-3: Small", "AC-1=Fast: Under 1 s. | AC-2=a; b | AC-3=Small", ""},
 		{"numbered headings", "### 1. Fast\nUnder 1 s.\n### 2. Size\n- a", "Fast: Under 1 s. | Size/a", ""},
+		{"a numbered heading over code", "- a\n### 1. Sample\n```\nx\n```", "a", "a code block"},
 		{"an aside", "- a\n### Out of scope\n- b\n### More\n- c", "a | More/c", `"Out of scope"`},
 		{"criteria after a note", "**Note:**\n\nx\n\n- a", "a", `"Note:"`},
 		{"a feature named like an aside", "- **Notes**: can be shared", "Notes: can be shared", ""},
