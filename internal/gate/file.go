@@ -1,0 +1,127 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/preflight/preflight/internal/fsutil"
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/own"
+	"github.com/preflight/preflight/internal/store"
+	"github.com/preflight/preflight/preflight"
+)
+
+// keeper is one run's hold on the status file of a working tree.
+type keeper struct {
+	repo  *git.Repo
+	store *store.Store
+	path  string
+	head  git.Commit
+	settings
+	notices []preflight.Issue
+}
+
+func newKeeper(repo *git.Repo) (*keeper, error) {
+	if repo.Root == "" {
+		return nil, &preflight.Error{Message: "there is no working tree here to hold " + own.StatusFile, Hint: "run it in a working tree"}
+	}
+	return &keeper{repo: repo, store: store.Open(repo.CommonDir), path: filepath.Join(repo.Root, own.StatusFile)}, nil
+}
+
+// findHead notes the commit that the engine will see too.
+func (k *keeper) findHead() error {
+	head, err := k.repo.Head()
+	if err != nil {
+		return err
+	}
+	if head.Commit == "" {
+		return &preflight.Error{Message: "there is no commit yet", Hint: "commit your work, then run preflight review"}
+	}
+	k.head, err = k.repo.Commit(head.Commit)
+	return err
+}
+
+func (k *keeper) notice(check, format string, args ...any) {
+	k.notices = append(k.notices, preflight.Issue{Check: check, Finding: preflight.Finding{Message: fmt.Sprintf(format, args...)}})
+}
+
+// load reads the file. One that is missing is a status in which nothing has run.
+func (k *keeper) load() (*status, error) {
+	data, modified, err := readRegular(k.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return &status{}, nil
+	}
+	var s *status
+	if err == nil {
+		s, err = parse(data)
+	}
+	if err != nil {
+		return nil, &preflight.Error{
+			Message: fmt.Sprintf("cannot read %s: %v", own.StatusFile, err),
+			Hint:    "it was left as it is; mend it, or delete it and run preflight review",
+		}
+	}
+	s.modified = modified
+	return s, nil
+}
+
+// readRegular returns a file's content, and the time of that same file even if it is being replaced.
+func readRegular(path string) ([]byte, time.Time, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, time.Time{}, err
+	}
+	if !info.Mode().IsRegular() { // opening a pipe would wait for ever
+		return nil, time.Time{}, errors.New("it is not a regular file")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, time.Time{}, err
+	}
+	defer func() { _ = file.Close() }()
+	if info, err = file.Stat(); err != nil {
+		return nil, time.Time{}, err
+	}
+	data, err := io.ReadAll(file)
+	return data, info.ModTime(), err
+}
+
+// update reads the file under the lock, and writes it back if change says so.
+func (k *keeper) update(ctx context.Context, change func(*status) (write bool, err error)) error {
+	unlock, err := k.store.LockStatus(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	s, err := k.load()
+	if err != nil {
+		return err
+	}
+	if write, err := change(s); err != nil || !write {
+		return err
+	}
+	s.GeneratedAt = stamp(time.Now())
+	data, err := s.encode()
+	if err == nil {
+		err = replace(k.path, data)
+	}
+	if err != nil {
+		return &preflight.Error{Message: fmt.Sprintf("cannot write %s: %v", own.StatusFile, err), Hint: "make sure that " + k.repo.Root + " is writable and its disk has room"}
+	}
+	return nil
+}
+
+// replace writes a file atomically, and keeps its permissions.
+func replace(path string, parts ...[]byte) error {
+	mode := fs.FileMode(0o644)
+	if info, err := os.Stat(path); err == nil {
+		mode = info.Mode().Perm()
+	}
+	return fsutil.WriteAtomic(path, mode, parts...)
+}

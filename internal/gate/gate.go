@@ -1,0 +1,133 @@
+package gate
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/preflight/preflight/internal/engine"
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/subject"
+	"github.com/preflight/preflight/preflight"
+)
+
+// Run checks HEAD, records that beside the review, and answers. The lock is
+// not held while the check runs, so all that was read before is read again.
+func Run(ctx context.Context, repo *git.Repo, options engine.Options) (*Answer, error) {
+	k, err := newKeeper(repo)
+	if err != nil {
+		return nil, err
+	}
+	if err := k.configure(ctx, options.Options); err != nil {
+		k.withdraw(ctx)
+		return nil, err
+	}
+	answer := &Answer{}
+	s, found, err := k.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tracker := findBeads(repo)
+	answer.Beads.Found = tracker != nil
+	if found.lapsed() {
+		answer.addNoCheck(k.subject)
+		answer.addReview(s, found)
+		return answer, nil
+	}
+
+	started := stamp(time.Now())
+	report := engine.Check(ctx, repo, options, engine.One((*subject.Resolver).Head))
+	if report.Error != nil {
+		return nil, report.Error
+	}
+	engine.RefuseSkips(report)
+	recovered := ""
+	if tracker != nil && s.GateID == nil {
+		recovered, err = tracker.find(ctx, k.label)
+		k.noteBeads(answer, err)
+	}
+	if err := k.conclude(ctx, answer, report, started, recovered); err != nil {
+		return nil, err
+	}
+	if tracker != nil && answer.Ready() {
+		k.noteBeads(answer, tracker.report(ctx, answer, k.sync))
+	}
+	report.Notices = append(report.Notices, k.notices...)
+	return answer, nil
+}
+
+func (k *keeper) noteBeads(answer *Answer, err error) {
+	if err != nil {
+		answer.Beads.Error = err.Error()
+		k.notice(beadsID, "%v", err)
+	}
+}
+
+// withdraw takes back an earlier YES, when the run has an error of its own to report.
+func (k *keeper) withdraw(ctx context.Context) {
+	_ = k.update(ctx, func(s *status) (bool, error) {
+		said := s.OverallPass
+		s.OverallPass, s.Checks.Check = false, checkEntry{}
+		s.ExpiresAt = new(earliest(stamp(time.Now()).Add(k.expiry), s.ExpiresAt))
+		return said, nil
+	})
+}
+
+// begin ties the review, and clears the last check: a run that is cut short must leave no pass behind.
+func (k *keeper) begin(ctx context.Context) (read *status, found standing, err error) {
+	err = k.update(ctx, func(s *status) (write bool, err error) {
+		read = s
+		if found, err = k.stand(ctx, s, k.head); err != nil || found.lapsed() {
+			return false, err
+		}
+		k.ignore(ctx)
+		s.OverallPass, s.Checks.Check, s.ExpiresAt = false, checkEntry{}, &found.expires
+		return true, nil
+	})
+	return read, found, err
+}
+
+// conclude decides from HEAD and the status file as they are now, and writes the decision.
+func (k *keeper) conclude(ctx context.Context, answer *Answer, report *preflight.Report, started time.Time, recovered string) error {
+	return k.update(ctx, func(s *status) (bool, error) {
+		head, err := k.requireHead(ctx, report)
+		if err != nil {
+			return false, err
+		}
+		found, err := k.stand(ctx, s, head)
+		if err != nil {
+			return false, err
+		}
+		if s.GateID == nil && recovered != "" {
+			s.GateID = &recovered
+		}
+		s.Checks.Check = answer.addCheck(report, started)
+		answer.addReview(s, found)
+		if base := answer.Head().Base; found.stale == "" && found.base != "" && found.base != base {
+			k.notice(ReviewID, "it compared with %s, which is not the check's base, so it may have seen less of the change", git.Short(found.base))
+		}
+		s.OverallPass, s.ExpiresAt = answer.Ready(), &found.expires
+		return !found.missing, nil
+	})
+}
+
+// requireHead returns HEAD as it is now, and makes a report of anything else block.
+func (k *keeper) requireHead(ctx context.Context, report *preflight.Report) (git.Commit, error) {
+	id, err := k.repo.HeadNow(ctx)
+	if err != nil {
+		return git.Commit{}, err
+	}
+	if id == k.head.ID && slices.ContainsFunc(report.Subjects, func(s preflight.Subject) bool { return s.Commit == id }) {
+		return k.head, nil
+	}
+	report.Results = append(report.Results, preflight.Result{
+		ID: headID, Title: "HEAD is what was checked", Status: preflight.Fail,
+		Reason: fmt.Sprintf("HEAD moved away from %s while the check ran", git.Short(k.head.ID)),
+		Hints:  []string{"run preflight gate again, and leave HEAD alone until it ends"},
+	})
+	if id == "" {
+		return git.Commit{}, &preflight.Error{Message: "HEAD moved to a branch without commits while the check ran", Hint: "check out your branch and run preflight gate again"}
+	}
+	return k.repo.Commit(id)
+}

@@ -1,0 +1,78 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/preflight/preflight/internal/fsutil"
+)
+
+// Tie says which code a review is of, and how long it counts.
+type Tie struct {
+	Format int `json:"format"`
+	// Review and Code are digests. Code is empty for a review that was refused, and Refusal says why.
+	Review  string `json:"review"`
+	Code    string `json:"code"`
+	Commit  string `json:"commit"`
+	Refusal string `json:"refusal,omitempty"`
+	// Base is the commit that our own reviewers compared with.
+	Base string `json:"base,omitempty"`
+	// From is when the review's life began.
+	From    time.Time `json:"from"`
+	Expires time.Time `json:"expires"`
+}
+
+func (s *Store) tiesDir() string { return filepath.Join(s.dir, "reviews") }
+
+// Ties lists what is known of a review. There are several when reviews of
+// different code came out alike within one second. A record that cannot be
+// read is a refusal, or damage would make a stale review new.
+func (s *Store) Ties(review string) []Tie {
+	var ties []Tie
+	for _, name := range names(s.tiesDir()) {
+		if !strings.HasPrefix(name, review+"-") {
+			continue
+		}
+		var tie Tie
+		data, err := os.ReadFile(filepath.Join(s.tiesDir(), name))
+		if err != nil || json.Unmarshal(data, &tie) != nil || tie.Format != format || tie.Review != review {
+			tie = Tie{Review: review, Refusal: "the record of its tree is damaged, or from a later preflight"}
+		}
+		ties = append(ties, tie)
+	}
+	return ties
+}
+
+// RememberTie records a tie, and drops those that are long past.
+func (s *Store) RememberTie(tie Tie) error {
+	removeOlder(s.tiesDir(), time.Now().Add(-MaxAge))
+	tie.Format = format
+	data, err := json.Marshal(tie)
+	if err != nil {
+		return err
+	}
+	name := fmt.Sprintf("%s-%.16s.json", tie.Review, fsutil.NewDigest(tie.Code))
+	return s.write(filepath.Join(s.tiesDir(), name), data, []byte("\n"))
+}
+
+// LockStatus keeps other runs, in any worktree, from writing a status file until unlock is called.
+func (s *Store) LockStatus(ctx context.Context) (unlock func(), err error) {
+	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+		return nil, s.unwritable(err)
+	}
+	lock := flock.New(filepath.Join(s.dir, "status.lock"))
+	if locked, err := lock.TryLockContext(ctx, 20*time.Millisecond); !locked {
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		return nil, s.unwritable(err)
+	}
+	return func() { _ = lock.Close() }, nil
+}
