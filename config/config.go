@@ -6,6 +6,7 @@ package config
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -134,6 +135,9 @@ type Criterion struct {
 // partMark joins an id and the number of a later command. A claim with several
 // commands is a criterion for each, and each needs the one before.
 const partMark = "#"
+
+// PartID returns the id of a claim's nth command, from the second on.
+func PartID(claim string, n int) string { return claim + partMark + strconv.Itoa(n) }
 
 // ClaimID returns the id of the claim that a criterion's id belongs to.
 func ClaimID(id string) string {

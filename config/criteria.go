@@ -47,7 +47,7 @@ func (c *Config) readCriteria(entries []value, inMap bool) {
 		c.Criteria, needs = append(c.Criteria, d.Criterion), append(needs, d.needs)
 		for n := 1; n < len(d.commands); n++ {
 			part := d.Criterion
-			part.ID, part.Run, part.Needs = fmt.Sprint(d.ID, partMark, n+1), d.commands[n], []string{c.Criteria[len(c.Criteria)-1].ID}
+			part.ID, part.Run, part.Needs = PartID(d.ID, n+1), d.commands[n], []string{c.Criteria[len(c.Criteria)-1].ID}
 			c.Criteria, needs = append(c.Criteria, part), append(needs, entry)
 		}
 		last[id] = len(c.Criteria) - 1

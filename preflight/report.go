@@ -40,6 +40,8 @@ type Result struct {
 	ID    string
 	Kind  Kind
 	Title string
+	// Label is the id that a PRD gives the criterion, if any.
+	Label string
 	// Subject indexes [Report.Subjects].
 	Subject int
 	Status  Status

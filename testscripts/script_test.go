@@ -101,11 +101,15 @@ func setUp(env *testscript.Env) error {
 
 // condition adds [git:2.45], for at least that git, and [have:PROGRAM]. The
 // second is as [exec:PROGRAM], but where PREFLIGHT_TEST_ALL is set a missing
-// program is a failure, so that CI cannot skip a test.
+// program is a failure, so that CI cannot skip a test. With -short it is
+// false, which leaves the tests that need only Go and git.
 func condition(name string) (bool, error) {
 	kind, arg, _ := strings.Cut(name, ":")
 	switch kind {
 	case "have":
+		if testing.Short() {
+			return false, nil
+		}
 		_, err := exec.LookPath(arg)
 		if err != nil && os.Getenv("PREFLIGHT_TEST_ALL") != "" {
 			return false, fmt.Errorf("PREFLIGHT_TEST_ALL is set, and %w", err)

@@ -59,12 +59,17 @@ func (a *app) show(report *preflight.Report, textOut *os.File) error {
 	return render.Text(textOut, report, a.style(textOut))
 }
 
-// judge runs the gate, shows its report and sets the exit code.
+// judge runs the gate.
 func (a *app) judge(ctx context.Context, repo *git.Repo, options engine.Options, resolve engine.Resolve, textOut *os.File) error {
 	options.Own = a.redirections()
 	stop := a.observe(&options)
 	report := engine.Check(ctx, repo, options, resolve)
 	stop()
+	return a.conclude(ctx, repo, report, textOut)
+}
+
+// conclude shows a report and sets the exit code by its verdict.
+func (a *app) conclude(ctx context.Context, repo *git.Repo, report *preflight.Report, textOut *os.File) error {
 	if report.Error != nil {
 		a.exit = exitError
 	} else if report.Verdict() != preflight.VerdictPass {

@@ -43,6 +43,7 @@ Exit codes: 0 pass, 1 blocked, 2 could not judge, 130 interrupted.`,
 	root.AddCommand(
 		a.initCommand(), a.doctorCommand(),
 		a.checkCommand(), a.installCommand(), a.uninstallCommand(), a.hookCommand(),
+		a.verifyCommand(), a.reviewCommand(), a.gateCommand(),
 		a.logCommand(), a.showCommand(), a.replayCommand(), a.pruneCommand(),
 	)
 	a.addCompletion(root)

@@ -21,16 +21,26 @@ func (r *Repo) TemporaryIndex() bool { return r.index != filepath.Join(r.GitDir,
 
 // StagedTree writes the tree of the index in force. The scratch folder takes a copy of the index.
 func (r *Repo) StagedTree(ctx context.Context, scratch string) (string, error) {
-	return r.writeTree(ctx, scratch, false)
+	return r.writeTree(ctx, scratch, "")
 }
 
 // WorkingTree writes a tree of all files on disk that are not ignored.
 func (r *Repo) WorkingTree(ctx context.Context, scratch string) (string, error) {
-	return r.writeTree(ctx, scratch, true)
+	return r.writeTree(ctx, scratch, "--all")
+}
+
+// TrackedTree writes a tree of the tracked files as they are on disk.
+func (r *Repo) TrackedTree(ctx context.Context, scratch string) (string, error) {
+	return r.writeTree(ctx, scratch, "--update")
+}
+
+// WriteBlob stores content as an object that nothing refers to.
+func (r *Repo) WriteBlob(ctx context.Context, content []byte) (string, error) {
+	return r.git.withInput(string(content)).line(ctx, "hash-object", "-w", "--no-filters", "--stdin")
 }
 
 // writeTree works on a copy: on the original, write-tree takes the lock and rewrites the file.
-func (r *Repo) writeTree(ctx context.Context, scratch string, addAll bool) (string, error) {
+func (r *Repo) writeTree(ctx context.Context, scratch, addOption string) (string, error) {
 	if err := r.NeedRoot(); err != nil {
 		return "", err
 	}
@@ -45,12 +55,12 @@ func (r *Repo) writeTree(ctx context.Context, scratch string, addAll bool) (stri
 	}
 	// A split index would write, and expire, shared files in the user's repository.
 	git := r.git.withEnv("GIT_INDEX_FILE", index).withoutHooks().withConfig("core.splitIndex=false", "core.safecrlf=false")
-	if addAll {
+	if addOption != "" {
 		// This drops assume-unchanged from the files that did change. It exits 1 if any did.
 		if err := git.run(ctx, "update-index", "-q", "--unmerged", "--really-refresh"); err != nil && !saidNo(err) {
 			return "", err
 		}
-		if err := git.run(ctx, "add", "--all"); err != nil {
+		if err := git.run(ctx, "add", addOption); err != nil {
 			return "", err
 		}
 	}

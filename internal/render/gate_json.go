@@ -1,9 +1,7 @@
 package render
 
 import (
-	"errors"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/preflight/preflight/internal/gate"
@@ -49,10 +47,13 @@ func gatePartJSON(part gate.Part) jsonGatePart {
 
 // GateJSON writes the gate's answer as one line: the report, and a field of its own.
 func GateJSON(w io.Writer, a *gate.Answer) error {
-	return extendedJSON(w, a.Report, "gate", jsonGate{
+	return JSONLine(w, struct {
+		jsonReport
+		Gate jsonGate `json:"gate"`
+	}{reportJSON(a.Report), jsonGate{
 		Review: jsonGateReview{gatePartJSON(a.Review), a.Counts}, Check: jsonGateCheck{gatePartJSON(a.Check), a.Issues},
 		GateID: a.GateID, ExpiresAt: jsonTime(a.Expires), Expired: a.Expired, Beads: a.Beads, Next: gateSteps(a),
-	})
+	}})
 }
 
 // ReviewJSON writes a review as one line: the report, and what went into the status file.
@@ -62,15 +63,8 @@ func ReviewJSON(w io.Writer, recorded *gate.Recorded) error {
 		gate.Counts
 		ExpiresAt string `json:"expires_at"`
 	}
-	return extendedJSON(w, recorded.Report, "review", review{recorded.Status, recorded.Counts, gate.Stamp(recorded.Expires)})
-}
-
-// extendedJSON writes what [JSON] writes, with one more field at its end.
-func extendedJSON[T any](w io.Writer, report *preflight.Report, name string, value T) error {
-	var line, field strings.Builder
-	if err := errors.Join(JSON(&line, report), JSONLine(&field, map[string]T{name: value})); err != nil {
-		return err
-	}
-	_, err := io.WriteString(w, strings.TrimSuffix(line.String(), "}\n")+","+strings.TrimPrefix(field.String(), "{"))
-	return err
+	return JSONLine(w, struct {
+		jsonReport
+		Review review `json:"review"`
+	}{reportJSON(recorded.Report), review{recorded.Status, recorded.Counts, gate.Stamp(recorded.Expires)}})
 }

@@ -65,10 +65,14 @@ type jsonIssue struct {
 	Message string `json:"message"`
 	File    string `json:"file"`
 	Line    *int   `json:"line"`
+	// Severity is there for a reviewer's finding.
+	Severity preflight.Severity `json:"severity,omitempty"`
 }
 
 // JSON writes the report as one line.
-func JSON(w io.Writer, report *preflight.Report) error {
+func JSON(w io.Writer, report *preflight.Report) error { return JSONLine(w, reportJSON(report)) }
+
+func reportJSON(report *preflight.Report) jsonReport {
 	verdict := report.Verdict()
 	out := jsonReport{
 		Schema: Schema, Pass: verdict == preflight.VerdictPass, Verdict: verdict,
@@ -83,7 +87,7 @@ func JSON(w io.Writer, report *preflight.Report) error {
 	for i := range report.Results {
 		out.Results = append(out.Results, resultJSON(&report.Results[i]))
 	}
-	return JSONLine(w, out)
+	return out
 }
 
 func resultJSON(r *preflight.Result) jsonResult {
@@ -96,7 +100,7 @@ func resultJSON(r *preflight.Result) jsonResult {
 func jsonIssues(issues []preflight.Issue) []jsonIssue {
 	out := make([]jsonIssue, len(issues))
 	for i, issue := range issues {
-		out[i] = jsonIssue{Check: issue.Check, Subject: issue.Subject, Message: issue.Message, File: issue.File}
+		out[i] = jsonIssue{Check: issue.Check, Subject: issue.Subject, Message: issue.Message, File: issue.File, Severity: issue.Severity}
 		if issue.Line > 0 {
 			out[i].Line = &issue.Line
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
@@ -99,11 +100,19 @@ func (p *page) results(results []*preflight.Result, brief bool) {
 	}
 	gather := brief && !p.Verbose && len(unaffected) > 2
 	explained := map[string]bool{}
-	for _, r := range results {
+	for i, r := range results {
 		if gather && r.Status == preflight.NotApplicable {
 			continue
 		}
-		p.result(r, explained[r.EvidenceID])
+		if r.Status == preflight.Unmapped {
+			// All have the same ways out, which the last one shows.
+			p.row(Bad, "OPEN", Name(r), "unmapped: "+r.Reason)
+			if !slices.ContainsFunc(results[i+1:], func(later *preflight.Result) bool { return later.Status == r.Status }) {
+				p.explain(&preflight.Result{Hints: r.Hints})
+			}
+			continue
+		}
+		p.result(r, explained[r.EvidenceID] && len(r.Findings) == 0 && r.Kind != preflight.KindReview)
 		explained[r.EvidenceID] = r.EvidenceID != ""
 	}
 	if gather {
@@ -137,7 +146,11 @@ func Name(r *preflight.Result) string {
 	if r.Kind == preflight.KindCheck {
 		return r.ID
 	}
-	return r.Title
+	name := strings.TrimPrefix(r.Label+": "+r.Title, ": ")
+	if part := strings.TrimPrefix(r.ID, config.ClaimID(r.ID)); part != "" {
+		name += " (command " + part[1:] + ")"
+	}
+	return name
 }
 
 // Remark says in a few words how a result came about.

@@ -47,7 +47,26 @@ func format(projects []*project) string {
 		d.setup(p)
 		d.criteria(p, p.setups != nil && len(projects) > 1 && setups > 0)
 	}
+	d.reviewers(projects)
 	return d.String()
+}
+
+// reviewers gives the first linter the role that verify always asks for.
+func (d *document) reviewers(projects []*project) {
+	first := true
+	for _, p := range projects {
+		if p.linter == nil {
+			continue
+		}
+		name := "review-" + p.name
+		if d.WriteString("\n"); first {
+			d.WriteString("# For preflight verify and review; the hooks do not run reviewers.\n")
+			name, first = "code-reviewer", false
+		}
+		d.WriteString("[reviews." + key(name) + "]\n")
+		d.command(p.linter.run, p.dir, p.linter.env, map[string]string{p.linter.program: "install " + p.linter.program + " 2"})
+		d.WriteString("fail_on = \"high\"\nsetup = []\n")
+	}
 }
 
 func (d *document) setup(p *project) {

@@ -14,6 +14,8 @@ var (
 	goUse  = regexp.MustCompile(`(?m)^\s*use\s*(\([^)]*\)|.*$)`)
 )
 
+const golangciLint = `golangci-lint run --new-from-rev "$PREFLIGHT_BASE" --output.sarif.path stdout --show-stats=false --allow-parallel-runners`
+
 func (t *tree) goProjects() []*project {
 	var projects []*project
 	modules := t.folders("go.mod")
@@ -34,6 +36,7 @@ func (t *tree) goProjects() []*project {
 			env = map[string]string{"GOWORK": "off"} // go refuses a module that the workspace does not list
 		}
 		p.checks = []check{{claim: "vet passes", run: "go vet ./...", env: env}, {claim: "tests pass", run: "go test ./...", env: env}}
+		p.linter = &linter{"golangci-lint", golangciLint, env}
 		projects = append(projects, p)
 	}
 	return projects

@@ -19,6 +19,8 @@ type project struct {
 	requires map[string]string
 	setup    *setup
 	checks   []check
+	// linter is the toolchain's usual source of SARIF, if it has one.
+	linter *linter
 	// caches are globs that survive cleaning without a set-up.
 	caches    []string
 	manifests []string
@@ -38,6 +40,11 @@ type setup struct {
 	comment, run string
 	env          map[string]string
 	inputs, keep []string
+}
+
+type linter struct {
+	program, run string
+	env          map[string]string
 }
 
 type check struct {
