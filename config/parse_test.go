@@ -118,7 +118,7 @@ func TestErrors(t *testing.T) {
 		line          int
 		message, hint string
 	}{
-		{"\n[critera]\na = 'x'", 2, "unknown key critera", `"criteria"`},
+		{"\n[criterria]\na = 'x'", 2, "unknown key criterria", `"criteria"`},
 		{"\n\n[check.todo]\nlevel = 'off'", 3, "unknown key check", `"checks"`},
 		{"[checks.tood]\nlevel = 'off'", 1, "unknown key checks.tood", `"todo"`},
 		{"[checks.todo]\n\nlevel = 'blok'", 3, `cannot be "blok"`, `"block"`},

@@ -73,7 +73,7 @@ func (a *app) loadPRD(root string, f *verifyFlags) (*verify.Input, error) {
 	if mapFile != "" {
 		mapFile = a.path(mapFile)
 	}
-	return verify.Load(root, a.path(f.prd), mapFile)
+	return verify.Load(root, a.path(f.prd), mapFile, f.section)
 }
 
 func readCriteria(input *verify.Input, f *verifyFlags) (*prd.Document, error) {
@@ -147,11 +147,20 @@ func (a *app) verify(ctx context.Context, repo *git.Repo, f *verifyFlags, resolv
 	if err := input.CheckDocument(); err != nil {
 		return err
 	}
+	logs := input.LogsDir()
+	if f.evidenceDir != "" {
+		if logs, err = filepath.Abs(a.path(f.evidenceDir)); err != nil {
+			return err
+		}
+	}
+	if logs = fsutil.Real(logs); logs == repo.Root {
+		return &preflight.Error{Message: "--evidence-dir is the repository root", Hint: "name a folder for the logs alone"}
+	}
 	f.options.Own = a.redirections()
 	stop := a.observe(&f.options)
 	report := engine.Verify(ctx, repo, f.options, resolve, input, document)
 	if stop(); report.Error == nil {
-		if err := a.writeVerification(ctx, repo, report, input, cmp.Or(document.Title, input.Slug), f.evidenceDir); err != nil {
+		if err := a.writeVerification(ctx, repo, report, input, cmp.Or(document.Title, input.Slug), logs); err != nil {
 			return err
 		}
 	}
@@ -166,13 +175,8 @@ func (a *app) verify(ctx context.Context, repo *git.Repo, f *verifyFlags, resolv
 }
 
 // writeVerification writes the logs first, so that the document never cites one that is not there.
-func (a *app) writeVerification(ctx context.Context, repo *git.Repo, report *preflight.Report, input *verify.Input, feature, dir string) (err error) {
-	if dir == "" {
-		dir = input.LogsDir()
-	} else if dir, err = filepath.Abs(a.path(dir)); err != nil {
-		return err
-	}
-	logs, err := verify.ExportLogs(report, store.Open(repo.CommonDir), fsutil.Real(dir))
+func (a *app) writeVerification(ctx context.Context, repo *git.Repo, report *preflight.Report, input *verify.Input, feature, dir string) error {
+	logs, err := verify.ExportLogs(report, store.Open(repo.CommonDir), dir)
 	if err != nil {
 		return err
 	}

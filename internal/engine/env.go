@@ -33,11 +33,36 @@ var searchVariables = []string{
 var buildVariables = []string{
 	"GOFLAGS", "GOOS", "GOARCH", "GOEXPERIMENT", "GOTOOLCHAIN", "CGO_ENABLED", "CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS",
 	"NODE_ENV", "NODE_OPTIONS", "PYTEST_ADDOPTS", "PYENV_VERSION", "RBENV_VERSION", "RUSTFLAGS", "RUSTUP_TOOLCHAIN", "JAVA_HOME",
+	"MAKEFLAGS",
+}
+
+// npmAccess are the settings that say where packages come from, not what npm does with them.
+var npmAccess = []string{"registry", "cache", "userconfig", "globalconfig", "proxy", "cafile", "strict_ssl", "_auth", "offline", "update_notifier"}
+
+// npmSettings names the variables that change what npm runs or installs.
+func npmSettings(env proc.Env) []string {
+	var names []string
+	for _, entry := range env {
+		name, _, _ := strings.Cut(entry, "=")
+		setting, isSetting := strings.CutPrefix(strings.ToLower(name), "npm_config_")
+		if isSetting && !slices.ContainsFunc(npmAccess, func(word string) bool { return strings.Contains(setting, word) }) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // commandEnv removes what leads back to the user's repository, to a hook
 // runner or to an outer preflight.
 func commandEnv(env proc.Env) proc.Env {
+	// make and npm hand their own flags down: under make -i or npm --ignore-scripts, a failing check would pass.
+	if env.Get("MAKELEVEL") != "" {
+		env = env.Without("MAKELEVEL", "MAKEFLAGS", "MFLAGS", "MAKEOVERRIDES")
+	}
+	if env.Get("npm_execpath") != "" {
+		env = env.Without(npmSettings(env)...).Without("npm_execpath", "npm_node_execpath", "npm_command", "npm_lifecycle_*", "npm_package_*")
+	}
 	return git.Detach(env).Without(treeVariable, commitVariable, baseVariable, filesVariable, skipVariable,
 		"PRE_COMMIT", "PRE_COMMIT_FROM_REF", "PRE_COMMIT_TO_REF", "PRE_COMMIT_ORIGIN", "PRE_COMMIT_SOURCE",
 		"PRE_COMMIT_LOCAL_BRANCH", "PRE_COMMIT_REMOTE_*", "OLDPWD", "INIT_CWD")

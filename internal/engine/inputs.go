@@ -92,7 +92,7 @@ func (j *judgment) digest(ctx context.Context, in *inputs) (fsutil.Digest, error
 	digest := fsutil.NewDigest("inputs 1", platform, c.Run, c.Dir, c.Timeout.String())
 	digest.Add(slices.Sorted(maps.Keys(c.Requires))...)
 
-	variables := slices.Concat(buildVariables, in.facts.Variables, in.scripts.Variables)
+	variables := slices.Concat(buildVariables, npmSettings(j.env), in.facts.Variables, in.scripts.Variables)
 	for _, name := range slices.Sorted(maps.Keys(c.Env)) {
 		digest.Add(name, expand(c.Env[name], func(inherited string) string {
 			variables = append(variables, inherited)

@@ -81,15 +81,13 @@ func TestReuseNeverChangesAResult(t *testing.T) {
 
 		for range 12 {
 			word := rapid.SampledFrom([]string{"red", "blue"}).Draw(rt, "word")
-			switch rapid.SampledFrom([]string{"edit", "edit", "script", "config", "env", "reword"}).Draw(rt, "change") {
+			switch rapid.SampledFrom([]string{"edit", "edit", "script", "config", "reword"}).Draw(rt, "change") {
 			case "edit":
 				scratch.Write(rapid.SampledFrom(files).Draw(rt, "file"), word+"\n")
 			case "script":
 				scratch.Write("check.sh", "grep -q "+word+" web/b\n")
 			case "config":
 				scratch.Write("preflight.toml", drawConfig(rt))
-			case "env":
-				scratch.Env = scratch.Env.With("COLOUR", word)
 			case "reword":
 				scratch.Git("commit", "-q", "--amend", "--allow-empty", "-m", word)
 			}
@@ -99,6 +97,7 @@ func TestReuseNeverChangesAResult(t *testing.T) {
 			case "stage":
 				scratch.Git("add", "--all")
 			}
+			scratch.Env = scratch.Env.With("COLOUR", rapid.SampledFrom([]string{"red", "red", "blue"}).Draw(rt, "colour"))
 			staged := rapid.Bool().Draw(rt, "staged")
 			with, count := statuses(t, scratch, staged, Options{})
 

@@ -49,7 +49,7 @@ func Review(ctx context.Context, repo *git.Repo, options Options, resolve Resolv
 		results, _, err := j.hear(ctx, all, preflight.High)
 		j.report.Results = results
 		if !slices.ContainsFunc(results, func(r preflight.Result) bool { return r.Status != preflight.SetAside }) {
-			j.report.Results = append(results, preflight.Result{
+			j.report.Results = append(j.report.Results, preflight.Result{
 				ID: "reviewed", Title: "Something was reviewed", Reason: "every reviewer is waived",
 				Hints: []string{"give one a command, or bring a review with preflight review --import FILE"},
 			})

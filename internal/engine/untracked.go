@@ -57,6 +57,10 @@ func (d *docket) untrackedHints(ctx context.Context, a *attempt) []string {
 			!fsutil.Exists(filepath.Join(d.repo.Root, name)) || fsutil.Exists(filepath.Join(d.slot.Dir, name)) {
 			continue
 		}
+		// Beyond a symlink there is nothing that git could add.
+		if dir := filepath.Join(d.repo.Root, path.Dir(name)); fsutil.Real(dir) != dir {
+			continue
+		}
 		if head.Commit != "" {
 			if entry, _ := d.repo.Lookup(head.Commit, name); entry.ID != "" && !d.target.Staged {
 				continue

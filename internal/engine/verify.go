@@ -56,7 +56,7 @@ func Verify(ctx context.Context, repo *git.Repo, options Options, resolve Resolv
 func (v *verification) runCommands(ctx context.Context) error {
 	// The maps go into git's objects, so that evidence can name them for replay.
 	source := &v.target.Config
-	source.Config = v.Mapping.Config
+	source.Config = v.Config
 	for _, table := range v.Maps {
 		blob, err := v.repo.WriteBlob(ctx, table)
 		if err != nil {
@@ -257,16 +257,19 @@ func (v *verification) noticeUnverified() {
 		return
 	}
 	files, _ := v.status()
-	var inputs config.Check
-	for _, file := range v.input.Files() {
-		inputs.Exclude = append(inputs.Exclude, file.Name)
-	}
 	workspace := hygiene.Workspace{Root: v.repo.Root, Files: files, Own: v.Own}
-	var names []string
-	for _, finding := range slices.Concat(workspace.Uncommitted(inputs).Findings, workspace.Untracked(inputs).Findings) {
-		names = append(names, finding.File)
+	var inputs, others []string
+	for _, finding := range slices.Concat(workspace.Uncommitted(config.Check{}).Findings, workspace.Untracked(config.Check{}).Findings) {
+		if slices.ContainsFunc(v.input.Files(), func(file verify.File) bool { return file.Name == finding.File }) {
+			inputs = append(inputs, finding.File)
+		} else {
+			others = append(others, finding.File)
+		}
 	}
-	if len(names) > 0 {
-		v.notice("verify", "only the commit was verified, not the uncommitted work in %s", words.List(names))
+	if len(inputs) > 0 {
+		v.notice("verify", "read from disk, and not as it is in the commit: %s", words.List(inputs))
+	}
+	if len(others) > 0 {
+		v.notice("verify", "only the commit was verified, not the uncommitted work in %s", words.List(others))
 	}
 }

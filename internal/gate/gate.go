@@ -103,13 +103,22 @@ func (k *keeper) conclude(ctx context.Context, answer *Answer, report *preflight
 			s.GateID = &recovered
 		}
 		s.Checks.Check = answer.addCheck(report, started)
-		answer.addReview(s, found)
-		if base := answer.Head().Base; found.stale == "" && found.base != "" && found.base != base {
-			k.notice(ReviewID, "it compared with %s, which is not the check's base, so it may have seen less of the change", git.Short(found.base))
+		if found.stale == "" && found.base != "" && !k.reaches(ctx, answer.Head().Base, found.base) {
+			found.stale = fmt.Sprintf("it compared with %s, and so saw less of the change than the check", git.Short(found.base))
 		}
+		answer.addReview(s, found)
 		s.OverallPass, s.ExpiresAt = answer.Ready(), &found.expires
 		return !found.missing, nil
 	})
+}
+
+// reaches reports whether a commit has another in its history. In doubt it has not.
+func (k *keeper) reaches(ctx context.Context, commit, ancestor string) bool {
+	if commit == "" {
+		return false
+	}
+	bases, _ := k.repo.MergeBases(ctx, commit, ancestor)
+	return slices.Contains(bases, ancestor)
 }
 
 // requireHead returns HEAD as it is now, and makes a report of anything else block.

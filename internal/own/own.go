@@ -29,8 +29,9 @@ const (
 	// do: email-verification.md is far more likely the user's.
 	DocumentMark = "<!-- Written by preflight verify"
 
-	// IgnoreRules and AttributeRules are the .gitignore and .gitattributes beside exported logs.
-	IgnoreRules    = "# preflight's logs are evidence, whatever *.log says.\n!run-*.log\n"
+	// IgnoreRules is the .gitignore beside exported logs.
+	IgnoreRules = "# preflight's logs are evidence, whatever *.log says.\n!run-*.log\n"
+	// AttributeRules is the .gitattributes beside them.
 	AttributeRules = "# preflight's logs keep their bytes, since their digests are recorded.\nrun-*.log -text -filter\n"
 )
 

@@ -70,12 +70,12 @@ func TestEveryStatusInEveryFormat(t *testing.T) {
 		{preflight.Pass, "PASS", "ok", junit.StatusPassed},
 		{preflight.Skipped, "PASS", "skip", skipped},
 		{preflight.NotApplicable, "PASS", "n/a", skipped},
-		{preflight.SetAside, "PASS", "n/a", skipped},
+		{preflight.SetAside, "PASS", "aside", skipped},
 		{preflight.Fail, "FAIL", "FAIL", failed},
 		{preflight.Flaky, "FAIL", "FLAKY", failed},
 		{preflight.Errored, "FAIL", "ERROR", errored},
-		{preflight.NotRun, "PARTIAL", "FAIL", errored},
-		{preflight.Unmapped, "PARTIAL", "FAIL", errored},
+		{preflight.NotRun, "PARTIAL", "OPEN", errored},
+		{preflight.Unmapped, "PARTIAL", "OPEN", errored},
 	} {
 		t.Run(c.status.String(), func(t *testing.T) {
 			blocking, warning := reportOf(criterionResult(c.status, preflight.Block)), reportOf(criterionResult(c.status, preflight.Warn))

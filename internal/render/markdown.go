@@ -49,7 +49,7 @@ func markdownResult(r *preflight.Result) string {
 	if r.Blocks() {
 		word = "**" + word + "**"
 	}
-	item := "- " + word + ": " + inline(r.Title)
+	item := "- " + word + ": " + inline(strings.TrimPrefix(r.Label+": "+r.Title, ": "))
 	if remark := Remark(r); remark != "" {
 		item += " (" + inline(remark) + ")"
 	}

@@ -28,8 +28,11 @@ func (d *document) printf(format string, args ...any) { fmt.Fprintf(&d.Builder, 
 // Verification returns the text of a PRD's verification document.
 func Verification(report *preflight.Report, input *verify.Input, feature string, at time.Time) string {
 	d, subject := &document{input: input}, report.Subjects[0]
-	d.printf("# %s — Verification\n\n%s; preflight verify --stale says whether it still holds. -->\n\n", inline(feature), own.DocumentMark)
+	d.printf("# %s — Verification\n\n%s, which overwrites any edit; --stale says whether it still holds. -->\n\n", inline(feature), own.DocumentMark)
 	d.printf("**PRD:** %s\n\n**Run at:** %s\n\n", d.link(input.PRD.Path), at.UTC().Format(time.RFC3339))
+	if input.Section != "" {
+		d.printf("**Section:** %s\n\n", inline(input.Section))
+	}
 	d.printf("**Commit:** `%s`\n\n**Tree:** `%s`\n\n", subject.Commit, subject.Tree)
 	d.printf("**Verdict:** %s\n\n%s.\n\n", report.Verdict(), Tally(report))
 	d.criteria(report)

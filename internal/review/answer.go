@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,6 +49,8 @@ type wire struct {
 	}
 	Summary string
 	Runs    *[]sarifRun
+	// Error is where a wrapper says that the model never answered.
+	Error json.RawMessage
 }
 
 // lineNumber is a number, or what a model writes for one: "12", "12-14" or null.
@@ -73,6 +76,10 @@ func Parse(data []byte) (Answer, error) {
 	}
 	var answer Answer
 	found := false
+	// unread counts what looks like a finding or a violation and is not accounted for.
+	verdicts := regexp.MustCompile(`(?i)"severity"\s*:\s*"|"verdict"\s*:\s*"\s*violated`)
+	count := func(text []byte) int { return len(verdicts.FindAllIndex(text, -1)) }
+	unread := count(data)
 	for len(data) > 0 {
 		if data = bytes.TrimSpace(data); !bytes.HasPrefix(data, []byte("{")) {
 			_, data, _ = bytes.Cut(data, []byte("\n"))
@@ -86,17 +93,29 @@ func Parse(data []byte) (Answer, error) {
 		}
 		object := data[:decoder.InputOffset()]
 		if data = data[len(object):]; isAnswer(keys) {
+			before := answer.verdicts()
 			if err := answer.add(object); err != nil {
 				return Answer{}, err
 			}
-			found = true
+			if found = true; keys["runs"] != nil {
+				unread -= count(object) // SARIF's properties may hold any key
+			} else {
+				unread -= answer.verdicts() - before
+			}
 		}
 	}
 	if !found {
 		return Answer{}, errors.New(`it holds neither SARIF nor a JSON object with "findings"`)
 	}
+	if unread > 0 {
+		return Answer{}, errors.New(`it holds findings outside the "findings" of an object that starts a line`)
+	}
 	slices.SortStableFunc(answer.Findings, func(a, b preflight.Finding) int { return int(a.Severity) - int(b.Severity) })
 	return answer, nil
+}
+
+func (a *Answer) verdicts() int {
+	return len(a.Findings) + len(slices.DeleteFunc(slices.Clone(a.Criteria), func(r Ruling) bool { return !r.Violated }))
 }
 
 // isAnswer is false for the request too, so that cat is no reviewer.
@@ -119,6 +138,8 @@ func (a *Answer) add(object []byte) error {
 	}
 	a.Summary = strings.TrimSpace(a.Summary + " " + w.Summary)
 	switch {
+	case !slices.Contains([]string{"", "null", "false", `""`}, string(w.Error)):
+		return fmt.Errorf("it reports the error %.200s", w.Error)
 	case w.Runs != nil:
 		if err := a.addSARIF(*w.Runs); err != nil {
 			return err

@@ -52,6 +52,8 @@ func TestUnreadableAnswers(t *testing.T) {
 		"", "LGTM", "{}", "[]", `{"error":"rate limit"}`, `{"findings":null}`, `{"findings":"none"}`, `{"criteria":[]}`, request,
 		Request{}.prompt(), `{"findings":[{"severity":"BLOCKER"}]}`, `{"findings":[{"message":"no severity"}]}`,
 		`{"findings":[],"criteria":[{"id":"a","verdict":"maybe"}]}`, `{"findings":[]}` + "\n" + `{"findings":[{"severity":"CRIT`,
+		`{"findings":[]}` + "\nOn second thought: " + `{"findings":[{"severity":"CRITICAL"}]}`, `{"findings":[],"error":"rate limit"}`,
+		`{"findings":[{"severity":"CRITICAL"}],"findings":[]}`, `{"findings":[],"issues":[{"severity":"HIGH"}]}`,
 		`{"runs":[]}`, `{"runs":[{}]}`, `{"runs":[{"results":[],"invocations":[{"executionSuccessful":false}]}]}`, sarif(`{"level":"fatal"}`),
 	} {
 		if answer, err := Parse([]byte(text)); err == nil {

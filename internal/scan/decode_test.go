@@ -66,7 +66,8 @@ func TestLegacyEncodings(t *testing.T) {
 		japanese.ShiftJIS:     "→s = \"表\"; // TODO修正",
 	} {
 		text, ok := Decode("a.c", encode(t, enc, strings.ReplaceAll(marked, "→", "")))
-		want := 1 + strings.Count(marked[:strings.Index(marked, "→")], "\n")
+		before, _, _ := strings.Cut(marked, "→")
+		want := 1 + strings.Count(before, "\n")
 		if hits := defaultMarkers().Find("a.c", text); !ok || len(hits) != 1 || hits[0].Line != want {
 			t.Errorf("%v: got %v in %q, want line %d", enc, hits, text, want)
 		}

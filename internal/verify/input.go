@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -19,6 +20,8 @@ import (
 	"github.com/preflight/preflight/internal/prd"
 	"github.com/preflight/preflight/preflight"
 )
+
+const mapSuffix = ".checks.toml"
 
 // maxFile bounds what is read of a PRD, a map or a document.
 const maxFile = 64 << 20
@@ -53,7 +56,7 @@ func readFile(root, path string) (File, error) {
 	if err != nil {
 		return file, &preflight.Error{Message: fmt.Sprintf("cannot read %s: %v", file.Name, err), Hint: "name a text file that you may read"}
 	}
-	file.Text = append([]byte{}, bytes.ReplaceAll(file.Text, []byte("\r\n"), []byte("\n"))...)
+	file.Text = append([]byte{}, strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(file.Text))...)
 	return file, nil
 }
 
@@ -70,27 +73,54 @@ type Input struct {
 	Root string
 	PRD  File
 	Slug string
+	// Section is the heading that the user named, if any.
+	Section string
 	// Beside is the map that belongs to the PRD, and Given the one that the user named, if any.
 	Beside, Given File
 }
 
 // Load reads a PRD and its maps. The root is empty outside a repository.
-func Load(root, prdPath, mapPath string) (*Input, error) {
-	in := &Input{Root: root}
+func Load(root, prdPath, mapPath, section string) (*Input, error) {
+	in := &Input{Root: root, Section: section}
 	var err error
 	if in.PRD, err = readFile(root, prdPath); err != nil {
 		return nil, err
 	} else if in.PRD.Text == nil {
 		return nil, &preflight.Error{Message: "there is no file " + prdPath, Hint: "name the PRD, as in preflight verify docs/login.md"}
 	}
-	in.Slug = prd.Slug(filepath.ToSlash(in.PRD.Path))
-	if in.Beside, err = readFile(root, in.sibling(".checks.toml")); err != nil || mapPath == "" {
+	in.Slug = slugOf(in.PRD.Path)
+	if in.Beside, err = readFile(root, in.sibling(mapSuffix)); err != nil || mapPath == "" {
 		return in, err
 	}
 	if in.Given, err = readFile(root, mapPath); err == nil && in.Given.Path == in.Beside.Path {
 		in.Given = File{}
 	}
 	return in, err
+}
+
+// slugOf keeps to the slug in use for a PRD that is named after the
+// repository's own folder, since each clone and worktree has another.
+func slugOf(path string) string {
+	slug, dir := prd.Slug(filepath.ToSlash(path)), filepath.Dir(path)
+	byFolder := prd.Slug("/one/"+filepath.Base(path)) != prd.Slug("/other/"+filepath.Base(path))
+	if !byFolder || !fsutil.Exists(filepath.Join(dir, ".git")) || fsutil.Exists(filepath.Join(dir, slug+mapSuffix)) {
+		return slug
+	}
+	entries, _ := os.ReadDir(dir)
+	var unowned []string
+	for _, entry := range entries {
+		if stem, ok := strings.CutSuffix(entry.Name(), own.DocumentSuffix); ok {
+			if document, _ := readFile(dir, filepath.Join(dir, entry.Name())); readState(document).PRD == filepath.Base(path) {
+				return stem
+			}
+		} else if stem, ok := strings.CutSuffix(entry.Name(), mapSuffix); ok && !fsutil.Exists(filepath.Join(dir, stem+".md")) {
+			unowned = append(unowned, stem)
+		}
+	}
+	if len(unowned) == 1 {
+		return unowned[0]
+	}
+	return slug
 }
 
 func (in *Input) sibling(suffix string) string {

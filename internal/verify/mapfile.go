@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -102,9 +103,10 @@ func (in *Input) WriteSkeleton(criteria []prd.Criterion) (File, error) {
 	m, text, written := newMapping(criteria), skeletonHeader, map[string]bool{}
 	for i := range m.Items {
 		item := &m.Items[i]
-		key, comment := item.Text, ""
-		if len(m.names[prd.Normalize(item.ID)]) == 1 && item.ID != "" {
-			key, comment = item.ID, "# "+strings.Map(printable, item.Text)+"\n"
+		names := spellings(*item)
+		key, comment := names[max(0, slices.IndexFunc(names, func(name string) bool { return !m.shared[prd.Normalize(name)] }))], ""
+		if !strings.HasSuffix(key, item.Text) {
+			comment = "# " + strings.Map(printable, item.Text) + "\n"
 		}
 		if !written[key] {
 			text, written[key] = text+"\n"+comment+toml.Key{strings.ToValidUTF8(key, "\uFFFD")}.String()+` = ""`+"\n", true

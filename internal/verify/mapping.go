@@ -36,6 +36,8 @@ type Mapping struct {
 
 	// names holds the indices of the items that each normalised name stands for.
 	names map[string][]int
+	// shared holds the names that different criteria have, and that so stand for none.
+	shared map[string]bool
 }
 
 // Items gives each criterion a key that no other has.
@@ -52,26 +54,38 @@ func Items(criteria []prd.Criterion) []Item {
 	return items
 }
 
-func newMapping(criteria []prd.Criterion) *Mapping {
-	m := &Mapping{Items: Items(criteria), names: map[string][]int{}}
-	ids := map[string]int{}
-	for _, criterion := range criteria {
-		ids[prd.Normalize(criterion.ID)]++
+// spellings lists the names of a criterion, shortest first.
+func spellings(c Item) []string {
+	names := []string{c.Text}
+	if c.ID != "" {
+		names = []string{c.ID, c.Text, c.ID + ": " + c.Text, c.ID + " " + c.Text}
 	}
+	if c.Group != "" {
+		for _, name := range slices.Clone(names) {
+			names = append(names, c.Group+": "+name)
+		}
+	}
+	// The last resort, for one whose every other name is shared.
+	return append(names, fmt.Sprintf("%s (line %d)", c.Text, c.Line))
+}
+
+func newMapping(criteria []prd.Criterion) *Mapping {
+	m := &Mapping{Items: Items(criteria), names: map[string][]int{}, shared: map[string]bool{}}
+	whole := make([]string, len(criteria))
 	for i, c := range criteria {
-		names := []string{c.Text}
-		if c.ID != "" {
-			names = append(names, c.ID+": "+c.Text, c.ID+" "+c.Text)
-			// An id that repeats, as AC-1 does under each story, would let one command prove them all.
-			if ids[prd.Normalize(c.ID)] == 1 {
-				names = append(names, c.ID)
+		whole[i] = prd.Normalize(c.Group) + "\n" + prd.Normalize(c.ID) + "\n" + prd.Normalize(c.Text)
+		for _, name := range spellings(m.Items[i]) {
+			name = prd.Normalize(name)
+			// AC-1 or "Returns 200" under each of two stories: one command must not prove both.
+			if others := m.names[name]; len(others) > 0 && whole[others[0]] != whole[i] {
+				m.shared[name] = true
+			} else if !slices.Contains(others, i) {
+				m.names[name] = append(others, i)
 			}
 		}
-		for _, name := range names {
-			if name = prd.Normalize(name); !slices.Contains(m.names[name], i) {
-				m.names[name] = append(m.names[name], i)
-			}
-		}
+	}
+	for name := range m.shared {
+		delete(m.names, name)
 	}
 	return m
 }
@@ -133,6 +147,10 @@ func (m *Mapping) assign(entries []config.Criterion, source string) {
 		for _, at := range found {
 			item := &m.Items[at]
 			if item.Tags = append(item.Tags, entry.Tags...); entry.Run == "" && entry.SetAside == "" {
+				// Every PRD has an SC-001: another's command must not fill the gap that this map leaves.
+				if !replaced[at] && len(item.Entries) > 0 && !strings.Contains(prd.Normalize(item.Entries[0].Title), prd.Normalize(item.Text)) {
+					item.Entries = nil
+				}
 				continue
 			}
 			if !replaced[at] {
@@ -146,6 +164,9 @@ func (m *Mapping) assign(entries []config.Criterion, source string) {
 func (m *Mapping) orphan(source, title string) string {
 	const quoted = 100
 	name := prd.Normalize(words.Clip(title, 4*quoted))
+	if m.shared[prd.Normalize(title)] {
+		return fmt.Sprintf(`%s: %q names several criteria; tell them apart by id or text, or as "<their heading>: ..."`, source, words.Clip(title, quoted))
+	}
 	var nearest *Item
 	least := 0
 	for i := range m.Items {
@@ -155,9 +176,6 @@ func (m *Mapping) orphan(source, title string) string {
 				nearest, least = &m.Items[i], distance
 			}
 		}
-	}
-	if least == 0 {
-		return fmt.Sprintf("%s: %q is the id of several criteria; map each by its text", source, title)
 	}
 	return fmt.Sprintf("%s: %q matches no criterion; the nearest is %q", source, words.Clip(title, quoted), words.Clip(nearest.Label(), quoted))
 }

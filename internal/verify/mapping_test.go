@@ -22,12 +22,16 @@ func TestASkeletonFitsItsCriteria(t *testing.T) {
 	criterion := rapid.Custom(func(t *rapid.T) prd.Criterion {
 		parts := rapid.SampledFrom([]string{"todo", "a", "A", "<", ">", `"`, `\`, ":", "世界", "=", "#", "[criteria]", "1.5", "\x1b"})
 		return prd.Criterion{
-			ID:   rapid.SampledFrom([]string{"", "", "AC-1", "AC-2", "AC1.2"}).Draw(t, "id"),
-			Text: "x " + strings.Join(rapid.SliceOfN(parts, 0, 3).Draw(t, "text"), " "),
+			ID:    rapid.SampledFrom([]string{"", "", "AC-1", "AC-2", "AC1.2"}).Draw(t, "id"),
+			Group: rapid.SampledFrom([]string{"One", "Two"}).Draw(t, "group"),
+			Text:  "x " + strings.Join(rapid.SliceOfN(parts, 0, 3).Draw(t, "text"), " "),
 		}
 	})
 	testutil.Check(t, 200, func(t *rapid.T) {
 		criteria := rapid.SliceOfN(criterion, 1, 5).Draw(t, "criteria")
+		for i := range criteria {
+			criteria[i].Line = i + 1
+		}
 		file := filepath.Join(dir, "map")
 		defer func() { _ = os.Remove(file) }()
 		if _, err := (&Input{Beside: File{Path: file}}).WriteSkeleton(criteria); err != nil {

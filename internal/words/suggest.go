@@ -23,7 +23,7 @@ func Suggest(name string, known []string) string {
 	case best != "":
 		return fmt.Sprintf("did you mean %q?", best)
 	case len(known) == 0:
-		return "there is none to choose from"
+		return "remove the name: none is defined"
 	case len(known) > maxListed:
 		return "choose from " + strings.Join(known[:maxListed], ", ") + ", ..."
 	}
