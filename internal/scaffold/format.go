@@ -83,7 +83,7 @@ func (d *document) setup(p *project) {
 }
 
 func (d *document) criteria(p *project, nameSetups bool) {
-	var needs []string
+	needs := p.needs
 	for _, c := range p.checks {
 		d.WriteString("\n[criteria." + quote(c.title) + "]\n")
 		d.command(c.run, c.dir, c.env, p.requires)

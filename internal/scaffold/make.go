@@ -30,9 +30,7 @@ func (t *tree) makeProjects(others []*project) []*project {
 		file := t.present(dir, makefiles...)[0]
 		rules := parseMakefile(t.text(".", file))
 		if slices.ContainsFunc(others, func(other *project) bool { return other.dir == dir }) {
-			if rules["test"] != nil || rules["check"] != nil {
-				t.note("%s is left out, since the folder has another project; add its targets if they check more", file)
-			}
+			t.note("%s is left out, since the folder has another project; add its targets if they check more", file)
 			continue
 		}
 		p := &project{toolchain: makeToolchain, dir: dir, requires: map[string]string{"make": "install make"}, manifests: []string{file}}

@@ -180,6 +180,7 @@ func (w *nodeWorkspace) project() *project {
 	for _, pkg := range w.packages() {
 		p.manifests = append(p.manifests, path.Join(pkg.dir, "package.json"))
 		w.addLocalDependencies(p, pkg)
+		w.addCalledPackages(p, pkg)
 		if slices.ContainsFunc(lifecycle, func(name string) bool { return strings.Contains(pkg.Scripts[name], "husky") }) {
 			s.env = map[string]string{"HUSKY": "0"}
 		}
@@ -213,6 +214,10 @@ func (w *nodeWorkspace) addLocalDependencies(p *project, pkg *nodePackage) {
 			p.setup.inputs = append(p.setup.inputs, globsIn(target, "package.json")...)
 		default:
 			p.setup.inputs = append(p.setup.inputs, literal(target))
+			var copied nodePackage
+			if json.Unmarshal([]byte(w.text(target, "package.json")), &copied) == nil && copied.Scripts["build"] != "" {
+				w.note("the install in %s copies %s before it is built; if it needs its build, run that first in the set-up", p.dir, target)
+			}
 		}
 	}
 }

@@ -17,9 +17,7 @@ var lifecycle = []string{"install", "postinstall", "prepare"}
 var (
 	// housekeeping is an install script that makes nothing from the project's source.
 	housekeeping = regexp.MustCompile(`husky|lefthook|simple-git-hooks|patch-package|only-allow|core\.hooksPath|playwright install`)
-	// delegating is a root script that runs those of the members.
-	delegating = regexp.MustCompile(`--workspaces?\b|\s-ws?\b|\bpnpm\b.*\s(-r|--recursive|--filter|-F)\b|\bworkspaces? |\b(turbo|lerna|nx)\b`)
-	runners    = []string{"npm", "pnpm", "yarn", "npm-run-all", "run-s", "run-p"}
+	runners      = []string{"npm", "pnpm", "yarn", "npm-run-all", "run-s", "run-p"}
 )
 
 func (w *nodeWorkspace) checks() []check {
@@ -62,7 +60,7 @@ func (w *nodeWorkspace) commands(name string) []string {
 	delegates := len(w.members) > 0 && delegating.MatchString(w.root.Scripts[name])
 	rootSound := w.sound(w.root, name)
 	switch {
-	case rootSound && delegates && allSound:
+	case rootSound && delegates && allSound && reachesAll(w.root.Scripts[name], name):
 		return []string{own}
 	case len(sound) == 0:
 	case allSound && w.manager == &pnpm:
@@ -75,8 +73,10 @@ func (w *nodeWorkspace) commands(name string) []string {
 			commands = append(commands, shell.Join(w.manager.program, flag, "./"+relative(w.root.dir, member.dir), "run", name))
 		}
 	}
-	if rootSound && !delegates {
+	if rootSound && (!delegates || allSound) {
 		commands = append(commands, own)
+	} else if rootSound && !slices.Contains(lifecycle, name) {
+		w.note("the %s script of %s is left out: it may run a member's that is left out", name, path.Join(w.root.dir, "package.json"))
 	}
 	return commands
 }

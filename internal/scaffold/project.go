@@ -34,6 +34,8 @@ type project struct {
 	name   string
 	setups []string
 	paths  []string
+	// needs holds the titles of other projects' checks that build what it uses.
+	needs []string
 }
 
 type setup struct {

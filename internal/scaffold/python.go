@@ -54,6 +54,8 @@ type pythonProject struct {
 	*tree
 	*project
 	manifest pyproject
+	// suiteRequirements are the requirements files of its folders of tests.
+	suiteRequirements []string
 }
 
 func (t *tree) pythonProjects() []*project {
@@ -61,9 +63,14 @@ func (t *tree) pythonProjects() []*project {
 	dirs := slices.DeleteFunc(t.folders(slices.Concat(pythonManifests, requirementFiles)...), func(dir string) bool {
 		return slices.Contains(testFolders, path.Base(dir)) || slices.Contains([]string{"docs", "doc"}, path.Base(dir))
 	})
+	// A suite's tests import the project above it, so they run in that one's environment.
+	all := slices.Clone(dirs)
+	dirs = slices.DeleteFunc(dirs, func(dir string) bool {
+		return t.isSuite(dir) && slices.ContainsFunc(all, func(other string) bool { return other != dir && within(other, dir) })
+	})
 	taken := map[string]bool{}
 	for _, dir := range dirs {
-		if taken[dir] || t.passesOver(dir) {
+		if taken[dir] || !t.isSuite(dir) && t.passesOver(dir) {
 			continue
 		}
 		manifest, err := t.readPyproject(dir)
@@ -173,10 +180,16 @@ func (p *pythonProject) installWithUV(members []string, pytest bool) {
 	if group := firstGroup(p.manifest.Groups); group != "" && group != "dev" {
 		s.run += " --group " + group
 	}
+	for _, file := range p.suiteRequirements {
+		s.run += "\nuv pip install --python .venv -r " + shell.Quote(relative(p.dir, file))
+	}
 	if pytest && !mentionsPytest.MatchString(p.text(p.dir, "pyproject.toml")) {
 		s.run += "\nuv pip install --python .venv pytest"
 	}
 	s.inputs = append(memberGlobs(p.dir, p.workspace(), "pyproject.toml"), literals(p.present(p.dir, "uv.toml"))...)
+	for _, file := range p.suiteRequirements {
+		p.readRequirements(file)
+	}
 	for _, dir := range append([]string{p.dir}, members...) {
 		p.install(dir, true)
 		manifest, _ := p.readPyproject(dir)
@@ -204,7 +217,10 @@ func (p *pythonProject) installWithUV(members []string, pytest bool) {
 func (p *pythonProject) installWithPip(pytest bool) {
 	p.requires = map[string]string{"python3": "install Python 3"}
 	steps, args := []string{"python3 -m venv .venv"}, []string{}
-	for _, file := range p.present(p.dir, requirementFiles...) {
+	for _, file := range append(p.present(p.dir, requirementFiles...), p.suiteRequirements...) {
+		if slices.Contains(args, relative(p.dir, file)) {
+			continue
+		}
 		args = append(args, "-r", relative(p.dir, file))
 		p.readRequirements(file)
 	}

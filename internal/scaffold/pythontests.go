@@ -16,6 +16,16 @@ var (
 	anyTest     = regexp.MustCompile(`(?m)^\s*(async )?def test`)
 )
 
+func (t *tree) isPythonTest(file string) bool {
+	name := path.Base(file)
+	return path.Ext(name) == ".py" && (strings.HasPrefix(name, "test") || strings.HasSuffix(name, "_test.py")) && anyTest.MatchString(t.text(".", file))
+}
+
+// isSuite reports whether a folder with requirements is one of tests, as opposed to a package or a fixture.
+func (t *tree) isSuite(dir string) bool {
+	return inTests(dir) && !isSample(dir) && len(t.present(dir, pythonManifests...)) == 0 && slices.ContainsFunc(t.under(dir), t.isPythonTest)
+}
+
 // addTests adds the check for one folder's tests, if it has any, and reports whether it needs pytest.
 func (p *pythonProject) addTests(dir string, projects []string) bool {
 	settings := p.manifestText(dir) + "\n" + p.text(dir, "tox.ini")
@@ -28,11 +38,11 @@ func (p *pythonProject) addTests(dir string, projects []string) bool {
 	for _, file := range p.owned(dir, projects) {
 		name := path.Base(file)
 		pytest = pytest || name == "conftest.py"
-		if path.Ext(name) != ".py" || !strings.HasPrefix(name, "test") && !strings.HasSuffix(name, "_test.py") {
-			continue
+		if slices.Contains(requirementFiles, name) && path.Dir(file) != p.dir && p.isSuite(path.Dir(file)) {
+			p.suiteRequirements, pytest = append(p.suiteRequirements, file), pytest || mentionsPytest.MatchString(p.text(".", file))
 		}
-		if text := p.text(".", file); anyTest.MatchString(text) {
-			tests, pytest = append(tests, file), pytest || pytestStyle.MatchString(text)
+		if p.isPythonTest(file) {
+			tests, pytest = append(tests, file), pytest || pytestStyle.MatchString(p.text(".", file))
 		}
 	}
 	if len(tests) == 0 {

@@ -32,7 +32,48 @@ func (t *tree) relate(projects []*project) {
 		if p.toolchain != makeToolchain { // a recipe may call on any project
 			p.setups = setupsFor(p, projects)
 		}
+		p.needs = buildsFor(p, projects)
 	}
+}
+
+// buildsFor lists the last build step of each Node project that p uses: Node loads a package as it finds it.
+func buildsFor(p *project, projects []*project) []string {
+	uses := func(from, other *project) bool {
+		return from.toolchain == nodeToolchain && other.toolchain == nodeToolchain && from.refersTo(other)
+	}
+	var titles []string
+	for _, other := range reach(p, projects, uses)[1:] {
+		// Of two that use each other, only the later can wait.
+		if slices.Contains(reach(other, projects, uses), p) && slices.Index(projects, p) < slices.Index(projects, other) {
+			continue
+		}
+		for _, c := range slices.Backward(other.checks) {
+			if c.prepares {
+				titles = append(titles, c.title)
+				break
+			}
+		}
+	}
+	return titles
+}
+
+// refersTo reports whether a project names another's folder, or a file in it.
+func (p *project) refersTo(other *project) bool {
+	return other.toolchain == p.toolchain && slices.Contains(p.uses, other.dir) ||
+		other.dir != "." && slices.ContainsFunc(p.uses, func(file string) bool { return within(other.dir, file) && !within(p.dir, file) })
+}
+
+// reach lists p, and then the projects that it leads to in any number of steps.
+func reach(p *project, projects []*project, leads func(from, other *project) bool) []*project {
+	reached := []*project{p}
+	for i := 0; i < len(reached); i++ {
+		for _, other := range projects {
+			if !slices.Contains(reached, other) && leads(reached[i], other) {
+				reached = append(reached, other)
+			}
+		}
+	}
+	return reached
 }
 
 // namer hands out names whose ids differ.
@@ -55,20 +96,13 @@ func slug(text string) string {
 
 // setupsFor lists a project's own set-up and those of the projects that it leads to.
 func setupsFor(p *project, projects []*project) []string {
-	reached, names := []*project{p}, []string{}
-	for i := 0; i < len(reached); i++ {
-		from := reached[i]
-		if from.setup != nil {
-			names = append(names, from.name)
-		}
-		for _, other := range projects {
-			used := other.dir != "." && slices.ContainsFunc(from.uses, func(file string) bool { return within(other.dir, file) && !within(from.dir, file) })
-			// Node looks for packages in every node_modules above.
-			inherited := other.toolchain == nodeToolchain && from.toolchain == nodeToolchain && within(other.dir, from.dir)
-			nested := other.toolchain == from.toolchain && slices.Contains(from.uses, other.dir)
-			if (used || inherited || nested) && !slices.Contains(reached, other) {
-				reached = append(reached, other)
-			}
+	names := []string{}
+	for _, reached := range reach(p, projects, func(from, other *project) bool {
+		// Node looks for packages in every node_modules above.
+		return from.refersTo(other) || other.toolchain == nodeToolchain && from.toolchain == nodeToolchain && within(other.dir, from.dir)
+	}) {
+		if reached.setup != nil {
+			names = append(names, reached.name)
 		}
 	}
 	return names

@@ -75,6 +75,13 @@ var cases = map[string]struct {
 		[]string{".venv/bin/python -m pytest"}, []string{"-e '.[test]' pytest", `"src/*.egg-info"`}},
 	"python application": {files{"pyproject.toml": "[project]\ndependencies = [\"b\"]\n", "tests/__init__.py": "", "tests/test_a.py": unitTest, "more/b_test.py": unitTest},
 		[]string{".venv/bin/python -m unittest discover && .venv/bin/python -m unittest discover -s ./more -p '*_test.py'"}, []string{"-r .venv/requirements.txt"}},
+	"python suite with requirements": {files{"requirements.txt": "", "test_a.py": unitTest, "tests/it/requirements.txt": "", "tests/it/test_b.py": unitTest},
+		[]string{".venv/bin/python -m unittest discover && .venv/bin/python -m unittest discover -s ./tests/it"},
+		[]string{"-r requirements.txt -r tests/it/requirements.txt", `inputs = ["requirements.txt", "tests/it/requirements.txt"]`}},
+	"uv suite with requirements": {files{"pyproject.toml": "", "uv.lock": "", "tests/it/requirements.txt": "", "tests/it/test_b.py": pyTest},
+		[]string{".venv/bin/python -m pytest"}, []string{"uv pip install --python .venv -r tests/it/requirements.txt", `"uv.lock", "tests/it/requirements.txt"`}},
+	"python suite alone":   {files{"tests/it/requirements.txt": "", "tests/it/test_b.py": pyTest}, []string{".venv/bin/python -m pytest"}, []string{`dir = "tests/it"`}},
+	"package below tests":  {files{"tests/it/pyproject.toml": "", "tests/it/test_b.py": pyTest}, nil, []string{"if it holds tests, add a criterion"}},
 	"python without tests": {files{"requirements.txt": "", "a.py": ""}, nil, []string{"it has no tests"}},
 	"included and copied requirements": {files{"requirements.txt": "-r deps/base.txt\n./lib[x] # ours\n", "deps/base.txt": "", "test_a.py": unitTest},
 		[]string{".venv/bin/python -m unittest discover"}, []string{`inputs = ["requirements.txt", "deps/base.txt", "lib"]`}},
@@ -88,6 +95,7 @@ var cases = map[string]struct {
 
 	"make": {files{"Makefile": "X := 1\n.PHONY: test\ntest: all\n\t./t\nlint: fmt\n\tvet\nfmt:\n\tgofmt -w .\ncheck:\n\t-./t\n\t@echo done\nall:\n\tcc a.c\n", "test/a": "", "sub/Makefile": "test:\n\t./t\n"},
 		[]string{"make test"}, []string{"lint target of Makefile is left out: it rewrites", "check target of Makefile is left out: it cannot fail"}},
+	"lint beside another": {files{"Makefile": "lint:\n\tvet\n", "package.json": jest}, []string{"npm run test"}, []string{"Makefile is left out"}},
 	"make without tests":  {files{"Makefile": "all: a.o\n"}, []string{"make all"}, nil},
 	"make beside another": {files{"Makefile": "test:\n\tjest\n", "package.json": jest}, []string{"npm run test"}, []string{"Makefile is left out"}},
 }

@@ -117,12 +117,19 @@ func (t *tree) folders(names ...string) []string {
 
 // passesOver reports, and remembers, that a manifest's folder is a fixture or an example.
 func (t *tree) passesOver(dir string) bool {
-	inTests := slices.ContainsFunc(strings.Split(path.Dir(dir), "/"), func(part string) bool { return slices.Contains(testFolders, part) })
-	if !inTests && !isSample(dir) {
+	switch {
+	case isSample(dir):
+		t.passedOver = append(t.passedOver, dir)
+	case inTests(path.Dir(dir)):
+		t.note("the project in %s is left out, since one below a test folder is often a fixture; if it holds tests, add a criterion for them", dir)
+	default:
 		return false
 	}
-	t.passedOver = append(t.passedOver, dir)
 	return true
+}
+
+func inTests(dir string) bool {
+	return slices.ContainsFunc(strings.Split(dir, "/"), func(part string) bool { return slices.Contains(testFolders, part) })
 }
 
 func isSample(dir string) bool {
