@@ -35,7 +35,12 @@ func (a *app) withHooks(use func(*hook.Folder, *hooksJSON) error) func(*cobra.Co
 				return err
 			}
 			out := hooksJSON{Schema: render.Schema, Dir: folder.Dir}
-			if err := use(folder, &out); err != nil || !a.wantsJSON() {
+			err = use(folder, &out)
+			// On standard error, so that neither --quiet nor --json hides it.
+			for _, file := range folder.Saved {
+				_, _ = fmt.Fprintf(a.stderr, "preflight: warning: a hook had been edited, and those edits no longer run; its copy is %s\n", render.Safe(file))
+			}
+			if err != nil || !a.wantsJSON() {
 				return err
 			}
 			return render.JSONLine(a.stdout, out)

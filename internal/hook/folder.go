@@ -27,7 +27,9 @@ type Folder struct {
 	Shared bool
 	// InWorkingTree is set for a folder whose files git would track.
 	InWorkingTree bool
-	repo          *git.Repo
+	// Saved lists the copies of edited hooks that Install and Uninstall have made.
+	Saved []string
+	repo  *git.Repo
 }
 
 // OpenFolder finds the hooks folder, honouring core.hooksPath.

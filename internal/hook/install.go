@@ -50,6 +50,9 @@ func (f *Folder) Install(binary string) (changed bool, err error) {
 		if bytes.Equal(startOf(file), text) && Runnable(file) {
 			continue
 		}
+		if err := f.saveEdits(name); err != nil {
+			return changed, err
+		}
 		moved := !f.Installed(name) && fsutil.Exists(file)
 		if moved {
 			if err := os.Rename(file, keptPath(f.Dir, name)); err != nil {
@@ -101,6 +104,9 @@ func (f *Folder) Uninstall() (removed, restored []Name, err error) {
 			continue
 		}
 		if err := f.writable(); err != nil {
+			return removed, restored, err
+		}
+		if err := f.saveEdits(name); err != nil {
 			return removed, restored, err
 		}
 		if kept != "" {
