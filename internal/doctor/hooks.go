@@ -88,6 +88,10 @@ func (e *exam) ownHook(folder *hook.Folder, name hook.Name) hookFault {
 		fields, _ := shell.Fields(string(match[1]), e.repo.Env.Get)
 		binary = strings.Join(fields, " ")
 	}
+	if folder.Edited(name) {
+		return hookFault{Warning, "it has been edited: lines after its exec never run, and those before may keep preflight from running",
+			"preflight install saves a copy and writes it anew; put your own lines in an executable " + string(name) + ".before-preflight beside it"}
+	}
 	if hook.Runnable(binary) {
 		return hookFault{}
 	}
@@ -121,7 +125,16 @@ func (e *exam) managedHook(folder *hook.Folder, manager *hook.Manager, name hook
 		}
 		return hookFault{Fault, manager.Name + " would call preflight, but has not installed this hook", mend}
 	}
-	return e.checkCall(text.String(), name)
+	var flaw hookFault
+	switch manager.Name {
+	case "husky":
+		flaw = scriptFlaw(text.String(), name, true) // husky runs sh -e
+	case "lefthook":
+		flaw = lefthookFlaw(e.settings(manager.Files), name)
+	default:
+		flaw = pluginFlaw(e.settings(manager.Files), name)
+	}
+	return worst(flaw, e.checkCall(text.String(), name))
 }
 
 func (e *exam) foreignHook(folder *hook.Folder, name hook.Name, install string) hookFault {
@@ -138,9 +151,19 @@ func (e *exam) foreignHook(folder *hook.Folder, name hook.Name, install string) 
 	case !hook.Runnable(file):
 		return hookFault{Fault, notExecutable, quoting.Join("chmod", "+x", file)}
 	case linked:
-		text = filepath.Base(target)
+		return e.checkCall(filepath.Base(target), name)
 	}
-	return e.checkCall(text, name)
+	return worst(scriptFlaw(text, name, false), e.checkCall(text, name))
+}
+
+// worst returns the first fault, or else the first warning.
+func worst(faults ...hookFault) hookFault {
+	for _, status := range []Status{Fault, Warning} {
+		if i := slices.IndexFunc(faults, func(f hookFault) bool { return f.status == status }); i >= 0 {
+			return faults[i]
+		}
+	}
+	return hookFault{}
 }
 
 // calls reports whether a script or a manager's settings run preflight for a hook.

@@ -36,6 +36,8 @@ func (e *exam) checkIsolation(ctx context.Context) {
 	if len(e.config.Criteria) > 0 {
 		e.checkManifests()
 		e.checkVariables()
+		e.checkLinkedPrograms()
+		e.checkGlobalPackages()
 		e.checkPython(ctx)
 	}
 	if len(e.findings) == before {

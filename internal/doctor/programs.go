@@ -13,7 +13,6 @@ import (
 	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/fsutil"
 	"github.com/preflight/preflight/internal/proc"
-	"github.com/preflight/preflight/internal/shell"
 	"github.com/preflight/preflight/internal/words"
 )
 
@@ -22,15 +21,17 @@ type command struct {
 	*config.Command
 	name    string
 	isSetup bool
+	// follows is set if a criterion runs before it, and may make files for it.
+	follows bool
 }
 
 func (e *exam) commands() []command {
 	var commands []command
 	for i := range e.config.Setups {
-		commands = append(commands, command{&e.config.Setups[i].Command, "the set-up " + e.config.Setups[i].Name, true})
+		commands = append(commands, command{&e.config.Setups[i].Command, "the set-up " + e.config.Setups[i].Name, true, false})
 	}
 	for i := range e.config.Criteria {
-		commands = append(commands, command{&e.config.Criteria[i].Command, e.config.Criteria[i].ID, false})
+		commands = append(commands, command{&e.config.Criteria[i].Command, e.config.Criteria[i].ID, false, len(e.config.Criteria[i].Needs) > 0})
 	}
 	return commands
 }
@@ -78,10 +79,11 @@ func (e *exam) checkPrograms(ctx context.Context) {
 	env, inside := e.outsideEnv()
 	found, reported := []string{"sh"}, map[string]bool{}
 	for _, c := range e.commands() {
+		e.checkDir(c)
 		if _, setsPath := c.Env["PATH"]; setsPath {
 			continue // only its run can tell
 		}
-		for _, name := range slices.Concat(slices.Sorted(maps.Keys(c.Requires)), shell.Inspect(c.Run).Programs) {
+		for _, name := range slices.Concat(slices.Sorted(maps.Keys(c.Requires)), lookedUp(c.Run)) {
 			remedy, required := c.Requires[name]
 			switch _, onPath := env.LookPath(name, ""); {
 			case onPath:
@@ -98,6 +100,33 @@ func (e *exam) checkPrograms(ctx context.Context) {
 	}
 	slices.Sort(found)
 	e.ok("found %s", words.List(slices.Compact(found)))
+}
+
+// checkDir looks for the folder that a command runs in.
+func (e *exam) checkDir(c command) {
+	dir := path.Clean(c.Dir)
+	if dir == "." || e.files.HasDir(dir) {
+		return
+	}
+	for above := dir; above != path.Dir(above); above = path.Dir(above) {
+		if entry, tracked := e.files.Find(above); tracked && !entry.IsFile() {
+			return // a submodule or a symlink
+		}
+	}
+	shared := e.config.Snapshot
+	brought := slices.Concat(shared.Keep, shared.Copy, shared.Link)
+	mayBeMade := c.follows
+	for _, setup := range e.config.Setups {
+		brought, mayBeMade = append(brought, setup.Keep...), mayBeMade || len(setup.Keep) == 0 && !c.isSetup
+	}
+	if brought.Match(dir) || slices.ContainsFunc(brought, func(glob string) bool { return strings.HasPrefix(glob, dir+"/") }) {
+		return
+	}
+	status := Fault
+	if mayBeMade {
+		status = Warning
+	}
+	e.add(status, fmt.Sprintf("%s runs in %s, which is no folder of the staged tree", c.name, dir), "correct its dir, or git add that folder")
 }
 
 // inSnapshot reports whether the snapshot may hold a program, at its path from

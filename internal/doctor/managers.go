@@ -1,0 +1,137 @@
+package doctor
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/preflight/preflight/internal/hook"
+)
+
+// table is a mapping in a hook manager's settings.
+type table = map[string]any
+
+const printedLines = "preflight install prints the lines to use"
+
+// settings reads a manager's YAML files, each laid over those before it.
+func (e *exam) settings(files []string) table {
+	all := table{}
+	for _, file := range files {
+		var one table
+		if data, err := os.ReadFile(filepath.Join(e.repo.Root, file)); err == nil && yaml.Unmarshal(data, &one) == nil {
+			overlay(all, one)
+		}
+	}
+	return all
+}
+
+func overlay(below, above table) {
+	for key, value := range above {
+		old, wasTable := below[key].(table)
+		oldList, _ := below[key].([]any)
+		if inner, ok := value.(table); ok && wasTable {
+			overlay(old, inner)
+		} else if list, ok := value.([]any); ok && key == "jobs" {
+			below[key] = append(oldList, list...)
+		} else {
+			below[key] = value
+		}
+	}
+}
+
+// tables lists the mappings in a list, or among a mapping's values.
+func tables(value any) []table {
+	items, _ := value.([]any)
+	named, _ := value.(table)
+	for _, key := range slices.Sorted(maps.Keys(named)) {
+		items = append(items, named[key])
+	}
+	var found []table
+	for _, item := range items {
+		if t, ok := item.(table); ok {
+			found = append(found, t)
+		}
+	}
+	return found
+}
+
+// lefthookJobs lists the jobs of a hook or a group, each with the settings that it inherits.
+func lefthookJobs(parent, inherited table) []table {
+	var jobs []table
+	for _, own := range append(tables(parent["commands"]), tables(parent["jobs"])...) {
+		job := maps.Clone(inherited)
+		maps.Copy(job, own)
+		if group, ok := own["group"].(table); ok {
+			jobs = append(jobs, lefthookJobs(group, job)...)
+		} else {
+			jobs = append(jobs, job)
+		}
+	}
+	return jobs
+}
+
+// lefthookFlaw says why lefthook may let a hook pass without preflight's consent.
+func lefthookFlaw(settings table, name hook.Name) hookFault {
+	flaw := hookFault{Fault, "lefthook's settings name preflight, but not in a job of this hook", printedLines}
+	section, _ := settings[string(name)].(table)
+	for _, job := range lefthookJobs(section, section) {
+		if run, _ := job["run"].(string); calls(run, name) {
+			if flaw = jobFlaw(job, run, name); flaw.status == "" {
+				break
+			}
+		}
+	}
+	return flaw
+}
+
+func jobFlaw(job table, run string, name hook.Name) hookFault {
+	flaws := []hookFault{scriptFlaw(run, name, false)}
+	add := func(status Status, why string) {
+		flaws = append(flaws, hookFault{status, "lefthook's job for preflight " + why, printedLines})
+	}
+	for _, key := range []string{"glob", "exclude", "file_types", "root"} {
+		if job[key] != nil {
+			add(Fault, "has "+key+", so it is skipped when no file matches")
+		}
+	}
+	if job["skip"] == true {
+		add(Fault, "has skip: true")
+	}
+	if name == hook.PrePush && job["use_stdin"] != true {
+		add(Fault, "lacks use_stdin: true, so it sees no ref to judge")
+	}
+	for _, key := range []string{"skip", "only", "exclude_tags"} {
+		if _, isSwitch := job[key].(bool); job[key] != nil && !isSwitch {
+			add(Warning, "has "+key+", so it may not run")
+		}
+	}
+	if name != hook.PreMergeCommit && (job["files"] == nil || !strings.Contains(run, "{files}")) {
+		add(Warning, "lacks files and {files}, so it is skipped when lefthook sees no changed file")
+	}
+	return worst(flaws...)
+}
+
+// pluginFlaw says why pre-commit or prek would skip the whole gate for a hook.
+func pluginFlaw(settings table, name hook.Name) (flaw hookFault) {
+	for _, repo := range tables(settings["repos"]) {
+		for _, entry := range tables(repo["hooks"]) {
+			if id, _ := entry["id"].(string); !callsGate(id, name) {
+				continue
+			}
+			stages, limited := entry["stages"].([]any)
+			switch older := strings.TrimPrefix(string(name), "pre-"); {
+			case limited && !slices.Contains(stages, any(string(name))) && !slices.Contains(stages, any(older)):
+				flaw = hookFault{Fault, "the stages of preflight's entry leave this hook out", "remove stages from that entry"}
+			case entry["always_run"] == false:
+				flaw = hookFault{Fault, "preflight's entry is skipped when no file matches", "remove always_run from that entry"}
+			default:
+				return hookFault{}
+			}
+		}
+	}
+	return flaw
+}
