@@ -100,14 +100,9 @@ func (j *judgment) digest(ctx context.Context, in *inputs) (fsutil.Digest, error
 		}))
 	}
 	for _, name := range variables {
-		if !slices.Contains([]string{"PATH", "PWD", "_", "SHLVL", runningVariable}, name) && !slices.Contains(searchVariables, name) {
+		// The programs stand for PATH, which differs between a terminal, an editor and a hook.
+		if !slices.Contains([]string{"PATH", "PWD", "_", "SHLVL", runningVariable}, name) {
 			digest.Add(name, j.env.Get(name))
-		}
-	}
-	// The programs stand for PATH, which differs between a terminal, an editor and a hook.
-	for _, name := range searchVariables {
-		if name != "PATH" {
-			digest.Add(name, j.reroot(j.env.Get(name), ""))
 		}
 	}
 	in.programs = j.programsOf(in)

@@ -23,6 +23,12 @@ func (d *docket) computeKey(ctx context.Context, c *claim) error {
 		return err
 	}
 	digest.Add(c.ID, preflight.Version)
+	// Not for a set-up too, or each switch between a terminal and an editor would reinstall.
+	for _, name := range searchVariables {
+		if name != "PATH" {
+			digest.Add(name, d.reroot(d.env.Get(name), ""))
+		}
+	}
 	if err := d.addSnapshot(ctx, digest, func(string) bool { return true }); err != nil {
 		return err
 	}
