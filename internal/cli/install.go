@@ -24,6 +24,8 @@ type hooksJSON struct {
 	Dir       string `json:"dir"`
 	Manager   string `json:"manager"`
 	Lines     string `json:"lines"`
+	// Saved lists the copies of hooks that the user had edited.
+	Saved []string `json:"saved"`
 }
 
 // withHooks runs a command on the hooks folder, and prints its JSON if that was asked for.
@@ -36,14 +38,17 @@ func (a *app) withHooks(use func(*hook.Folder, *hooksJSON) error) func(*cobra.Co
 			}
 			out := hooksJSON{Schema: render.Schema, Dir: folder.Dir}
 			err = use(folder, &out)
-			// On standard error, so that neither --quiet nor --json hides it.
-			for _, file := range folder.Saved {
+			if out.Saved = append([]string{}, folder.Saved...); a.wantsJSON() {
+				if err != nil {
+					return err
+				}
+				return render.JSONLine(a.stdout, out)
+			}
+			// On standard error, so that --quiet does not hide it.
+			for _, file := range out.Saved {
 				_, _ = fmt.Fprintf(a.stderr, "preflight: warning: a hook had been edited, and those edits no longer run; its copy is %s\n", render.Safe(file))
 			}
-			if err != nil || !a.wantsJSON() {
-				return err
-			}
-			return render.JSONLine(a.stdout, out)
+			return err
 		})
 	}
 }

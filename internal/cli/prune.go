@@ -40,7 +40,16 @@ the snapshots of repositories that are gone. A snapshot in use is never removed.
 			if err != nil || age < 0 {
 				return usageError(cmd, "--older-than takes a length of time such as 12h or 7d, not %q", olderThan)
 			}
-			return a.open(cmd.Context(), func(repo *git.Repo) error { return a.prune(repo, time.Now().Add(-age), all, all || snapshots) })
+			// The snapshots of a repository that is gone can be pruned from anywhere.
+			commonDir := ""
+			err = a.open(cmd.Context(), func(repo *git.Repo) error {
+				commonDir = repo.CommonDir
+				return nil
+			})
+			if err != nil && (all || snapshots || !errors.Is(err, git.ErrNoRepository)) {
+				return err
+			}
+			return a.prune(commonDir, time.Now().Add(-age), all, all || snapshots)
 		},
 	}
 	cmd.Flags().StringVar(&olderThan, "older-than", "30d", "remove what is older than `AGE`")
@@ -49,15 +58,19 @@ the snapshots of repositories that are gone. A snapshot in use is never removed.
 	return cmd
 }
 
-func (a *app) prune(repo *git.Repo, before time.Time, allEvidence, ownSnapshots bool) error {
+func (a *app) prune(commonDir string, before time.Time, allEvidence, ownSnapshots bool) error {
 	limits := snapshot.Pruning{Before: before, Size: snapshot.MaxSize}
 	if ownSnapshots {
-		limits.Repository = repo.CommonDir
+		limits.Repository = commonDir
 	}
 	if allEvidence {
 		before = time.Now().Add(time.Hour)
 	}
-	evidence, evidenceErr := store.Open(repo.CommonDir).Prune(before, store.MaxSize)
+	var evidence store.Pruned
+	var evidenceErr error
+	if commonDir != "" {
+		evidence, evidenceErr = store.Open(commonDir).Prune(before, store.MaxSize)
+	}
 	snapshots, snapshotErr := snapshot.Prune(a.env, limits)
 	if err := errors.Join(evidenceErr, snapshotErr); err != nil {
 		return err
@@ -72,7 +85,9 @@ func (a *app) prune(repo *git.Repo, before time.Time, allEvidence, ownSnapshots 
 	tell := func(what string, p prunedJSON) {
 		a.say("%s: removed %d (%s), kept %d (%s)", what, p.Removed, words.Size(p.Freed), p.Kept, words.Size(p.Size))
 	}
-	tell("Evidence", prunedJSON(evidence))
+	if commonDir != "" {
+		tell("Evidence", prunedJSON(evidence))
+	}
 	tell("Snapshots", prunedJSON(snapshots))
 	return nil
 }

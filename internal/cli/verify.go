@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -179,6 +181,12 @@ func (a *app) writeVerification(ctx context.Context, repo *git.Repo, report *pre
 	logs, err := verify.ExportLogs(report, store.Open(repo.CommonDir), dir)
 	if err != nil {
 		return err
+	}
+	for _, log := range slices.Sorted(maps.Keys(logs))[:min(1, len(logs))] {
+		if name, inside := fsutil.Within(repo.Root, log); inside && repo.Ignored(ctx, filepath.ToSlash(name)) {
+			message := "git ignores the logs' folder, so a committed document would cite logs that others lack; choose another with --evidence-dir"
+			report.Notices = append(report.Notices, preflight.Issue{Check: "verify", Finding: preflight.Finding{Message: message}})
+		}
 	}
 	return input.WriteDocument(ctx, repo, report, logs, render.Verification(report, input, feature, time.Now()))
 }

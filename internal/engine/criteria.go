@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
 
@@ -117,6 +118,9 @@ func (d *docket) conclude(ctx context.Context, c *claim) error {
 	} else if deciding.failed() && deciding.evidence != nil {
 		result.Command, result.Excerpt = deciding.evidence.Command, deciding.excerpt
 		result.Hints = append(result.Hints, d.untrackedHints(ctx, deciding)...)
+		if lacking := d.lackingCopies(); len(lacking) > 0 {
+			result.Hints = append(result.Hints, "snapshot.copy names "+words.List(lacking)+", which this working tree lacks")
+		}
 	}
 	if deciding.ran {
 		d.settled[c.key] = *result

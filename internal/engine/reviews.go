@@ -89,7 +89,7 @@ func (j *judgment) hear(ctx context.Context, all []summons, failOn preflight.Sev
 			result.Reason = "no reviewer is configured"
 			result.Hints = []string{
 				"add these lines to " + config.FileName + ", and commit it:", "  [reviews." + name + "]",
-				`  run = "COMMAND"  # prints SARIF or JSON findings; or waive = "why"`,
+				`  run = "COMMAND THAT PRINTS SARIF OR JSON"  # or waive = "why"`,
 			}
 		case reviewer.Waive != "":
 			result.Status, result.Reason = preflight.SetAside, "waived: "+reviewer.Waive

@@ -9,9 +9,11 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/fsutil"
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/shell"
+	"github.com/preflight/preflight/internal/snapshot"
 )
 
 const (
@@ -107,4 +109,12 @@ func (d *docket) candidates(a *attempt) []string {
 
 func isNew(file git.FileStatus) bool {
 	return file.Untracked() || file.Index == 'A' || file.Disk == 'A'
+}
+
+// lackingCopies lists the entries of snapshot.copy that brought nothing, as in a new worktree.
+func (d *docket) lackingCopies() []string {
+	return slices.DeleteFunc(slices.Clone(d.target.Config.Snapshot.Copy), func(name string) bool {
+		return fsutil.Exists(filepath.Join(d.slot.Dir, name)) ||
+			slices.ContainsFunc(d.slot.Brought.Copied, func(file snapshot.Copy) bool { return config.Globs{name}.Match(file.Path) })
+	})
 }

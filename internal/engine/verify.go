@@ -127,9 +127,13 @@ func (v *verification) resultsOf(item *verify.Item, byID map[string]*claim) []pr
 		blank.Status, blank.Reason = preflight.Unmapped, "it has no command"
 		blank.Findings = []preflight.Finding{{File: v.input.PRD.Name, Line: item.Line, Message: "no command proves: " + item.Label()}}
 		blank.Hints = []string{
-			"write the check, in " + v.input.MapFile().Name + " (preflight verify --init starts that file);",
+			"write the check, in " + v.input.MapFile().Name + ";",
 			"  or reword the criterion so that a command can prove it;",
-			`  or move it to evaluation, with evaluation = "why"; or strike it, with struck = "why"`,
+			`  or move it to evaluation there: { evaluation = "why" };`,
+			`  or strike it there: { struck = "why" }`,
+		}
+		if v.input.MapFile().Text == nil {
+			blank.Hints = append(blank.Hints, "the same command with --init starts that file")
 		}
 		return []preflight.Result{blank}
 	}

@@ -18,6 +18,9 @@ import (
 // OldestVersion is the oldest git that the tests run on.
 const OldestVersion = "2.33"
 
+// ErrNoRepository is part of the error of [Open] outside any repository.
+var ErrNoRepository = errors.New("no repository")
+
 // Repo is the user's repository. It is safe for concurrent use.
 type Repo struct {
 	// Root is the top of the working tree; empty in a bare repository.
@@ -115,7 +118,7 @@ func notARepository(err error, dir string) error {
 	failure, ok := errors.AsType[*Error](err)
 	switch {
 	case ok && strings.Contains(failure.Stderr, "not a git repository"):
-		return &preflight.Error{Message: dir + " is not in a git repository", Hint: "change to one, name one with -C DIR, or run git init"}
+		return errors.Join(&preflight.Error{Message: dir + " is not in a git repository", Hint: "change to one, name one with -C DIR, or run git init"}, ErrNoRepository)
 	case ok && strings.Contains(failure.Stderr, "safe.directory"):
 		return &preflight.Error{Message: err.Error(), Hint: "if you trust it, run git config --global --add safe.directory DIR"}
 	}

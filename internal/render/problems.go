@@ -143,7 +143,9 @@ func placed(finding preflight.Finding, text string) string {
 func labelledLines(label string, texts ...string) []string {
 	var lines []string
 	for _, text := range texts {
-		if text != "" {
+		if strings.HasPrefix(text, " ") { // it goes on from the one before
+			lines = append(lines, strings.Repeat(" ", len(label))+text)
+		} else if text != "" {
 			lines = append(lines, label+": "+text)
 		}
 	}
