@@ -143,7 +143,7 @@ func placed(finding preflight.Finding, text string) string {
 func labelledLines(label string, texts ...string) []string {
 	var lines []string
 	for _, text := range texts {
-		if strings.HasPrefix(text, " ") { // it goes on from the one before
+		if len(lines) > 0 && strings.HasPrefix(text, " ") { // it goes on from the one before
 			lines = append(lines, strings.Repeat(" ", len(label))+text)
 		} else if text != "" {
 			lines = append(lines, label+": "+text)
