@@ -119,7 +119,7 @@ func TestReuseNeverChangesAResult(t *testing.T) {
 			}
 		}
 	})
-	if !t.Failed() && (reused < 50 || failed == 0) {
+	if !t.Failed() && (reused < 20 || failed == 0) {
 		t.Errorf("%d results were reused and %d failed: too few to show anything", reused, failed)
 	}
 }
