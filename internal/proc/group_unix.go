@@ -20,6 +20,7 @@ func startGroup(cmd *exec.Cmd) (group, error) {
 	// A new session has no terminal, so a password prompt fails at once
 	// instead of stopping the process until its timeout.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	dieWithUs(cmd.SysProcAttr)
 	if err := reaper.start(); err != nil {
 		return 0, err
 	}
