@@ -15,7 +15,7 @@ const module = "github.com/preflight/preflight/"
 
 // layers is the order of docs/architecture.md. A package imports only those before it.
 var layers = []string{
-	"preflight", "internal/words", "internal/fsutil", "config", "internal/proc", "internal/shell", "internal/secret",
+	"preflight", "internal/words", "internal/claimid", "internal/fsutil", "config", "internal/proc", "internal/shell", "internal/secret",
 	"internal/git", "internal/store", "internal/own", "internal/lex", "internal/scan",
 	"internal/markdown", "internal/prd", "internal/review", "internal/verify", "internal/snapshot", "internal/hygiene", "internal/subject",
 	"internal/engine", "internal/gate", "internal/render", "internal/hook", "internal/scaffold", "internal/doctor", "internal/cli", "hooks", "cmd",

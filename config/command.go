@@ -3,7 +3,8 @@ package config
 import (
 	"fmt"
 	"strings"
-	"unicode"
+
+	"github.com/preflight/preflight/internal/claimid"
 )
 
 // fields returns the readers of the keys that criteria and set-ups share.
@@ -83,7 +84,7 @@ func (c *Config) readSetups(table value) {
 		if !entry.isTable() {
 			entry.fail("must be a table", "give the set-up a name, as in [setup.deps], and put run under it")
 		}
-		if !validID(setup.Name) {
+		if !claimid.Valid(setup.Name) {
 			entry.fail("is not a valid name", "use letters, digits, - and _")
 		}
 		known := setup.fields()
@@ -93,13 +94,4 @@ func (c *Config) readSetups(table value) {
 		setup.requireRun(entry)
 		c.Setups = append(c.Setups, setup)
 	}
-}
-
-func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
-
-// validID keeps ids usable in a comma-separated flag.
-func validID(id string) bool {
-	return id != "" && id[0] != '-' && !strings.ContainsFunc(id, func(r rune) bool {
-		return !isWordRune(r) && !strings.ContainsRune("-_.", r)
-	})
 }

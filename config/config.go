@@ -6,8 +6,6 @@ package config
 import (
 	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/preflight/preflight/preflight"
@@ -130,19 +128,6 @@ type Criterion struct {
 	// evaluation, or Struck.
 	SetAside string
 	Struck   bool
-}
-
-// partMark joins an id and the number of a later command. A claim with several
-// commands is a criterion for each, and each needs the one before.
-const partMark = "#"
-
-// PartID returns the id of a claim's nth command, from the second on.
-func PartID(claim string, n int) string { return claim + partMark + strconv.Itoa(n) }
-
-// ClaimID returns the id of the claim that a criterion's id belongs to.
-func ClaimID(id string) string {
-	claim, _, _ := strings.Cut(id, partMark)
-	return claim
 }
 
 // Default is the configuration of a repository that has no file.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/preflight/preflight/internal/claimid"
 	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
@@ -23,7 +24,7 @@ func (c *Config) readCriteria(entries []value, inMap bool) {
 	// last holds, by id in lower case, the index of each claim's last command.
 	last := map[string]int{}
 	for i := range c.Criteria {
-		last[strings.ToLower(ClaimID(c.Criteria[i].ID))] = i
+		last[strings.ToLower(claimid.Whole(c.Criteria[i].ID))] = i
 	}
 	earlier := len(c.Criteria)
 	needs := make([]value, earlier)
@@ -47,7 +48,7 @@ func (c *Config) readCriteria(entries []value, inMap bool) {
 		c.Criteria, needs = append(c.Criteria, d.Criterion), append(needs, d.needs)
 		for n := 1; n < len(d.commands); n++ {
 			part := d.Criterion
-			part.ID, part.Run, part.Needs = PartID(d.ID, n+1), d.commands[n], []string{c.Criteria[len(c.Criteria)-1].ID}
+			part.ID, part.Run, part.Needs = claimid.Part(d.ID, n+1), d.commands[n], []string{c.Criteria[len(c.Criteria)-1].ID}
 			c.Criteria, needs = append(c.Criteria, part), append(needs, entry)
 		}
 		last[id] = len(c.Criteria) - 1
@@ -57,7 +58,7 @@ func (c *Config) readCriteria(entries []value, inMap bool) {
 
 func (c *Config) readCriterion(entry value, inMap bool) draft {
 	d := draft{Criterion: Criterion{
-		ID:      Slug(entry.name()),
+		ID:      claimid.Slug(entry.name()),
 		Title:   strings.TrimSpace(entry.name()),
 		Command: Command{Timeout: defaultTimeout},
 		Stages:  []preflight.Stage{preflight.Commit, preflight.Push},
@@ -111,16 +112,9 @@ func (v value) commands(inMap bool) []string {
 	return commands
 }
 
-// Slug makes an id of a claim's words. It keeps letters and digits of any script.
-func Slug(text string) string {
-	return strings.ToLower(strings.Join(strings.FieldsFunc(text, func(r rune) bool {
-		return !isWordRune(r) || r == '\uFE0F' // an emoji's selector counts as a mark
-	}), "-"))
-}
-
 func (v value) id() string {
 	id := strings.TrimSpace(v.string())
-	if !validID(id) {
+	if !claimid.Valid(id) {
 		v.fail(fmt.Sprintf("cannot be %q", id), "use letters, digits, - and _")
 	}
 	return id
@@ -175,7 +169,7 @@ func (c *Config) resolveNeeds(last map[string]int, needs []value, from int) {
 		trail = append(trail, ids[i])
 		for n, need := range c.Criteria[i].Needs {
 			j, ok := last[strings.ToLower(need)]
-			if ClaimID(ids[i]) != ids[i] {
+			if claimid.Whole(ids[i]) != ids[i] {
 				j, ok = i-1, true
 			} else if !ok {
 				j, ok = titles[need]

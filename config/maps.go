@@ -2,8 +2,6 @@ package config
 
 import (
 	"slices"
-
-	"github.com/BurntSushi/toml"
 )
 
 // copyMark tells apart the criteria of maps that would have the same id.
@@ -23,13 +21,4 @@ func (c *Config) WithMap(data []byte) (*Config, error) {
 		return nil, root.doc.err
 	}
 	return &merged, nil
-}
-
-// MapOf writes a map of claims and their commands. A claim that repeats gets a list of them.
-func MapOf(entries [][2]string) ([]byte, error) {
-	criteria := map[string][]string{}
-	for _, entry := range entries {
-		criteria[entry[0]] = append(criteria[entry[0]], entry[1])
-	}
-	return toml.Marshal(map[string]map[string][]string{"criteria": criteria})
 }

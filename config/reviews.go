@@ -3,6 +3,8 @@ package config
 import (
 	"slices"
 	"strings"
+
+	"github.com/preflight/preflight/internal/claimid"
 )
 
 // readReviews comes after the set-ups and the criteria are read.
@@ -13,7 +15,7 @@ func (c *Config) readReviews(entries []value) {
 		switch {
 		case !entry.isTable():
 			entry.fail("must be a table", "give the reviewer a name, as in [reviews.code-reviewer], and put run under it")
-		case !validID(review.Name):
+		case !claimid.Valid(review.Name):
 			entry.fail("is not a valid name", "use letters, digits, - and _")
 		case c.Review(review.Name) != nil, slices.ContainsFunc(c.Criteria, sameID):
 			entry.fail("has the id of another reviewer or of a criterion", "rename one of the two")

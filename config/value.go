@@ -7,7 +7,6 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -143,23 +142,12 @@ func (v value) bool() bool {
 func (v value) duration() time.Duration {
 	var duration time.Duration
 	if v.isString() {
-		duration, _ = ParseDuration(v.string())
+		duration, _ = words.ParseDuration(v.string())
 	}
 	if duration <= 0 {
 		v.fail("must be a length of time above zero", fmt.Sprintf(`give it a unit, in quotes: %s = "90s", "2m", "1h" or "7d"`, v.name()))
 	}
 	return duration
-}
-
-// ParseDuration reads a length of time as the configuration writes it: "90s", "2m", "1h30m" or "7d".
-func ParseDuration(text string) (time.Duration, error) {
-	text = strings.ToLower(strings.Join(strings.Fields(text), ""))
-	if count, ok := strings.CutSuffix(text, "d"); ok {
-		if days, err := strconv.ParseUint(count, 10, 16); err == nil {
-			return time.Duration(days) * 24 * time.Hour, nil
-		}
-	}
-	return time.ParseDuration(text)
 }
 
 func (v value) regexps() []*regexp.Regexp {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/render"
 	"github.com/preflight/preflight/internal/snapshot"
@@ -36,7 +35,7 @@ the snapshots of repositories that are gone. A snapshot in use is never removed.
   preflight prune --snapshots`,
 		Args: exactly(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			age, err := config.ParseDuration(olderThan)
+			age, err := words.ParseDuration(olderThan)
 			if err != nil || age < 0 {
 				return usageError(cmd, "--older-than takes a length of time such as 12h or 7d, not %q", olderThan)
 			}

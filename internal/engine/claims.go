@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/claimid"
 	"github.com/preflight/preflight/internal/fsutil"
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/snapshot"
@@ -93,7 +94,7 @@ func (j *judgment) docketOf(criteria []config.Criterion) (*docket, error) {
 		c.withGit = c.DependsOnGit || c.inputs.readsGit(d.refs)
 		c.result = preflight.Result{
 			ID: c.ID, Kind: preflight.KindCriterion, Title: c.Title, Command: c.Run,
-			Level: j.level(c.ID, c.Levels.At(j.target.Stage, preflight.Block)), Rerun: j.rerun(config.ClaimID(c.ID)),
+			Level: j.level(c.ID, c.Levels.At(j.target.Stage, preflight.Block)), Rerun: j.rerun(claimid.Whole(c.ID)),
 		}
 		if c.withGit && j.target.Stage == preflight.Push && j.target.Base != "" && j.Base == "" {
 			c.result.Rerun += " --base " + git.Short(j.target.Base)

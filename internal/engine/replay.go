@@ -14,6 +14,7 @@ import (
 	"github.com/preflight/preflight/internal/hygiene"
 	"github.com/preflight/preflight/internal/proc"
 	"github.com/preflight/preflight/internal/review"
+	"github.com/preflight/preflight/internal/verify"
 	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
@@ -129,7 +130,7 @@ func (j *judgment) recordedCriteria(recorded *preflight.Evidence) ([]config.Crit
 			return j.target.Config.Criteria, nil
 		} else if err != nil {
 			// The map was never committed as it was read, so the record is all that there is.
-			bare, err := config.MapOf([][2]string{{recorded.Title, recorded.Command}})
+			bare, err := verify.MapOf([][2]string{{recorded.Title, recorded.Command}})
 			if err == nil {
 				settings, err = settings.WithMap(bare)
 			}

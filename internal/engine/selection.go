@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/claimid"
 	"github.com/preflight/preflight/internal/shell"
 	"github.com/preflight/preflight/internal/subject"
 	"github.com/preflight/preflight/internal/words"
@@ -34,7 +35,7 @@ func (e *engine) skippedByEnv() []string {
 
 // vetoed says how the user ruled a claim out, or "" if they did not.
 func (e *engine) vetoed(id string) string {
-	switch id = config.ClaimID(id); {
+	switch id = claimid.Whole(id); {
 	case named(e.Skip, id):
 		return "by --skip"
 	case named(e.skippedByEnv(), id):
@@ -45,7 +46,7 @@ func (e *engine) vetoed(id string) string {
 
 // skipped is as vetoed, but also holds for what was merely not asked for.
 func (e *engine) skipped(id string) string {
-	if why := e.vetoed(id); why != "" || len(e.Only) == 0 || named(e.Only, config.ClaimID(id)) {
+	if why := e.vetoed(id); why != "" || len(e.Only) == 0 || named(e.Only, claimid.Whole(id)) {
 		return why
 	}
 	return "not in --only"
@@ -53,7 +54,7 @@ func (e *engine) skipped(id string) string {
 
 // level turns on a claim that is off but asked for by name, or asking would run nothing and pass.
 func (e *engine) level(id string, configured preflight.Level) preflight.Level {
-	if configured == preflight.Off && named(e.Only, config.ClaimID(id)) {
+	if configured == preflight.Off && named(e.Only, claimid.Whole(id)) {
 		return preflight.Block
 	}
 	return configured
@@ -73,7 +74,7 @@ func (e *engine) checkSelection(targets []*subject.Target) error {
 		if !seen[t.Config.Config] {
 			seen[t.Config.Config] = true
 			for i := range t.Config.Criteria {
-				known = append(known, config.ClaimID(t.Config.Criteria[i].ID))
+				known = append(known, claimid.Whole(t.Config.Criteria[i].ID))
 			}
 		}
 	}

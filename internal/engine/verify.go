@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/claimid"
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/hygiene"
 	"github.com/preflight/preflight/internal/prd"
@@ -149,12 +150,12 @@ func (v *verification) resultsOf(item *verify.Item, byID map[string]*claim) []pr
 		default:
 			*result = byID[entry.ID].result
 			result.ID, result.Title, result.Label, result.Rerun = blank.ID, blank.Title, blank.Label, replayOf(result)
-			if result.Status == preflight.NotRun && config.ClaimID(entry.ID) != entry.ID {
+			if result.Status == preflight.NotRun && claimid.Whole(entry.ID) != entry.ID {
 				result.Reason = "the command before it did not pass"
 			}
 		}
 		if i > 0 {
-			results[i].ID = config.PartID(item.Key, i+1)
+			results[i].ID = claimid.Part(item.Key, i+1)
 		}
 	}
 	return results

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/claimid"
 	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
@@ -147,7 +147,7 @@ func Name(r *preflight.Result) string {
 		return r.ID
 	}
 	name := strings.TrimPrefix(r.Label+": "+r.Title, ": ")
-	if part := strings.TrimPrefix(r.ID, config.ClaimID(r.ID)); part != "" {
+	if part := strings.TrimPrefix(r.ID, claimid.Whole(r.ID)); part != "" {
 		name += " (command " + part[1:] + ")"
 	}
 	return name

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/claimid"
 	"github.com/preflight/preflight/internal/own"
 	"github.com/preflight/preflight/internal/prd"
 	"github.com/preflight/preflight/internal/verify"
@@ -99,7 +99,7 @@ func (d *document) criteria(report *preflight.Report) {
 	number := 0
 	for i := range report.Results {
 		if r := &report.Results[i]; r.Kind == preflight.KindCriterion {
-			if config.ClaimID(r.ID) == r.ID {
+			if claimid.Whole(r.ID) == r.ID {
 				number++
 			}
 			d.row(fmt.Sprint(number, " | "), Name(r), r)
@@ -161,7 +161,7 @@ func Tally(report *preflight.Report) string {
 	for i := range report.Results {
 		switch r, last := &report.Results[i], len(statuses)-1; {
 		case r.Kind != preflight.KindCriterion:
-		case config.ClaimID(r.ID) == r.ID || last < 0:
+		case claimid.Whole(r.ID) == r.ID || last < 0:
 			statuses = append(statuses, r.Status)
 		case statuses[last].Satisfied() && r.Status != preflight.Pass:
 			statuses[last] = r.Status

@@ -11,7 +11,6 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/prd"
 	"github.com/preflight/preflight/preflight"
 )
@@ -51,7 +50,7 @@ func (m *Mapping) tables(file File) ([][]byte, error) {
 	if len(plain) == 0 {
 		return tables, nil
 	}
-	table, err := config.MapOf(plain)
+	table, err := MapOf(plain)
 	return append(tables, table), err
 }
 
@@ -138,4 +137,13 @@ func createFile(path string, data []byte) error {
 		_ = os.Remove(path)
 	}
 	return err
+}
+
+// MapOf writes a map of claims and their commands. A claim that repeats gets a list of them.
+func MapOf(entries [][2]string) ([]byte, error) {
+	criteria := map[string][]string{}
+	for _, entry := range entries {
+		criteria[entry[0]] = append(criteria[entry[0]], entry[1])
+	}
+	return toml.Marshal(map[string]map[string][]string{"criteria": criteria})
 }

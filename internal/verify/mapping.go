@@ -10,6 +10,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/claimid"
 	"github.com/preflight/preflight/internal/prd"
 	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
@@ -44,7 +45,7 @@ type Mapping struct {
 func Items(criteria []prd.Criterion) []Item {
 	items, taken := make([]Item, len(criteria)), map[string]bool{}
 	for i, criterion := range criteria {
-		stem := cmp.Or(strings.NewReplacer("#", "", ",", "").Replace(criterion.ID), config.Slug(criterion.Text), "criterion")
+		stem := cmp.Or(strings.NewReplacer("#", "", ",", "").Replace(criterion.ID), claimid.Slug(criterion.Text), "criterion")
 		key := stem
 		for n := 2; taken[strings.ToLower(key)]; n++ {
 			key = fmt.Sprintf("%s~%d", stem, n)
@@ -96,7 +97,7 @@ func (m *Mapping) matches(entry *config.Criterion) []int {
 	if found := m.names[prd.Normalize(entry.Title)]; len(found) > 0 {
 		return found
 	}
-	id := prd.Normalize(config.ClaimID(entry.ID))
+	id := prd.Normalize(claimid.Whole(entry.ID))
 	return slices.DeleteFunc(slices.Clone(m.names[id]), func(i int) bool { return prd.Normalize(m.Items[i].ID) != id })
 }
 
@@ -135,13 +136,13 @@ func (m *Mapping) assign(entries []config.Criterion, source string) {
 	needed, replaced := map[string]bool{}, map[int]bool{}
 	for i := range entries {
 		for _, id := range entries[i].Needs {
-			needed[id] = needed[id] || config.ClaimID(id) != config.ClaimID(entries[i].ID)
+			needed[id] = needed[id] || claimid.Whole(id) != claimid.Whole(entries[i].ID)
 		}
 	}
 	for i := range entries {
 		entry := &entries[i]
 		found := m.matches(entry)
-		if len(found) == 0 && source != "" && !needed[entry.ID] && config.ClaimID(entry.ID) == entry.ID {
+		if len(found) == 0 && source != "" && !needed[entry.ID] && claimid.Whole(entry.ID) == entry.ID {
 			m.Orphans = append(m.Orphans, m.orphan(source, entry.Title))
 		}
 		for _, at := range found {

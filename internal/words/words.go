@@ -1,8 +1,9 @@
-// Package words puts counts, lists, sizes, times and suggestions into the words of a message.
+// Package words reads and writes counts, lists, sizes, times and suggestions as people do.
 package words
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -65,4 +66,15 @@ func Clip(text string, limit int) string {
 		return text
 	}
 	return strings.ToValidUTF8(text[:limit], "") + "..."
+}
+
+// ParseDuration reads a length of time as the configuration writes it: "90s", "2m", "1h30m" or "7d".
+func ParseDuration(text string) (time.Duration, error) {
+	text = strings.ToLower(strings.Join(strings.Fields(text), ""))
+	if count, ok := strings.CutSuffix(text, "d"); ok {
+		if days, err := strconv.ParseUint(count, 10, 16); err == nil {
+			return time.Duration(days) * 24 * time.Hour, nil
+		}
+	}
+	return time.ParseDuration(text)
 }
