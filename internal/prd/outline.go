@@ -78,6 +78,7 @@ func (r *reader) outline(blocks []markdown.Block) []*node {
 	var nodes []*node
 	for _, b := range blocks {
 		if b.Unclosed {
+			r.unclosed = b.Line
 			r.note(b.Line, "a code fence or comment is never closed, so the rest of the file was not read")
 		}
 		switch b.Kind {

@@ -5,6 +5,7 @@
 package prd
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"regexp"
@@ -56,6 +57,12 @@ func Read(data []byte, section string) (*Document, error) {
 		r.noteOutside(root)
 	}
 	slices.SortStableFunc(r.criteria, func(a, b Criterion) int { return cmp.Compare(a.Line, b.Line) })
+	if line := r.cutShortAt(parsed.Blocks, data); line > 0 {
+		return nil, &preflight.Error{
+			Message: fmt.Sprintf("line %d: a code fence or comment among the criteria is never closed", line),
+			Hint:    "close it; it hides the rest of the file, and any criteria there",
+		}
+	}
 	r.noteDoubts()
 	return &Document{Title: title(parsed), Criteria: r.criteria, Notes: r.sortedNotes()}, nil
 }
@@ -64,6 +71,18 @@ func Read(data []byte, section string) (*Document, error) {
 type reader struct {
 	criteria []Criterion
 	notes    []note
+	// unclosed is the line of a fence or comment that runs to the end of the file, if one does.
+	unclosed int
+}
+
+// cutShortAt returns that line, if it follows a criterion in its section and hides some text.
+func (r *reader) cutShortAt(blocks []markdown.Block, data []byte) int {
+	last := r.criteria[len(r.criteria)-1].Line
+	if r.unclosed <= last || r.unclosed > bytes.Count(bytes.TrimRight(data, " \t\r\n"), []byte("\n")) ||
+		slices.ContainsFunc(blocks, func(b markdown.Block) bool { return b.Kind == markdown.Heading && b.Line > last }) {
+		return 0
+	}
+	return r.unclosed
 }
 
 type note struct {

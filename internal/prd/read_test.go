@@ -64,7 +64,7 @@ func TestForms(t *testing.T) {
 		{"struck", "- ~~a~~", "a", "line 2: struck-through"},
 		{"prose", "Intro.\n\n- a", "a", `line 2: not read as a criterion: "Intro."`},
 		{"a fence", "- a\n\n```\n- b\n```", "a", "line 4: a code block"},
-		{"an open fence", "- a\n\n```\n- b", "a", "never closed"},
+		{"an open fence", "- a\n\n## Later\n```\n- b", "a", "never closed"},
 		{"an ID twice", "- AC-1: a\n- AC-1: b", "AC-1=a | AC-1=b", "also on line 2"},
 		{"another encoding", "- caf\xe9 opens", "caf\ufffd opens", "UTF-8"},
 	})
