@@ -5,11 +5,11 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/preflight/preflight/internal/fsutil"
+	"github.com/preflight/preflight/internal/words"
 )
 
 // maxPointer bounds a file that is read for the paths in it.
@@ -60,7 +60,7 @@ func (e *exam) findBorrowing(top string, depth int) (found *borrowing) {
 	return found
 }
 
-var quoted = regexp.MustCompile(`'([^'\n]+)'|"([^"\n]+)"`)
+var quoted = words.Pattern(`'([^'\n]+)'|"([^"\n]+)"`)
 
 // editableTargets returns the paths to which one of the files of an editable install sends Python.
 func editableTargets(file string) []string {
@@ -79,7 +79,7 @@ func editableTargets(file string) []string {
 		return nil
 	}
 	var targets []string
-	for _, match := range quoted.FindAllStringSubmatch(text, -1) {
+	for _, match := range quoted().FindAllStringSubmatch(text, -1) {
 		target := match[1] + match[2]
 		if address, err := url.Parse(target); err == nil && address.Scheme == "file" {
 			target = address.Path

@@ -14,13 +14,14 @@ import (
 	"github.com/preflight/preflight/internal/fsutil"
 	"github.com/preflight/preflight/internal/hook"
 	quoting "github.com/preflight/preflight/internal/shell"
+	"github.com/preflight/preflight/internal/words"
 )
 
 var (
-	binaryLine = regexp.MustCompile(`(?m)^preflight=(.*)$`)
-	comment    = regexp.MustCompile(`(?m)(^|\s)#.*$`)
+	binaryLine = words.Pattern(`(?m)^preflight=(.*)$`)
+	comment    = words.Pattern(`(?m)(^|\s)#.*$`)
 	// singleCheck is a per-hook binary that serves any hook.
-	singleCheck = regexp.MustCompile(`preflight-(todo|debug|uncommitted|untracked|criteria)\b`)
+	singleCheck = words.Pattern(`preflight-(todo|debug|uncommitted|untracked|criteria)\b`)
 )
 
 const notExecutable = "not executable, so it does not run"
@@ -84,7 +85,7 @@ func (e *exam) ownHook(folder *hook.Folder, name hook.Name) hookFault {
 	}
 	var binary string
 	script, _ := os.ReadFile(folder.Path(name))
-	if match := binaryLine.FindSubmatch(script); match != nil {
+	if match := binaryLine().FindSubmatch(script); match != nil {
 		fields, _ := shell.Fields(string(match[1]), e.repo.Env.Get)
 		binary = strings.Join(fields, " ")
 	}
@@ -168,11 +169,11 @@ func worst(faults ...hookFault) hookFault {
 
 // calls reports whether a script or a manager's settings run preflight for a hook.
 func calls(text string, name hook.Name) bool {
-	return callsGate(text, name) || singleCheck.MatchString(comment.ReplaceAllString(text, ""))
+	return callsGate(text, name) || singleCheck().MatchString(comment().ReplaceAllString(text, ""))
 }
 
 func callsGate(text string, name hook.Name) bool {
-	text = comment.ReplaceAllString(text, "")
+	text = comment().ReplaceAllString(text, "")
 	binary := "preflight-pre-commit"
 	if name == hook.PrePush {
 		binary = "preflight-pre-push"
@@ -181,13 +182,13 @@ func callsGate(text string, name hook.Name) bool {
 	return byCommand.MatchString(text) || strings.Contains(text, binary)
 }
 
-var bareCall = regexp.MustCompile(`(^|\s)preflight\s+hook\b`)
+var bareCall = words.Pattern(`(^|\s)preflight\s+hook\b`)
 
 func (e *exam) checkCall(text string, name hook.Name) hookFault {
 	if !callsGate(text, name) {
 		return hookFault{Warning, "it runs single checks, not the whole gate", "for all of it, call preflight-pre-commit and preflight-pre-push"}
 	}
-	if _, onPath := e.repo.Env.LookPath("preflight", ""); !onPath && bareCall.MatchString(text) {
+	if _, onPath := e.repo.Env.LookPath("preflight", ""); !onPath && bareCall().MatchString(text) {
 		return hookFault{Fault, "it calls preflight, which is not on PATH", "add the folder that holds preflight to PATH"}
 	}
 	return hookFault{}

@@ -1,21 +1,21 @@
 package doctor
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/preflight/preflight/internal/hook"
+	"github.com/preflight/preflight/internal/words"
 )
 
 var (
-	otherLanguage = regexp.MustCompile(`^#!.*\b(python[\d.]*|node|ruby|perl|fish|pwsh)\b`)
-	stopsOnError  = regexp.MustCompile(`(?m)(^#!.*|\bset\b.*)\s(-[a-z]*e|-o errexit)`)
-	harmless      = regexp.MustCompile(`^(true|:|echo|printf|exit 0)( |$)`)
-	readsInput    = regexp.MustCompile(`\blfs pre-push|\$\(cat( -)?\)|\bwhile .*\bread\b`)
-	withoutRemote = regexp.MustCompile(`\shook\s+pre-push$`)
+	otherLanguage = words.Pattern(`^#!.*\b(python[\d.]*|node|ruby|perl|fish|pwsh)\b`)
+	stopsOnError  = words.Pattern(`(?m)(^#!.*|\bset\b.*)\s(-[a-z]*e|-o errexit)`)
+	harmless      = words.Pattern(`^(true|:|echo|printf|exit 0)( |$)`)
+	readsInput    = words.Pattern(`\blfs pre-push|\$\(cat( -)?\)|\bwhile .*\bread\b`)
+	withoutRemote = words.Pattern(`\shook\s+pre-push$`)
 )
 
 // ending is what a statement makes of preflight's failure.
@@ -43,7 +43,7 @@ func (s hookScript) callIn(node syntax.Node) (found *syntax.CallExpr) {
 	syntax.Walk(node, func(node syntax.Node) bool {
 		if call, ok := node.(*syntax.CallExpr); ok && found == nil {
 			text := s.source(call)
-			if calls(text, s.name) && !harmless.MatchString(text) && !strings.HasPrefix(text, "command -v") {
+			if calls(text, s.name) && !harmless().MatchString(text) && !strings.HasPrefix(text, "command -v") {
 				found = call
 			}
 		}
@@ -55,7 +55,7 @@ func (s hookScript) callIn(node syntax.Node) (found *syntax.CallExpr) {
 // scriptFlaw says why a script that names preflight does not block when it fails.
 func scriptFlaw(text string, name hook.Name, stops bool) hookFault {
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
-	if err != nil || otherLanguage.MatchString(text) {
+	if err != nil || otherLanguage().MatchString(text) {
 		return hookFault{}
 	}
 	s := hookScript{text, name}
@@ -65,7 +65,7 @@ func scriptFlaw(text string, name hook.Name, stops bool) hookFault {
 	}
 	statement, after := file.Stmts[at], file.Stmts[at+1:]
 	before, call := text[:statement.Pos().Offset()], s.callIn(statement)
-	stops = (stops || stopsOnError.MatchString(before)) && !strings.Contains(before, "set +e")
+	stops = (stops || stopsOnError().MatchString(before)) && !strings.Contains(before, "set +e")
 	end := s.ending(statement)
 	goesOn := len(after) > 0 && !strings.Contains(s.source(after[0]), "$?") && s.source(after[0]) != "exit" &&
 		(end == failsInList || end == fails && !stops)
@@ -76,10 +76,10 @@ func scriptFlaw(text string, name hook.Name, stops bool) hookFault {
 	case end == lost || goesOn:
 		return hookFault{Fault, "it calls preflight, but ignores its failure", "end the call with || exit, and nothing else"}
 	case name != hook.PrePush:
-	case withoutRemote.MatchString(s.source(call)):
+	case withoutRemote().MatchString(s.source(call)):
 		return hookFault{Fault, "it calls preflight without git's arguments, so every push fails", `add "$@" to the call, or "{1}" under lefthook`}
 	case (isBare || !strings.Contains(text[len(before):call.Pos().Offset()], "|")) && !strings.Contains(s.source(statement), "<") &&
-		readsInput.MatchString(comment.ReplaceAllString(before, "")) && !strings.Contains(before, "exec <"):
+		readsInput().MatchString(comment().ReplaceAllString(before, "")) && !strings.Contains(before, "exec <"):
 		return hookFault{Fault, "another command reads git's input first, so preflight sees no ref to judge", `save it with pushed=$(cat), and pipe it to each command`}
 	}
 	return hookFault{}
@@ -109,7 +109,7 @@ func (s hookScript) ending(statement *syntax.Stmt) ending {
 			return first
 		case command.Op == syntax.AndStmt:
 			return failsInList
-		case command.Op == syntax.OrStmt && harmless.MatchString(s.source(command.Y)):
+		case command.Op == syntax.OrStmt && harmless().MatchString(s.source(command.Y)):
 			return lost
 		case command.Op == syntax.OrStmt:
 			return handled

@@ -19,6 +19,7 @@ import (
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/proc"
 	"github.com/preflight/preflight/internal/shell"
+	"github.com/preflight/preflight/internal/words"
 )
 
 const ownInstall = "install in the snapshot with a [setup.*] table; preflight init --print shows one"
@@ -99,7 +100,7 @@ func (e *exam) namesRoot(text string) bool {
 	return regexp.MustCompile(`(^|[^\w./-]|://)` + regexp.QuoteMeta(filepath.ToSlash(e.repo.Root)) + `($|[^\w.-])`).MatchString(text)
 }
 
-var globalLink = regexp.MustCompile(`\b(npm|yarn|pnpm) link\b`)
+var globalLink = words.Pattern(`\b(npm|yarn|pnpm) link\b`)
 
 func (e *exam) checkCommands() {
 	for _, c := range e.commands() {
@@ -107,7 +108,7 @@ func (e *exam) checkCommands() {
 		case e.namesRoot(c.Run + "\n" + strings.Join(slices.Collect(maps.Values(c.Env)), "\n")):
 			e.add(Fault, c.name+" names the working tree by its path, so it can use the files on disk and pass a broken commit",
 				"use a relative path, and "+ownInstall)
-		case globalLink.MatchString(c.Run):
+		case globalLink().MatchString(c.Run):
 			e.add(Warning, c.name+" uses a global link, which may lead to the working tree", "depend on the package through workspaces or a file: path")
 		}
 	}
@@ -131,11 +132,11 @@ func (e *exam) checkKept() {
 	search("snapshot.keep holds", e.config.Snapshot.Keep)
 }
 
-var manifest = regexp.MustCompile(`^(go\.mod|go\.work|package\.json|Cargo\.toml|pyproject\.toml|.*requirements.*\.txt)$`)
+var manifest = words.Pattern(`^(go\.mod|go\.work|package\.json|Cargo\.toml|pyproject\.toml|.*requirements.*\.txt)$`)
 
 func (e *exam) checkManifests() {
 	for _, file := range e.files {
-		if !file.IsFile() || !manifest.MatchString(path.Base(file.Path)) {
+		if !file.IsFile() || !manifest().MatchString(path.Base(file.Path)) {
 			continue
 		}
 		if object, err := e.repo.Read(file.ID, maxPointer); !e.failed(err) && e.namesRoot(string(object.Data)) {
@@ -169,9 +170,9 @@ func (e *exam) checkVariables() {
 }
 
 var (
-	pythonTool = regexp.MustCompile(`^(python[\d.]*|pytest|py\.test|coverage|nose2|mypy|pylint)$`)
+	pythonTool = words.Pattern(`^(python[\d.]*|pytest|py\.test|coverage|nose2|mypy|pylint)$`)
 	// opaque is a program that may call any other.
-	opaque = regexp.MustCompile(`^(make|just|task|.*\.(sh|py))$`)
+	opaque = words.Pattern(`^(make|just|task|.*\.(sh|py))$`)
 )
 
 // checkPython asks the Python of the inherited PATH where it finds packages.
@@ -185,9 +186,9 @@ func (e *exam) checkPython(ctx context.Context) {
 		_, setsPath := c.Env["PATH"]
 		isolated := setsPath || strings.Contains(c.Run, "/activate") || c.isSetup
 		switch {
-		case slices.Contains(facts.Words, "--system-site-packages"), !isolated && slices.ContainsFunc(facts.Programs, pythonTool.MatchString):
+		case slices.Contains(facts.Words, "--system-site-packages"), !isolated && slices.ContainsFunc(facts.Programs, pythonTool().MatchString):
 			status = Fault
-		case !isolated && status == "" && slices.ContainsFunc(facts.Programs, opaque.MatchString):
+		case !isolated && status == "" && slices.ContainsFunc(facts.Programs, opaque().MatchString):
 			status = Warning
 		}
 	}

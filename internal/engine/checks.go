@@ -110,7 +110,7 @@ func (j *judgment) scanLines(ctx context.Context, results []*preflight.Result) e
 		}
 		// No flags of a manual check name a push's, or a single commit's, comparison.
 		if t.Stage == preflight.Push || t.Commit != "" && j.report.EachCommit {
-			result.Rerun = "preflight replay " + result.EvidenceID
+			result.Rerun = replayOf(result)
 		}
 	}
 	return nil
@@ -166,7 +166,7 @@ func (j *judgment) judgeBehind(ctx context.Context, result *preflight.Result) er
 	}
 	err = j.recordCheck(result, outcome, started, []string{base.Commit})
 	if j.target.Stage == preflight.Push && j.target.NoWorkspace != "" {
-		result.Rerun = "preflight replay " + result.EvidenceID
+		result.Rerun = replayOf(result)
 	} else if j.target.Stage != preflight.Manual {
 		result.Rerun = "preflight check --only " + result.ID
 	}

@@ -1,10 +1,8 @@
 package engine
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/preflight/preflight/internal/words"
 )
@@ -18,13 +16,11 @@ const (
 )
 
 var (
-	colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*[mKGHJ]") })
+	colours = words.Pattern("\x1b\\[[0-9;]*[mKGHJ]")
 	// telling matches how test runners and compilers mark a fault.
-	telling = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\bFAIL|\bERROR\b|\w(Error|Exception)\b[:\[]|(?i:\b(error|fatal|panic)(\[\w+\]| TS\d+)?:)|panicked at|` +
-			`^\s*(not ok|E  |[✕✖✗×●] )|^\S+\.\w+[:(]\d+[:,]|^\[preflight: the command`)
-	})
-	succeeding = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(ok\s|\?\s|=== RUN|--- PASS|PASS\b|[✓✔] )`) })
+	telling = words.Pattern(`\bFAIL|\bERROR\b|\w(Error|Exception)\b[:\[]|(?i:\b(error|fatal|panic)(\[\w+\]| TS\d+)?:)|panicked at|` +
+		`^\s*(not ok|E  |[✕✖✗×●] )|^\S+\.\w+[:(]\d+[:,]|^\[preflight: the command`)
+	succeeding = words.Pattern(`^\s*(ok\s|\?\s|=== RUN|--- PASS|PASS\b|[✓✔] )`)
 )
 
 // excerpt picks the lines of a failure's output that a person would look for:

@@ -116,7 +116,7 @@ func (j *judgment) hear(ctx context.Context, all []summons, failOn preflight.Sev
 	for i, s := range all {
 		if at := slices.IndexFunc(d.claims, func(c *claim) bool { return c.ID == string(s.role) }); at >= 0 {
 			results[i], rulings[i] = d.claims[at].result, d.claims[at].rulings()
-			results[i].Rerun = "preflight replay " + results[i].EvidenceID
+			results[i].Rerun = replayOf(&results[i])
 		}
 		if s.why != "" {
 			results[i].Reason += "; it applies " + s.why

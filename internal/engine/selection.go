@@ -107,3 +107,11 @@ func (j *judgment) rerun(id string) string {
 	}
 	return shell.Join(append(args, "--only", id)...)
 }
+
+// replayOf is the command line that runs a result's evidence again, if it has any.
+func replayOf(result *preflight.Result) string {
+	if result.EvidenceID == "" {
+		return ""
+	}
+	return "preflight replay " + result.EvidenceID
+}

@@ -115,13 +115,6 @@ func (v *verification) wanted() (map[string]bool, error) {
 	return wanted, v.checkIDs(known, false)
 }
 
-func replayOf(result *preflight.Result) string {
-	if result.EvidenceID == "" {
-		return ""
-	}
-	return "preflight replay " + result.EvidenceID
-}
-
 func (v *verification) resultsOf(item *verify.Item, byID map[string]*claim) []preflight.Result {
 	blank := preflight.Result{ID: item.Key, Kind: preflight.KindCriterion, Title: item.Text, Label: item.ID}
 	if len(item.Entries) == 0 {

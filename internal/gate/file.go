@@ -109,19 +109,10 @@ func (k *keeper) update(ctx context.Context, change func(*status) (write bool, e
 	s.GeneratedAt = stamp(time.Now())
 	data, err := s.encode()
 	if err == nil {
-		err = replace(k.path, data)
+		err = fsutil.Replace(k.path, data)
 	}
 	if err != nil {
 		return &preflight.Error{Message: fmt.Sprintf("cannot write %s: %v", own.StatusFile, err), Hint: "make sure that " + k.repo.Root + " is writable and its disk has room"}
 	}
 	return nil
-}
-
-// replace writes a file atomically, and keeps its permissions.
-func replace(path string, parts ...[]byte) error {
-	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
-	}
-	return fsutil.WriteAtomic(path, mode, parts...)
 }

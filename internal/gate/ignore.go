@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io/fs"
@@ -46,12 +45,5 @@ func addLine(path, line string) error {
 	if err != nil || slices.Contains(strings.Split(strings.ReplaceAll(string(old), "\r\n", "\n"), "\n"), line) {
 		return err
 	}
-	ending := "\n"
-	if bytes.Contains(old, []byte("\r\n")) {
-		ending = "\r\n"
-	}
-	if len(old) > 0 && !bytes.HasSuffix(old, []byte("\n")) {
-		line = ending + line
-	}
-	return replace(path, old, []byte(line+ending))
+	return fsutil.Replace(path, fsutil.WithLines(old, line+"\n"))
 }

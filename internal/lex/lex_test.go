@@ -1,22 +1,14 @@
 package lex
 
 import (
-	"flag"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
-)
 
-func TestMain(m *testing.M) {
-	// A fixed default keeps runs repeatable; -rapid.seed still overrides it.
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
+	"github.com/preflight/preflight/internal/testutil"
+)
 
 func (s sample) source() string {
 	return strings.NewReplacer("«", "", "»", "", "‹", "", "›", "", "⟦", "", "⟧", "", "⟨", "", "⟩", "").Replace(s.marked)
@@ -171,7 +163,7 @@ func TestLineEndingsChangeNothing(t *testing.T) {
 		checkLineEndings(t, Detect(s.file, []byte(s.source())), s.source())
 	}
 	languages := everyLanguage()
-	rapid.Check(t, func(t *rapid.T) {
+	testutil.Check(t, 100, func(t *rapid.T) {
 		src := randomSource(t)
 		for _, lang := range languages {
 			checkLineEndings(t, lang, src)
@@ -182,7 +174,7 @@ func TestLineEndingsChangeNothing(t *testing.T) {
 // A comment may hold anything without changing how the next line is read.
 func TestCommentsAreOpaque(t *testing.T) {
 	languages := everyLanguage()
-	rapid.Check(t, func(t *rapid.T) {
+	testutil.Check(t, 100, func(t *rapid.T) {
 		comment, rest := " "+strings.ReplaceAll(randomSource(t), "\n", "")+" .\n", randomSource(t)
 		for _, lang := range languages {
 			if lang.line == "" {

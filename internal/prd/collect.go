@@ -3,6 +3,8 @@ package prd
 import (
 	"slices"
 	"strings"
+
+	"github.com/preflight/preflight/internal/words"
 )
 
 // collect reads the nodes of a criteria section.
@@ -120,7 +122,7 @@ func (r *reader) readCriterion(n *node, group string) {
 	r.collect(own, n.caption())
 }
 
-var closingMark = pattern(`[:：.。;；,，]$`)
+var closingMark = words.Pattern(`[:：.。;；,，]$`)
 
 func withDetails(text string, details []string) string {
 	var b strings.Builder

@@ -9,11 +9,12 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/preflight/preflight/internal/markdown"
+	"github.com/preflight/preflight/internal/words"
 )
 
 var (
-	pastedMarks   = pattern(`^(?:(?:[-*+•]|\d{1,3}[.)])\s+)?(?:(?:` + boxes + `)\s*(?:#\d{1,2}\s+)?)*`)
-	referenceLink = pattern(`(^|[\s(])\[([^\[\]]+)\]\[[^\[\]]*\]`)
+	pastedMarks   = words.Pattern(`^(?:(?:[-*+•]|\d{1,3}[.)])\s+)?(?:(?:` + boxes + `)\s*(?:#\d{1,2}\s+)?)*`)
+	referenceLink = words.Pattern(`(^|[\s(])\[([^\[\]]+)\]\[[^\[\]]*\]`)
 )
 
 // Normalize gives a key that is equal for texts which differ only in markup, case,
@@ -51,7 +52,7 @@ func Normalize(text string) string {
 	return strings.TrimRight(dashes().ReplaceAllString(text, "-"), ".。।")
 }
 
-var dashes = pattern(`--+`)
+var dashes = words.Pattern(`--+`)
 
 func typewritten(r rune) rune {
 	switch {

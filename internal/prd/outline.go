@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/preflight/preflight/internal/markdown"
+	"github.com/preflight/preflight/internal/words"
 )
 
 type kind int
@@ -120,7 +121,7 @@ func newNode(k kind, line markdown.Line) *node {
 }
 
 // plainLabel is the one label that counts without being bold.
-var plainLabel = pattern(`(?i)^` + criteriaWords + ` ?[:：]`)
+var plainLabel = words.Pattern(`(?i)^` + criteriaWords + ` ?[:：]`)
 
 func headingNodes(b markdown.Block) []*node {
 	n := newNode(heading, markdown.Join(b.Lines))
@@ -203,9 +204,9 @@ func breaksBetween(first, last, next markdown.Line) bool {
 }
 
 var (
-	lowerCaseStart = pattern(`^\p{Ll}`)
-	numberedStart  = pattern(`^\(?\w`)
-	listOpening    = pattern(`^\(?(?:1\D|a\.)`)
+	lowerCaseStart = words.Pattern(`^\p{Ll}`)
+	numberedStart  = words.Pattern(`^\(?\w`)
+	listOpening    = words.Pattern(`^\(?(?:1\D|a\.)`)
 )
 
 func startsInLowerCase(text string) bool { return lowerCaseStart().MatchString(text) }

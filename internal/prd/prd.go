@@ -8,10 +8,8 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/preflight/preflight/internal/markdown"
 	"github.com/preflight/preflight/preflight"
@@ -125,9 +123,4 @@ func quote(text string) string {
 		text = strings.TrimSpace(string(runes[:most])) + "…"
 	}
 	return `"` + text + `"`
-}
-
-// pattern compiles on first use, so that commands which read no PRD do not pay for it.
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }

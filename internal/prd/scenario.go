@@ -1,10 +1,14 @@
 package prd
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/preflight/preflight/internal/words"
+)
 
 var (
-	holdsThen    = pattern(`(?i)\bthen\b`)
-	scenarioName = pattern(`(?i)^scenario(?: outline)?(?: ?#?[\d.]*\d[a-z]?| [a-z])?\s*(?:(?:` + separators + `)\s*|$)`)
+	holdsThen    = words.Pattern(`(?i)\bthen\b`)
+	scenarioName = words.Pattern(`(?i)^scenario(?: outline)?(?: ?#?[\d.]*\d[a-z]?| [a-z])?\s*(?:(?:` + separators + `)\s*|$)`)
 )
 
 // stepWord gives the keyword that a step starts with, in lower case.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
 
@@ -12,15 +13,15 @@ const criteriaWords = `(?:success|acceptance)(?: ?(?:/|&|and) ?(?:success|accept
 
 var (
 	// Emoji, as such or as :codes:, and numbers such as "3.1", "IV.", "B)" or "Section 4:".
-	ornament = pattern(`(?i)^(?::\w+:|[^\pL]|(?:[ivx]+|[a-z]|[一二三四五六七八九十]+)[.)、]|[a-z]\d+\b|(?:section|part) \w{1,3}\b)*`)
+	ornament = words.Pattern(`(?i)^(?::\w+:|[^\pL]|(?:[ivx]+|[a-z]|[一二三四五六七八九十]+)[.)、]|[a-z]\d+\b|(?:section|part) \w{1,3}\b)*`)
 	// The second form is a heading in another language, with the English in brackets or after a slash.
-	criteriaName = pattern(`(?i)^` + criteriaWords + `(?: ?(?:&|and) (?:metrics|kpis|acceptance|validation|verification|definition of done))?(?:[^\pL]*$|\s*[:：(（\[{/|—–]|\s+-\s)` +
+	criteriaName = words.Pattern(`(?i)^` + criteriaWords + `(?: ?(?:&|and) (?:metrics|kpis|acceptance|validation|verification|definition of done))?(?:[^\pL]*$|\s*[:：(（\[{/|—–]|\s+-\s)` +
 		`|^[^(（/]*(?:[(（]` + criteriaWords + `[)）]|[^\x00-\x7f] ?/ ?` + criteriaWords + `$)`)
-	mentionsCriteria = pattern(`(?i)` + criteriaWords)
-	likelyName       = pattern(`(?i)criteri|success|acceptance|definition of done|done when|metrics|outcomes|goals|requirements|verification`)
-	asideName        = pattern(`(?i)^(?:out[ -]of[ -]scope|not in scope|non[ -]?goals?|(?:(?:technical|implementation|dev|design) )?notes?|open questions|assumptions|references|legend|rationale|see also)[^\pL]*(?:\(.*)?$`)
-	remarkName       = pattern(`(?i)^(?:notes?|verif\w+(?: by| method)?|validation|measure\w*(?: by)?|evidence|tests?|rationale|why|priority|status|owner|source|estimate\w*(?: \w+)?|effort|story points|depend\w+(?: on)?|files?|tip|warning|important|examples?)$`)
-	criterionID      = pattern(`(?i)^(?:SC|AC)[^a-z]`)
+	mentionsCriteria = words.Pattern(`(?i)` + criteriaWords)
+	likelyName       = words.Pattern(`(?i)criteri|success|acceptance|definition of done|done when|metrics|outcomes|goals|requirements|verification`)
+	asideName        = words.Pattern(`(?i)^(?:out[ -]of[ -]scope|not in scope|non[ -]?goals?|(?:(?:technical|implementation|dev|design) )?notes?|open questions|assumptions|references|legend|rationale|see also)[^\pL]*(?:\(.*)?$`)
+	remarkName       = words.Pattern(`(?i)^(?:notes?|verif\w+(?: by| method)?|validation|measure\w*(?: by)?|evidence|tests?|rationale|why|priority|status|owner|source|estimate\w*(?: \w+)?|effort|story points|depend\w+(?: on)?|files?|tip|warning|important|examples?)$`)
+	criterionID      = words.Pattern(`(?i)^(?:SC|AC)[^a-z]`)
 )
 
 func bare(name string) string { return name[len(ornament().FindString(name)):] }
@@ -76,7 +77,7 @@ func (r *reader) readSections(root *node, section string) []*node {
 	return found
 }
 
-var ornamentAtEnd = pattern(`[^\pL\pN\pM]*\x{FE0F}?$`)
+var ornamentAtEnd = words.Pattern(`[^\pL\pN\pM]*\x{FE0F}?$`)
 
 func nameKey(name string) string { return strings.TrimRight(Normalize(name), ":") }
 

@@ -3,6 +3,8 @@ package prd
 import (
 	"regexp"
 	"strings"
+
+	"github.com/preflight/preflight/internal/words"
 )
 
 // In these patterns a space also stands for a hyphen.
@@ -36,7 +38,7 @@ var (
 )
 
 func wording(phrases string) func() *regexp.Regexp {
-	return pattern(`(?i)\b(?:` + strings.ReplaceAll(phrases, " ", `(?:[\s-]+)`) + `)\b`)
+	return words.Pattern(`(?i)\b(?:` + strings.ReplaceAll(phrases, " ", `(?:[\s-]+)`) + `)\b`)
 }
 
 // SecurityWord gives the words which show that a criterion is about input validation,

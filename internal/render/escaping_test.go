@@ -2,7 +2,6 @@ package render
 
 import (
 	"encoding/json"
-	"flag"
 	"strings"
 	"testing"
 	"unicode"
@@ -10,18 +9,9 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/preflight/preflight/internal/testutil"
 	"github.com/preflight/preflight/preflight"
 )
-
-// checkSeeded runs a property on the same cases every time, unless -rapid.seed names others.
-func checkSeeded(t *testing.T, property func(*rapid.T)) {
-	t.Helper()
-	if flag.Lookup("rapid.seed").Value.String() == "0" {
-		must(t, flag.Set("rapid.seed", "1"))
-		must(t, flag.Set("rapid.nofailfile", "true"))
-	}
-	rapid.Check(t, property)
-}
 
 // awkwardText is made of what means something to one format or another.
 func awkwardText() *rapid.Generator[string] {
@@ -68,7 +58,7 @@ func expectText(t *rapid.T, where, got, want string) {
 }
 
 func TestSafeLeavesNothingToObey(t *testing.T) {
-	checkSeeded(t, func(t *rapid.T) {
+	testutil.Check(t, 100, func(t *rapid.T) {
 		text := awkwardText().Draw(t, "text")
 		expectInert(t, Safe(text), "\t")
 		expectInert(t, SafeLines(text), "\t\n")
@@ -82,7 +72,7 @@ func TestSafeLeavesNothingToObey(t *testing.T) {
 }
 
 func TestTextStaysTextInJSON(t *testing.T) {
-	checkSeeded(t, func(t *rapid.T) {
+	testutil.Check(t, 100, func(t *rapid.T) {
 		text := awkwardText().Draw(t, "text")
 		line := written(t, JSON, reportWith(text))
 		expectInert(t, strings.TrimSuffix(string(line), "\n"), "")
@@ -97,7 +87,7 @@ func TestTextStaysTextInJSON(t *testing.T) {
 }
 
 func TestTextStaysTextInSARIF(t *testing.T) {
-	checkSeeded(t, func(t *rapid.T) {
+	testutil.Check(t, 100, func(t *rapid.T) {
 		text := awkwardText().Draw(t, "text")
 		_, results := readSARIF(t, reportWith(text))
 		want := annotation{"error", Safe(text), "d" + text, Safe(text), 3}
@@ -109,7 +99,7 @@ func TestTextStaysTextInSARIF(t *testing.T) {
 }
 
 func TestTextStaysTextInGitHub(t *testing.T) {
-	checkSeeded(t, func(t *rapid.T) {
+	testutil.Check(t, 100, func(t *rapid.T) {
 		text := awkwardText().Draw(t, "text")
 		commands, log := readGitHub(t, reportWith(text))
 		want := annotation{"error", Safe(text), "d" + Safe(text), "d" + Safe(text) + ":3: " + Safe(text), 3}
@@ -121,7 +111,7 @@ func TestTextStaysTextInGitHub(t *testing.T) {
 }
 
 func TestTextStaysTextInJUnit(t *testing.T) {
-	checkSeeded(t, func(t *rapid.T) {
+	testutil.Check(t, 100, func(t *rapid.T) {
 		text := awkwardText().Draw(t, "text")
 		tests := readJUnit(t, reportWith(text))
 		if len(tests) != 4 || tests[0].Name != "debug: "+Safe(text) || tests[0].Message != Safe(text) {
@@ -133,7 +123,7 @@ func TestTextStaysTextInJUnit(t *testing.T) {
 
 func TestTextStaysTextInMarkdown(t *testing.T) {
 	plain, _ := readMarkdown(t, reportWith("plain"))
-	checkSeeded(t, func(t *rapid.T) {
+	testutil.Check(t, 100, func(t *rapid.T) {
 		text := awkwardText().Draw(t, "text")
 		elements, page := readMarkdown(t, reportWith(text))
 		if elements != plain {
@@ -150,7 +140,7 @@ func TestAnErrorStaysText(t *testing.T) {
 		return &preflight.Report{Error: &preflight.Error{Message: text, Hint: text}}
 	}
 	plain, _ := readMarkdown(t, errorWith("plain"))
-	checkSeeded(t, func(t *rapid.T) {
+	testutil.Check(t, 100, func(t *rapid.T) {
 		text := awkwardText().Draw(t, "text")
 		report, want := errorWith(text), Safe(text)+"\nhint: "+Safe(text)
 		_, results := readSARIF(t, report)

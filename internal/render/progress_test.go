@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/text/width"
 	"pgregory.net/rapid"
+
+	"github.com/preflight/preflight/internal/testutil"
 )
 
 // These tests run on synctest's clock, so no real time passes in them.
@@ -139,7 +141,7 @@ func TestAFloodOfOutputLosesNoLine(t *testing.T) {
 
 func TestFrameFitsTheScreen(t *testing.T) {
 	title := rapid.StringOfN(rapid.RuneFrom([]rune("ab \t\n\x1b日本語한🎉")), 0, 100, -1)
-	checkSeeded(t, func(t *rapid.T) {
+	testutil.Check(t, 100, func(t *rapid.T) {
 		columns, rows := rapid.IntRange(minColumns, 100).Draw(t, "columns"), rapid.IntRange(minRows, 30).Draw(t, "rows")
 		p := &Progress{began: time.Now()}
 		for _, title := range rapid.SliceOfN(title, 1, 40).Draw(t, "titles") {

@@ -2,20 +2,20 @@ package scaffold
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/preflight/preflight/internal/shell"
+	"github.com/preflight/preflight/internal/words"
 )
 
 var (
 	// delegating is a root script that runs those of some members, or of all.
-	delegating = regexp.MustCompile(`--workspaces?\b|\bnpm\b[^&|;]*\s-ws?\b|\bpnpm\b.*\s(-r|--recursive|--filter|-F)\b|\bworkspaces? |\b(turbo|lerna|nx)\b`)
+	delegating = words.Pattern(`--workspaces?\b|\bnpm\b[^&|;]*\s-ws?\b|\bpnpm\b.*\s(-r|--recursive|--filter|-F)\b|\bworkspaces? |\b(turbo|lerna|nx)\b`)
 	// everyMember is such a call once its script and its neutral words are taken out.
-	everyMember = regexp.MustCompile(`^(npm (--workspaces|-ws|--ws)|pnpm (-r|--recursive)|(yarn |pnpm |npx )?(turbo|lerna|nx run-many)|yarn workspaces( foreach)?)$`)
+	everyMember = words.Pattern(`^(npm (--workspaces|-ws|--ws)|pnpm (-r|--recursive)|(yarn |pnpm |npx )?(turbo|lerna|nx run-many)|yarn workspaces( foreach)?)$`)
 	// neutral words have no say in which members run.
-	neutral = regexp.MustCompile(`^(run|run-script|--if-present|--parallel|--stream|--silent|--continue|--all|--topological(-dev)?|--verbose|--targets?|-[Aptv]+|--(concurrency|parallel)=\d+)$`)
+	neutral = words.Pattern(`^(run|run-script|--if-present|--parallel|--stream|--silent|--continue|--all|--topological(-dev)?|--verbose|--targets?|-[Aptv]+|--(concurrency|parallel)=\d+)$`)
 )
 
 // reachesAll reports whether a root script runs the script of this name in every
@@ -29,8 +29,8 @@ func reachesAll(script, name string) bool {
 		if !slices.Contains(words, name) {
 			return false
 		}
-		words = slices.DeleteFunc(words, func(word string) bool { return word == name || neutral.MatchString(word) })
-		return everyMember.MatchString(strings.Join(words, " "))
+		words = slices.DeleteFunc(words, func(word string) bool { return word == name || neutral().MatchString(word) })
+		return everyMember().MatchString(strings.Join(words, " "))
 	})
 }
 
@@ -38,7 +38,7 @@ func reachesAll(script, name string) bool {
 func (w *nodeWorkspace) addCalledPackages(p *project, pkg *nodePackage) {
 	for _, script := range pkg.Scripts {
 		for _, word := range shell.Inspect(script).Words {
-			if dir := path.Join(pkg.dir, word); !absolute.MatchString(word) && w.has(dir, "package.json") {
+			if dir := path.Join(pkg.dir, word); !absolute().MatchString(word) && w.has(dir, "package.json") {
 				p.uses = append(p.uses, dir)
 			}
 		}

@@ -2,11 +2,12 @@ package scaffold
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
+
+	"github.com/preflight/preflight/internal/words"
 )
 
 const header = `# Criteria run in a snapshot of the tree that is committed or pushed, which has
@@ -103,7 +104,7 @@ func (d *document) criteria(p *project, nameSetups bool) {
 }
 
 func (d *document) command(run, dir string, env, requires map[string]string) {
-	if strings.Contains(run, "\n") && !needsEscapes.MatchString(run) {
+	if strings.Contains(run, "\n") && !needsEscapes().MatchString(run) {
 		d.WriteString("run = '''\n" + run + "\n'''\n")
 	} else {
 		d.WriteString("run = " + quote(run) + "\n")
@@ -136,12 +137,12 @@ func (d *document) table(name string, table map[string]string) {
 }
 
 var (
-	bareKey      = regexp.MustCompile(`^[\w-]+$`)
-	needsEscapes = regexp.MustCompile(`'''|[\x00-\x09\x0b-\x1f\x7f]`)
+	bareKey      = words.Pattern(`^[\w-]+$`)
+	needsEscapes = words.Pattern(`'''|[\x00-\x09\x0b-\x1f\x7f]`)
 )
 
 func key(name string) string {
-	if bareKey.MatchString(name) {
+	if bareKey().MatchString(name) {
 		return name
 	}
 	return quote(name)

@@ -2,16 +2,17 @@ package scaffold
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/preflight/preflight/internal/words"
 )
 
 var (
-	goComment = regexp.MustCompile(`(?m)(^|\s)//.*$`)
+	goComment = words.Pattern(`(?m)(^|\s)//.*$`)
 	// goPath finds the folders of use and replace lines; a module's name never starts like this.
-	goPath = regexp.MustCompile(`(?m)(?:^|[\s(>])(?:"((?:\.|/|\w:[/\\])[^"]*)"|((?:\.|/|\w:[/\\])[^\s)]*))`)
-	goUse  = regexp.MustCompile(`(?m)^\s*use\s*(\([^)]*\)|.*$)`)
+	goPath = words.Pattern(`(?m)(?:^|[\s(>])(?:"((?:\.|/|\w:[/\\])[^"]*)"|((?:\.|/|\w:[/\\])[^\s)]*))`)
+	goUse  = words.Pattern(`(?m)^\s*use\s*(\([^)]*\)|.*$)`)
 )
 
 const golangciLint = `golangci-lint run --new-from-rev "$PREFLIGHT_BASE" --output.sarif.path stdout --show-stats=false --allow-parallel-runners`
@@ -44,9 +45,9 @@ func (t *tree) goProjects() []*project {
 
 // joinGoWork reports whether a go.work lists the project, which then depends on all that it names.
 func (t *tree) joinGoWork(p *project, file string) bool {
-	root, text := path.Dir(file), goComment.ReplaceAllString(t.text(".", file), "")
+	root, text := path.Dir(file), goComment().ReplaceAllString(t.text(".", file), "")
 	var members []string
-	for _, use := range goUse.FindAllStringSubmatch(text, -1) {
+	for _, use := range goUse().FindAllStringSubmatch(text, -1) {
 		for line := range strings.Lines(strings.Trim(use[1], "()")) {
 			if line = strings.Trim(strings.TrimSpace(line), `"`); line != "" {
 				members = append(members, line)
@@ -65,7 +66,7 @@ func (t *tree) joinGoWork(p *project, file string) bool {
 
 func goPaths(text string) []string {
 	var paths []string
-	for _, match := range goPath.FindAllStringSubmatch(goComment.ReplaceAllString(text, ""), -1) {
+	for _, match := range goPath().FindAllStringSubmatch(goComment().ReplaceAllString(text, ""), -1) {
 		paths = append(paths, match[1]+match[2])
 	}
 	return paths

@@ -3,9 +3,10 @@ package scaffold
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/preflight/preflight/internal/words"
 )
 
 const makeToolchain = "Make"
@@ -13,7 +14,7 @@ const makeToolchain = "Make"
 // makefiles is in the order in which make looks for them.
 var makefiles = []string{"GNUmakefile", "makefile", "Makefile"}
 
-var ruleLine = regexp.MustCompile(`^([^\s:=#][^:=#]*)::?([^=:#;][^=#;]*)?(?:;(.*)|#.*)?$`)
+var ruleLine = words.Pattern(`^([^\s:=#][^:=#]*)::?([^=:#;][^=#;]*)?(?:;(.*)|#.*)?$`)
 
 type rule struct{ needs, recipe []string }
 
@@ -63,7 +64,7 @@ func parseMakefile(text string) makefile {
 			for _, r := range current {
 				r.recipe = append(r.recipe, recipe)
 			}
-		} else if match := ruleLine.FindStringSubmatch(line); match != nil {
+		} else if match := ruleLine().FindStringSubmatch(line); match != nil {
 			current = nil
 			for target := range strings.FieldsSeq(match[1]) {
 				r := cmp.Or(rules[target], &rule{})

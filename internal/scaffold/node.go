@@ -4,11 +4,12 @@ import (
 	"encoding/json"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/preflight/preflight/internal/words"
 )
 
 const nodeToolchain = "Node"
@@ -189,14 +190,14 @@ func (w *nodeWorkspace) project() *project {
 }
 
 var (
-	localSpec = regexp.MustCompile(`^(?:(file|link|portal):(.*)|(\.\.?(?:/.*)?|~?/.*))$`)
-	injection = regexp.MustCompile(`"injected"|inject-workspace-packages|injectWorkspacePackages|install-links`)
+	localSpec = words.Pattern(`^(?:(file|link|portal):(.*)|(\.\.?(?:/.*)?|~?/.*))$`)
+	injection = words.Pattern(`"injected"|inject-workspace-packages|injectWorkspacePackages|install-links`)
 )
 
 // addLocalDependencies makes an input of each folder that is copied into
 // node_modules, since a kept copy would outlive a change to it.
 func (w *nodeWorkspace) addLocalDependencies(p *project, pkg *nodePackage) {
-	copies := injection.MatchString(w.text(pkg.dir, "package.json") + w.text(p.dir, ".npmrc") + w.text(p.dir, "pnpm-workspace.yaml"))
+	copies := injection().MatchString(w.text(pkg.dir, "package.json") + w.text(p.dir, ".npmrc") + w.text(p.dir, "pnpm-workspace.yaml"))
 	dependencies := pkg.dependencies()
 	for _, name := range slices.Sorted(maps.Keys(dependencies)) {
 		for _, member := range w.members {
@@ -204,7 +205,7 @@ func (w *nodeWorkspace) addLocalDependencies(p *project, pkg *nodePackage) {
 				p.setup.inputs = append(p.setup.inputs, literal(member.dir))
 			}
 		}
-		match := localSpec.FindStringSubmatch(dependencies[name])
+		match := localSpec().FindStringSubmatch(dependencies[name])
 		if match == nil {
 			continue
 		}

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/preflight/preflight/internal/shell"
+	"github.com/preflight/preflight/internal/words"
 )
 
 // lifecycle are the scripts that an install runs, in their order.
@@ -16,7 +16,7 @@ var lifecycle = []string{"install", "postinstall", "prepare"}
 
 var (
 	// housekeeping is an install script that makes nothing from the project's source.
-	housekeeping = regexp.MustCompile(`husky|lefthook|simple-git-hooks|patch-package|only-allow|core\.hooksPath|playwright install`)
+	housekeeping = words.Pattern(`husky|lefthook|simple-git-hooks|patch-package|only-allow|core\.hooksPath|playwright install`)
 	runners      = []string{"npm", "pnpm", "yarn", "npm-run-all", "run-s", "run-p"}
 )
 
@@ -57,7 +57,7 @@ func (w *nodeWorkspace) commands(name string) []string {
 	}
 	var commands []string
 	own := w.manager.program + " run " + name
-	delegates := len(w.members) > 0 && delegating.MatchString(w.root.Scripts[name])
+	delegates := len(w.members) > 0 && delegating().MatchString(w.root.Scripts[name])
 	rootSound := w.sound(w.root, name)
 	switch {
 	case rootSound && delegates && allSound && reachesAll(w.root.Scripts[name], name):
@@ -89,7 +89,7 @@ func (w *nodeWorkspace) sound(p *nodePackage, name string) bool {
 	}
 	flaw := p.flaw(name)
 	if slices.Contains(lifecycle, name) {
-		return flaw == "" && slices.ContainsFunc(strings.Split(script, "&&"), func(step string) bool { return !housekeeping.MatchString(step) })
+		return flaw == "" && slices.ContainsFunc(strings.Split(script, "&&"), func(step string) bool { return !housekeeping().MatchString(step) })
 	}
 	if name == "build" && len(w.under(path.Join(p.dir, "dist"))) > 0 {
 		flaw = rewrites
@@ -116,7 +116,7 @@ func (p *nodePackage) flaw(name string) string {
 			effect = cmp.Or(effect, sideEffect(script))
 			result = result.and(outcomesOf(script, func(words []string) outcomes {
 				called := p.called(words)
-				if len(called) == 0 || delegating.MatchString(script) {
+				if len(called) == 0 || delegating().MatchString(script) {
 					return either
 				}
 				all := passing

@@ -3,12 +3,13 @@ package scaffold
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/preflight/preflight/internal/words"
 )
 
 // project is all that is written for one toolchain in one folder. Its paths
@@ -66,7 +67,7 @@ type check struct {
 func (p *project) dependOn(from, target string) string {
 	target = strings.ReplaceAll(target, `\`, "/")
 	joined := path.Join(from, target)
-	if leaves(joined) || absolute.MatchString(target) {
+	if leaves(joined) || absolute().MatchString(target) {
 		p.foreign = cmp.Or(p.foreign, target)
 		return ""
 	}
@@ -74,7 +75,7 @@ func (p *project) dependOn(from, target string) string {
 	return joined
 }
 
-var absolute = regexp.MustCompile(`^(/|~|[A-Za-z]:/)`)
+var absolute = words.Pattern(`^(/|~|[A-Za-z]:/)`)
 
 // nameable reports whether the configuration's reader would keep a folder's name as it is.
 func nameable(dir string) bool {
@@ -127,7 +128,7 @@ func membersOf(root string, patterns, dirs []string) []string {
 func memberGlobs(root string, patterns []string, names ...string) []string {
 	var globs []string
 	for _, pattern := range patterns {
-		if strings.HasPrefix(pattern, "!") || !doublestar.ValidatePattern(pattern) || leaves(path.Join(root, pattern)) || absolute.MatchString(pattern) {
+		if strings.HasPrefix(pattern, "!") || !doublestar.ValidatePattern(pattern) || leaves(path.Join(root, pattern)) || absolute().MatchString(pattern) {
 			continue
 		}
 		for _, name := range names {

@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
 
 	"github.com/preflight/preflight/internal/shell"
+	"github.com/preflight/preflight/internal/words"
 )
 
 const pipInstall = ".venv/bin/python -m pip install --quiet"
@@ -28,8 +28,8 @@ var (
 	// testGroups are the extras and dependency groups that tests tend to need, best first.
 	testGroups = []string{"test", "tests", "testing", "dev"}
 
-	versionFile = regexp.MustCompile(`(?m)^\s*(?:version[_-]file|write_to)\s*=\s*["']([\w./-]+)["']`)
-	compiled    = regexp.MustCompile(`ext[_-]modules|cythonize|maturin|setuptools[_-]rust|scikit[_-]build|mesonpy`)
+	versionFile = words.Pattern(`(?m)^\s*(?:version[_-]file|write_to)\s*=\s*["']([\w./-]+)["']`)
+	compiled    = words.Pattern(`ext[_-]modules|cythonize|maturin|setuptools[_-]rust|scikit[_-]build|mesonpy`)
 )
 
 type pyproject struct {
@@ -103,7 +103,7 @@ func (t *tree) pythonProjects() []*project {
 		}
 		p.setup.inputs = append(literals(p.manifests), p.setup.inputs...)
 		p.setup.inputs = append(p.setup.inputs, literals(append(t.present(dir, ".python-version"), t.above(dir, ".python-version")...))...)
-		if slices.ContainsFunc(append(members, dir), func(folder string) bool { return compiled.MatchString(p.manifestText(folder)) }) {
+		if slices.ContainsFunc(append(members, dir), func(folder string) bool { return compiled().MatchString(p.manifestText(folder)) }) {
 			p.setup.comment, p.setup.keep = "This compiles the source, so it keeps nothing and runs every time.", nil
 		}
 		projects = append(projects, p.project)
@@ -156,7 +156,7 @@ func (p *pythonProject) install(target string, editable bool) {
 			s.keep = append(s.keep, globsIn(target, "build")...)
 		}
 	}
-	if match := versionFile.FindStringSubmatch(text); match != nil && !leaves(path.Join(target, match[1])) {
+	if match := versionFile().FindStringSubmatch(text); match != nil && !leaves(path.Join(target, match[1])) {
 		s.keep = append(s.keep, globsIn(target, match[1])...)
 	}
 }
@@ -183,7 +183,7 @@ func (p *pythonProject) installWithUV(members []string, pytest bool) {
 	for _, file := range p.suiteRequirements {
 		s.run += "\nuv pip install --python .venv -r " + shell.Quote(relative(p.dir, file))
 	}
-	if pytest && !mentionsPytest.MatchString(p.text(p.dir, "pyproject.toml")) {
+	if pytest && !mentionsPytest().MatchString(p.text(p.dir, "pyproject.toml")) {
 		s.run += "\nuv pip install --python .venv pytest"
 	}
 	s.inputs = append(memberGlobs(p.dir, p.workspace(), "pyproject.toml"), literals(p.present(p.dir, "uv.toml"))...)
@@ -269,9 +269,9 @@ func firstGroup[T any](groups map[string]T) string {
 }
 
 var (
-	requirementOption = regexp.MustCompile(`^(-r|-c|-e|--requirement|--constraint|--editable)[\s=]*(.+)$`)
-	requirementPath   = regexp.MustCompile(`^(?:(?:\S+\s*@\s*)?file:(?://)?([^\[;#]+)|([./~][^\[;#]*|[\w-]+/[^\[;#:]*$))`)
-	lineComment       = regexp.MustCompile(`(?m)(^|\s)#.*$`)
+	requirementOption = words.Pattern(`^(-r|-c|-e|--requirement|--constraint|--editable)[\s=]*(.+)$`)
+	requirementPath   = words.Pattern(`^(?:(?:\S+\s*@\s*)?file:(?://)?([^\[;#]+)|([./~][^\[;#]*|[\w-]+/[^\[;#:]*$))`)
+	lineComment       = words.Pattern(`(?m)(^|\s)#.*$`)
 )
 
 // readRequirements follows a requirements file into those that it includes and the folders that it installs.
@@ -280,9 +280,9 @@ func (p *pythonProject) readRequirements(file string) {
 		return
 	}
 	p.manifests = append(p.manifests, file)
-	for line := range strings.Lines(lineComment.ReplaceAllString(p.text(".", file), "")) {
+	for line := range strings.Lines(lineComment().ReplaceAllString(p.text(".", file), "")) {
 		line = strings.TrimSpace(line)
-		switch match := requirementOption.FindStringSubmatch(line); {
+		switch match := requirementOption().FindStringSubmatch(line); {
 		case match == nil:
 			p.readRequirement(line, false)
 		case match[1] == "-e" || match[1] == "--editable":
@@ -295,7 +295,7 @@ func (p *pythonProject) readRequirements(file string) {
 
 func (p *pythonProject) readRequirement(requirement string, editable bool) {
 	requirement = strings.Trim(requirement, `"'`)
-	if match := requirementPath.FindStringSubmatch(requirement); match != nil {
+	if match := requirementPath().FindStringSubmatch(requirement); match != nil {
 		p.install(p.dependOn(p.dir, strings.TrimSpace(match[1]+match[2])), editable)
 	} else if editable && !strings.Contains(requirement, ":") {
 		p.install(p.dependOn(p.dir, requirement), true)

@@ -2,23 +2,23 @@ package scaffold
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/preflight/preflight/internal/shell"
+	"github.com/preflight/preflight/internal/words"
 )
 
 var (
-	mentionsPytest = regexp.MustCompile(`(?m)(^|["'])pytest\b`)
+	mentionsPytest = words.Pattern(`(?m)(^|["'])pytest\b`)
 	// pytestStyle is a test that unittest would pass over without a word.
-	pytestStyle = regexp.MustCompile(`(?m)^((async )?def test|class Test\w*(\(\)|\(object\))?:|import pytest|from pytest)`)
-	anyTest     = regexp.MustCompile(`(?m)^\s*(async )?def test`)
+	pytestStyle = words.Pattern(`(?m)^((async )?def test|class Test\w*(\(\)|\(object\))?:|import pytest|from pytest)`)
+	anyTest     = words.Pattern(`(?m)^\s*(async )?def test`)
 )
 
 func (t *tree) isPythonTest(file string) bool {
 	name := path.Base(file)
-	return path.Ext(name) == ".py" && (strings.HasPrefix(name, "test") || strings.HasSuffix(name, "_test.py")) && anyTest.MatchString(t.text(".", file))
+	return path.Ext(name) == ".py" && (strings.HasPrefix(name, "test") || strings.HasSuffix(name, "_test.py")) && anyTest().MatchString(t.text(".", file))
 }
 
 // isSuite reports whether a folder with requirements is one of tests, as opposed to a package or a fixture.
@@ -32,17 +32,17 @@ func (p *pythonProject) addTests(dir string, projects []string) bool {
 	for _, file := range requirementFiles {
 		settings += "\n" + p.text(dir, file)
 	}
-	pytest := mentionsPytest.MatchString(settings) || p.has(dir, "pytest.ini") || strings.Contains(settings, "[tool.pytest") ||
+	pytest := mentionsPytest().MatchString(settings) || p.has(dir, "pytest.ini") || strings.Contains(settings, "[tool.pytest") ||
 		strings.Contains(settings, "pytest]")
 	var tests []string
 	for _, file := range p.owned(dir, projects) {
 		name := path.Base(file)
 		pytest = pytest || name == "conftest.py"
 		if slices.Contains(requirementFiles, name) && path.Dir(file) != p.dir && p.isSuite(path.Dir(file)) {
-			p.suiteRequirements, pytest = append(p.suiteRequirements, file), pytest || mentionsPytest.MatchString(p.text(".", file))
+			p.suiteRequirements, pytest = append(p.suiteRequirements, file), pytest || mentionsPytest().MatchString(p.text(".", file))
 		}
 		if p.isPythonTest(file) {
-			tests, pytest = append(tests, file), pytest || pytestStyle.MatchString(p.text(".", file))
+			tests, pytest = append(tests, file), pytest || pytestStyle().MatchString(p.text(".", file))
 		}
 	}
 	if len(tests) == 0 {

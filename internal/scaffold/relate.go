@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/preflight/preflight/internal/words"
 )
 
 // relate gives each project its names, the set-ups that it needs and, where it stands alone, its paths.
@@ -88,10 +89,10 @@ func (n namer) unique(name, suffix string) string {
 	return free
 }
 
-var notWord = regexp.MustCompile(`[^\pL\p{Nd}]+`)
+var notWord = words.Pattern(`[^\pL\p{Nd}]+`)
 
 func slug(text string) string {
-	return strings.Trim(notWord.ReplaceAllString(strings.ToLower(text), "-"), "-")
+	return strings.Trim(notWord().ReplaceAllString(strings.ToLower(text), "-"), "-")
 }
 
 // setupsFor lists a project's own set-up and those of the projects that it leads to.
@@ -109,9 +110,9 @@ func setupsFor(p *project, projects []*project) []string {
 }
 
 var (
-	upwardPath = regexp.MustCompile(`(?:\.\.[/\\]+)+[\w@./-]*`)
+	upwardPath = words.Pattern(`(?:\.\.[/\\]+)+[\w@./-]*`)
 	// climbing is a way up whose end cannot be read off the text.
-	climbing = regexp.MustCompile("[\"'`/]\\.\\.[\"'`]|\\b(cd|-C) \\.\\.|\\.parents\\[|\\.parent\\b|pardir|dirname\\(\\S*dirname|filepath\\.Dir\\(|show-toplevel")
+	climbing = words.Pattern("[\"'`/]\\.\\.[\"'`]|\\b(cd|-C) \\.\\.|\\.parents\\[|\\.parent\\b|pardir|dirname\\(\\S*dirname|filepath\\.Dir\\(|show-toplevel")
 )
 
 // standsAlone reports whether nothing in a project leads out of its folder. In
@@ -129,8 +130,8 @@ func (t *tree) standsAlone(p *project) bool {
 		if path.Ext(file) == ".md" || strings.ContainsRune(text, 0) {
 			continue
 		}
-		alone = alone && !climbing.MatchString(text)
-		for _, reference := range upwardPath.FindAllString(text, -1) {
+		alone = alone && !climbing().MatchString(text)
+		for _, reference := range upwardPath().FindAllString(text, -1) {
 			reference = strings.ReplaceAll(reference, `\`, "/")
 			p.uses = append(p.uses, path.Join(path.Dir(file), reference))
 			// A test opens files from the project's folder, not from its own.

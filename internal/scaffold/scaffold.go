@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/fsutil"
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/subject"
 	"github.com/preflight/preflight/internal/words"
@@ -108,16 +109,9 @@ func (d *Draft) Write(repo *git.Repo) error {
 	if name := subject.ConfigOnDisk(repo); name != "" {
 		return exists(name)
 	}
-	name := filepath.Join(repo.Root, config.FileName)
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	err := fsutil.Create(filepath.Join(repo.Root, config.FileName), []byte(d.Text))
 	if errors.Is(err, fs.ErrExist) {
 		return exists(config.FileName)
-	}
-	if err == nil {
-		_, err = file.WriteString(d.Text)
-		if err = errors.Join(err, file.Close()); err != nil {
-			_ = os.Remove(name) // half a file would drop criteria
-		}
 	}
 	if err != nil {
 		return &preflight.Error{Message: fmt.Sprintf("cannot write %s: %v", config.FileName, err), Hint: "check that the folder is writable and that the disk has room"}

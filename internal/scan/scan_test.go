@@ -2,8 +2,6 @@ package scan
 
 import (
 	"bytes"
-	"flag"
-	"os"
 	"regexp"
 	"runtime"
 	"slices"
@@ -11,15 +9,9 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
-)
 
-func TestMain(m *testing.M) {
-	// A fixed default keeps runs repeatable; -rapid.seed still overrides it.
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
+	"github.com/preflight/preflight/internal/testutil"
+)
 
 func allExamples() []example { return slices.Concat(markerExamples, debugExamples) }
 
@@ -35,7 +27,7 @@ func TestHowAFileIsSavedChangesNothing(t *testing.T) {
 		files, lines = append(files, e.file), append(lines, strings.Split(string(e.source()), "\n")...)
 	}
 	finders, encodings := allFinders(), unicodeEncodings()
-	rapid.Check(t, func(rt *rapid.T) {
+	testutil.Check(t, 100, func(rt *rapid.T) {
 		file := rapid.SampledFrom(files).Draw(rt, "file")
 		src := strings.Join(rapid.SliceOfN(rapid.SampledFrom(lines), 1, 12).Draw(rt, "lines"), "\n")
 		src = strings.ReplaceAll(src, "\r", "")
@@ -55,7 +47,7 @@ func TestHowAFileIsSavedChangesNothing(t *testing.T) {
 func TestAMarkerIsFoundInACommentAndNotInAString(t *testing.T) {
 	forms := [][2]string{{"a.go", "//"}, {"a.tsx", "//"}, {"a.py", "#"}, {"a.rb", "#"}, {"a.rs", "//"}, {"a.cs", "//"}, {"a.sh", "#"}, {"a.lua", "--"}}
 	noise := rapid.StringOfN(rapid.RuneFrom([]rune("ab /*-'<>[]()%?é")), 0, 20, -1)
-	rapid.Check(t, func(t *rapid.T) {
+	testutil.Check(t, 100, func(t *rapid.T) {
 		form := rapid.SampledFrom(forms).Draw(t, "form")
 		var src strings.Builder
 		var want []Hit

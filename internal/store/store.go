@@ -35,9 +35,6 @@ type Store struct{ dir string }
 // Open names the store of a repository. It writes nothing.
 func Open(commonDir string) *Store { return &Store{filepath.Join(commonDir, "preflight")} }
 
-// Dir is the store's folder.
-func (s *Store) Dir() string { return s.dir }
-
 // Scratch returns a folder for temporary files, which pruning empties.
 func (s *Store) Scratch() (string, error) {
 	dir := filepath.Join(s.dir, "tmp")

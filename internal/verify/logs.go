@@ -1,12 +1,12 @@
 package verify
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/preflight/preflight/internal/fsutil"
 	"github.com/preflight/preflight/internal/own"
@@ -40,7 +40,7 @@ func ExportLogs(report *preflight.Report, from *store.Store, dir string) (map[st
 			for taken := err == nil; taken; taken = errors.Is(err, fs.ErrExist) {
 				last++
 				path = filepath.Join(dir, fmt.Sprintf("run-%03d.log", last))
-				err = createFile(path, log)
+				err = fsutil.Create(path, log)
 			}
 			if err != nil {
 				return nil, &preflight.Error{Message: "cannot export a log: " + err.Error(), Hint: "name a folder that you can write to with --evidence-dir"}
@@ -59,7 +59,7 @@ func prepare(dir string) (last int, err error) {
 		return 0, err
 	}
 	for name, rules := range map[string]string{".gitignore": own.IgnoreRules, ".gitattributes": own.AttributeRules} {
-		if err := addRules(filepath.Join(dir, name), []byte(rules)); err != nil {
+		if err := addRules(filepath.Join(dir, name), rules); err != nil {
 			return 0, err
 		}
 	}
@@ -74,29 +74,13 @@ func prepare(dir string) (last int, err error) {
 }
 
 // addRules appends to a file that lacks the rules, in its own line endings.
-func addRules(path string, rules []byte) error {
+func addRules(path, rules string) error {
 	text, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	ending := []byte("\n")
-	if bytes.Contains(text, []byte("\r\n")) {
-		ending = []byte("\r\n")
-	}
-	if rules = bytes.ReplaceAll(rules, []byte("\n"), ending); bytes.Contains(text, rules) {
+	if strings.Contains(strings.ReplaceAll(string(text), "\r\n", "\n"), rules) {
 		return nil
 	}
-	if len(text) > 0 && !bytes.HasSuffix(text, []byte("\n")) {
-		text = append(text, ending...)
-	}
-	return replaceFile(path, text, rules)
-}
-
-// replaceFile writes atomically, through a symlink, and keeps the file's mode.
-func replaceFile(path string, parts ...[]byte) error {
-	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(path); err == nil {
-		mode = info.Mode().Perm()
-	}
-	return fsutil.WriteAtomic(fsutil.Real(path), mode, parts...)
+	return fsutil.Replace(fsutil.Real(path), fsutil.WithLines(text, rules))
 }

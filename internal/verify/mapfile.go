@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
 
+	"github.com/preflight/preflight/internal/fsutil"
 	"github.com/preflight/preflight/internal/prd"
 	"github.com/preflight/preflight/preflight"
 )
@@ -112,7 +112,7 @@ func (in *Input) WriteSkeleton(criteria []prd.Criterion) (File, error) {
 		}
 	}
 	target := in.MapFile()
-	err := createFile(target.Path, []byte(text))
+	err := fsutil.Create(target.Path, []byte(text))
 	if errors.Is(err, fs.ErrExist) {
 		err = &preflight.Error{Message: target.Name + " exists already, and is left as it is", Hint: "preflight verify names the criteria that it lacks"}
 	}
@@ -124,19 +124,6 @@ func printable(r rune) rune {
 		return ' '
 	}
 	return r
-}
-
-// createFile writes a file that must not exist yet, and leaves none if it fails.
-func createFile(path string, data []byte) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Close()); err != nil {
-		_ = os.Remove(path)
-	}
-	return err
 }
 
 // MapOf writes a map of claims and their commands. A claim that repeats gets a list of them.

@@ -131,7 +131,7 @@ func (in *Input) WriteDocument(ctx context.Context, repo *git.Repo, report *pref
 	if err != nil {
 		return err
 	}
-	return replaceFile(in.DocumentPath(), []byte(text+statePrefix), line, []byte(" -->\n"))
+	return fsutil.Replace(fsutil.Real(in.DocumentPath()), []byte(text+statePrefix), line, []byte(" -->\n"))
 }
 
 // Stale lists why the document no longer speaks of the code as it is, and
