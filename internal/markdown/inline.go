@@ -18,6 +18,31 @@ func Plain(markup string) string {
 	return Join(s.lines(inlineParser().Parse(text.NewReader(s.data)))).Text
 }
 
+// Piece is a code span's exact content, or the plain text between two code spans.
+type Piece struct {
+	Text string
+	Code bool
+}
+
+// Pieces cuts inline markup at its code spans. Text that is struck through is left out.
+func Pieces(markup string) []Piece {
+	s := newSource(strings.TrimSpace(strings.ReplaceAll(markup, "\n", " ")), 1)
+	w := lineWriter{source: s, cutting: true}
+	w.children(inlineParser().Parse(text.NewReader(s.data)))
+	w.endPiece(false)
+	return w.pieces
+}
+
+func (w *lineWriter) endPiece(code bool) {
+	piece := Piece{string(w.text), code}
+	if !code {
+		piece.Text = squeeze(piece.Text)
+	}
+	if w.text, w.boldEnd = w.text[:0], 0; piece.Text != "" {
+		w.pieces = append(w.pieces, piece)
+	}
+}
+
 // Join makes one line of a text that was wrapped.
 func Join(lines []Line) Line {
 	if len(lines) == 0 {
@@ -52,6 +77,8 @@ type lineWriter struct {
 	boldEnd      int  // how much of text is the bold start
 	worded       bool // text has a letter that is not bold
 	bold, struck int  // how many such spans are open
+	cutting      bool // pieces are wanted, not lines
+	pieces       []Piece
 }
 
 func (s *source) lines(block ast.Node) []Line {
@@ -70,12 +97,7 @@ func (w *lineWriter) children(parent ast.Node) {
 				w.endLine()
 			}
 		case *ast.CodeSpan:
-			w.line.Code = w.line.Code || len(w.text) == 0
-			for part := n.FirstChild(); part != nil; part = part.NextSibling() {
-				if t, ok := part.(*ast.Text); ok {
-					w.write(t.Value(w.data), t.Segment.Start)
-				}
-			}
+			w.code(n)
 		case *ast.AutoLink:
 			w.write(n.Label(w.data), n.Pos())
 		case *ast.RawHTML:
@@ -90,6 +112,19 @@ func (w *lineWriter) children(parent ast.Node) {
 			w.struck--
 		default:
 			w.children(n)
+		}
+	}
+}
+
+func (w *lineWriter) code(span *ast.CodeSpan) {
+	if w.cutting {
+		w.endPiece(false)
+		defer w.endPiece(true)
+	}
+	w.line.Code = w.line.Code || len(w.text) == 0
+	for part := span.FirstChild(); part != nil; part = part.NextSibling() {
+		if t, ok := part.(*ast.Text); ok {
+			w.write(t.Value(w.data), t.Segment.Start)
 		}
 	}
 }
@@ -144,6 +179,9 @@ func nested(depth int, closing bool) int {
 }
 
 func (w *lineWriter) write(part []byte, offset int) {
+	if w.cutting && w.struck > 0 {
+		return
+	}
 	if w.line.Number == 0 {
 		w.line.Number, w.line.Indent = w.locate(offset)
 	}
@@ -158,6 +196,9 @@ func (w *lineWriter) write(part []byte, offset int) {
 }
 
 func (w *lineWriter) endLine() {
+	if w.cutting {
+		return
+	}
 	line := w.line
 	line.Text, line.Bold = squeeze(string(w.text)), squeeze(string(w.text[:w.boldEnd]))
 	// CommonMark sees no bold in "**Label: **text", nor in "**标签：**文字".

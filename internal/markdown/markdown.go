@@ -38,6 +38,8 @@ type Block struct {
 	Underlined bool     // a Heading made by a line of - or = below it
 	Unclosed   bool     // a Fence or Comment that runs to the end of the document
 	Lines      []Line   // of a Paragraph or Heading
+	Source     []Span   // of a Paragraph or Heading: its lines as written, without the marks of the block
+	Info, Code string   // of a Fence: the words after its opening, and its content
 	Rows       [][]Line // of a Table: the cells, the header's first
 	Children   []Block  // of an Item, a Quote or an Indented block
 }
@@ -50,38 +52,46 @@ type Line struct {
 	Bold   string // the start of Text, as far as it is bold
 	Code   bool   // Text starts with a code span
 	Struck bool   // some of Text is struck through
+	Source Span   // of a cell that is not empty
 }
 
 // Document is a parsed file.
 type Document struct {
 	FrontMatter string // without its delimiters
 	Blocks      []Block
+
+	file  file
+	lines []string
 }
 
 // Parse reads UTF-8, or UTF-16 with a byte order mark, with any line endings.
 func Parse(data []byte) (*Document, error) {
-	decoded, err := decode(data)
+	d := &Document{file: newFile(data)}
+	decoded, err := d.file.decode()
 	if err != nil {
 		return nil, err
 	}
 	front, body := cutFrontMatter(decoded)
-	return &Document{FrontMatter: front, Blocks: parse(body, 1, 0)}, nil
+	d.FrontMatter, d.lines = front, strings.Split(decoded, "\n")
+	d.Blocks = d.parse(body, 1, 0)
+	return d, nil
 }
 
 // source turns goldmark's nodes into blocks.
 type source struct {
-	data   []byte
-	starts []int // the offset of each line
-	first  int   // the number of the first line
-	depth  int   // how many blocks around this text were parsed again
+	document *Document
+	data     []byte
+	starts   []int // the offset of each line
+	first    int   // the number of the first line
+	depth    int   // how many blocks around this text were parsed again
 }
 
 // maxReparse bounds the work on text that is indented ever further.
 const maxReparse = 8
 
-func parse(body string, first, depth int) []Block {
+func (d *Document) parse(body string, first, depth int) []Block {
 	s := newSource(body, first)
-	s.depth = depth
+	s.document, s.depth = d, depth
 	return s.blocks(blockParser().Parse(text.NewReader(s.data)))
 }
 
@@ -123,9 +133,9 @@ func (s *source) blocks(parent ast.Node) []Block {
 			if b.Lines = s.lines(n); len(b.Lines) == 0 {
 				continue
 			}
-			b.Line = b.Lines[0].Number
+			b.Line, b.Source = b.Lines[0].Number, s.spans(n)
 		case *ast.Heading:
-			b.Kind, b.Level, b.Lines = Heading, n.Level, s.lines(n)
+			b.Kind, b.Level, b.Lines, b.Source = Heading, n.Level, s.lines(n), s.spans(n)
 			if len(b.Lines) > 0 {
 				b.Line = b.Lines[0].Number
 				before := bytes.TrimRight(s.data[:n.Lines().At(0).Start], " \t")
@@ -139,7 +149,10 @@ func (s *source) blocks(parent ast.Node) []Block {
 			b.Kind, b.Rows = Table, s.rows(n)
 			b.Line = b.Rows[0][0].Number
 		case *ast.FencedCodeBlock:
-			b.Kind, b.Unclosed = Fence, s.reachesEnd(n)
+			b.Kind, b.Unclosed, b.Code = Fence, s.reachesEnd(n), string(n.Lines().Value(s.data))
+			if n.Info != nil {
+				b.Info = string(n.Info.Value(s.data))
+			}
 		case *ast.CodeBlock:
 			b.Kind, b.Children = Indented, s.reparse(string(n.Lines().Value(s.data)), b.Line)
 		case *ast.HTMLBlock:
@@ -150,7 +163,7 @@ func (s *source) blocks(parent ast.Node) []Block {
 			}
 			if _, rest, closed := strings.Cut(string(last.Value(s.data)), "-->"); closed {
 				number, _ := s.locate(last.Start)
-				b.Unclosed, after = false, s.reparse(strings.TrimSpace(rest), number)
+				b.Unclosed, after = false, s.reparse(strings.Trim(rest, " \t\n"), number)
 			}
 		case *ast.ThematicBreak:
 			b.Kind = Rule
@@ -169,7 +182,17 @@ func (s *source) reparse(body string, first int) []Block {
 	if s.depth == maxReparse {
 		return []Block{{Line: first, Lines: []Line{{Number: first, Text: squeeze(body)}}}}
 	}
-	return parse(body, first, s.depth+1)
+	return s.document.parse(body, first, s.depth+1)
+}
+
+func (s *source) spans(n ast.Node) []Span {
+	var spans []Span
+	for _, segment := range n.Lines().Sliced(0, n.Lines().Len()) {
+		if span := s.span(segment.Start, segment.Stop); span.Markup != "" {
+			spans = append(spans, span)
+		}
+	}
+	return spans
 }
 
 // reachesEnd reports whether nothing, not even a closing mark, follows a block's content.
@@ -190,6 +213,9 @@ func (s *source) rows(t *table.Table) [][]Line {
 		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
 			line := Join(s.lines(cell))
 			line.Number = number
+			if spans := s.spans(cell); len(spans) > 0 {
+				line.Source = spans[0]
+			}
 			cells = append(cells, line)
 		}
 		rows = append(rows, cells)
