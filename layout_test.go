@@ -17,8 +17,8 @@ const module = "github.com/preflight/preflight/"
 var layers = []string{
 	"preflight", "internal/words", "internal/claimid", "internal/fsutil", "config", "internal/proc", "internal/shell", "internal/secret",
 	"internal/git", "internal/store", "internal/own", "internal/lex", "internal/scan",
-	"internal/markdown", "internal/prd", "internal/review", "internal/verify", "internal/snapshot", "internal/hygiene", "internal/subject",
-	"internal/engine", "internal/gate", "internal/render", "internal/hook", "internal/scaffold", "internal/doctor", "internal/cli", "hooks", "cmd",
+	"internal/markdown", "internal/plan", "internal/prd", "internal/review", "internal/verify", "internal/snapshot", "internal/hygiene", "internal/subject",
+	"internal/engine", "internal/gate", "internal/progress", "internal/audit", "internal/render", "internal/hook", "internal/scaffold", "internal/doctor", "internal/cli", "hooks", "cmd",
 	"internal/testutil",
 }
 

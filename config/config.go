@@ -29,6 +29,8 @@ type Config struct {
 	Criteria []Criterion
 	Reviews  []Review
 	Gate     Gate
+	Plans    Plans
+	Audit    Audit
 }
 
 // Review is a reviewer: a command, or the reason for doing without one.

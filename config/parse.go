@@ -52,6 +52,8 @@ func Parse(data []byte) (*Config, error) {
 		"criteria":    func(v value) { criteria = v.entries() },
 		"reviews":     func(v value) { reviews = v.entries() },
 		"gate":        config.readGate,
+		"plans":       config.readPlans,
+		"audit":       config.readAudit,
 	})
 	config.readCriteria(criteria, false)
 	config.readReviews(reviews)

@@ -87,9 +87,11 @@ const (
 	KindCriterion
 	KindSetup
 	KindReview
+	KindTask
+	KindProgress
 )
 
-var kindNames = []string{"check", "criterion", "setup", "review"}
+var kindNames = []string{"check", "criterion", "setup", "review", "task", "progress"}
 
 func (k Kind) String() string { return nameOf(kindNames, k) }
 

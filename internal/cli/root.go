@@ -44,6 +44,7 @@ Exit codes: 0 pass, 1 blocked, 2 could not judge, 130 interrupted.`,
 		a.initCommand(), a.doctorCommand(),
 		a.checkCommand(), a.installCommand(), a.uninstallCommand(), a.hookCommand(),
 		a.verifyCommand(), a.reviewCommand(), a.gateCommand(),
+		a.sweepCommand(), a.progressCommand(), a.auditCommand(),
 		a.logCommand(), a.showCommand(), a.replayCommand(), a.pruneCommand(),
 	)
 	a.addCompletion(root)

@@ -1,0 +1,113 @@
+package spec
+
+import (
+	"slices"
+
+	"github.com/preflight/preflight/internal/markdown"
+)
+
+// Form is the shape of a passage.
+type Form int
+
+// The forms. An Item is the first paragraph of a list item.
+const (
+	Prose Form = iota
+	Heading
+	Item
+	Row
+	Code
+)
+
+// Passage is a heading, a paragraph, a table's row or a fenced block.
+type Passage struct {
+	Document *Document
+	Form     Form
+	Line     int
+	// Text has no markup. That of a Row is its cells, joined by " | ".
+	Text string
+	// Bold is the start of Text, as far as it is bold.
+	Bold           string
+	Struck, Quoted bool
+	// Source is the markup of each line, or of each cell that is not empty. Code has none.
+	Source []markdown.Span
+	// Header and Cells are set for a Row, and Level for a Heading.
+	Header, Cells []markdown.Line
+	Level         int
+	// Under is the heading that it stands under, and Lead the item or paragraph that introduces its list.
+	Under, Lead *Passage
+}
+
+// Section returns the headings above a passage, the outermost first.
+func (p *Passage) Section() []string {
+	var titles []string
+	for heading := p.Under; heading != nil; heading = heading.Under {
+		titles = append(titles, heading.Text)
+	}
+	slices.Reverse(titles)
+	return titles
+}
+
+// flattener lists a document's passages in order.
+type flattener struct {
+	document *Document
+	under    *Passage
+	quotes   int
+}
+
+func (f *flattener) add(blocks []markdown.Block, lead *Passage) {
+	listLead := lead
+	for i := range blocks {
+		switch b := &blocks[i]; b.Kind {
+		case markdown.Heading:
+			for f.under != nil && f.under.Level >= b.Level {
+				f.under = f.under.Under
+			}
+			f.under, listLead = f.text(b, Heading, nil), lead
+		case markdown.Paragraph:
+			listLead = f.text(b, Prose, lead)
+		case markdown.Item:
+			children, inner := b.Children, listLead
+			if len(children) > 0 && children[0].Kind == markdown.Paragraph {
+				children, inner = children[1:], f.text(&children[0], Item, listLead)
+			}
+			f.add(children, inner)
+		case markdown.Quote:
+			f.quotes++
+			f.add(b.Children, lead)
+			f.quotes--
+		case markdown.Table:
+			for _, cells := range b.Rows[1:] {
+				f.row(b.Rows[0], cells, listLead)
+			}
+		case markdown.Fence:
+			f.keep(&Passage{Form: Code, Line: b.Line, Text: b.Code, Lead: listLead})
+		case markdown.Rule:
+			listLead = lead
+		}
+	}
+}
+
+func (f *flattener) keep(p *Passage) *Passage {
+	p.Document, p.Under, p.Quoted = f.document, f.under, f.quotes > 0
+	f.document.Passages = append(f.document.Passages, p)
+	return p
+}
+
+func (f *flattener) text(b *markdown.Block, form Form, lead *Passage) *Passage {
+	line := markdown.Join(b.Lines)
+	return f.keep(&Passage{Form: form, Line: b.Line, Text: line.Text, Bold: line.Bold, Struck: line.Struck, Source: b.Source, Level: b.Level, Lead: lead})
+}
+
+func (f *flattener) row(header, cells []markdown.Line, lead *Passage) {
+	p := &Passage{Form: Row, Line: cells[0].Number, Bold: cells[0].Bold, Header: header, Cells: cells, Lead: lead}
+	for i := range cells {
+		if i > 0 {
+			p.Text += " | "
+		}
+		p.Text, p.Struck = p.Text+cells[i].Text, p.Struck || cells[i].Struck
+		if cells[i].Source.Markup != "" {
+			p.Source = append(p.Source, cells[i].Source)
+		}
+	}
+	f.keep(p)
+}

@@ -1,0 +1,64 @@
+// Package statement splits documents into claims that could be false, and rates each against the owner's answers.
+package statement
+
+import (
+	"github.com/preflight/preflight/internal/audit/spec"
+	"github.com/preflight/preflight/internal/markdown"
+)
+
+// Kind is what a statement is about.
+type Kind string
+
+// The kinds.
+const (
+	Feature       Kind = "feature"
+	Architecture  Kind = "architecture"
+	Dependency    Kind = "dependency"
+	Order         Kind = "order"
+	Performance   Kind = "performance"
+	ConfigMapping Kind = "config"
+	Scope         Kind = "scope"
+	Assumption    Kind = "assumption"
+	Contradiction Kind = "contradiction"
+	// Stale is the follow-up to a statement that a hotfix or an incident touches.
+	Stale Kind = "stale"
+)
+
+// Confidence is how well the owner's answers support a statement.
+type Confidence int
+
+// The confidences. Only High is approved without asking.
+const (
+	Low Confidence = iota
+	Medium
+	High
+)
+
+// Citation is a place in a document.
+type Citation struct {
+	File  string
+	Line  int
+	Quote string
+}
+
+// Statement is a claim in an audited document.
+type Statement struct {
+	Passage *spec.Passage
+	// From and To enclose Quote, which is the claim's markup as it is written.
+	From, To markdown.Position
+	Quote    string
+	// Text is the claim in plain words, with what it needs from its table's header or its list's lead.
+	Text string
+	Kind Kind
+	// Cites are the ids that it names, or that its section defines.
+	Cites []spec.ID
+	// Repeats are the other places that say the same. They are not listed on their own.
+	Repeats []*Statement
+
+	Confidence Confidence
+	Reason     string
+	// Source is what the confidence rests on; zero if there is nothing.
+	Source Citation
+	// Risk orders the questions: the highest comes first.
+	Risk int
+}
