@@ -132,9 +132,9 @@ func (a *app) observe(options *engine.Options) (stop func()) {
 	if a.quiet || a.wantsJSON() {
 		return func() {}
 	}
-	progress := render.NewProgress(a.stderr, a.style(a.stderr), render.ScreenOf(a.stderr, a.env.Get("TERM")))
-	options.Observer = progress
-	return progress.Close
+	live := render.NewLive(a.stderr, a.style(a.stderr), render.ScreenOf(a.stderr, a.env.Get("TERM")))
+	options.Observer = live
+	return live.Close
 }
 
 // redirections lists the files that our own output goes to.

@@ -24,9 +24,9 @@ const (
 // Screen reports a terminal's size, or zeros while it cannot be drawn on.
 type Screen func() (columns, rows int)
 
-// Progress shows what is running: as a live view on a screen, and otherwise
+// Live shows what is running: as a live view on a screen, and otherwise
 // as plain lines for the steps that take a while. It is an engine.Observer.
-type Progress struct {
+type Live struct {
 	style  Style
 	screen Screen
 
@@ -48,17 +48,17 @@ type step struct {
 	due time.Duration
 }
 
-// NewProgress starts a view on w. The screen is nil unless w is a terminal.
+// NewLive starts a view on w. The screen is nil unless w is a terminal.
 // Call Close before writing anything else there.
-func NewProgress(w io.Writer, style Style, screen Screen) *Progress {
+func NewLive(w io.Writer, style Style, screen Screen) *Live {
 	if screen == nil {
 		screen = func() (int, int) { return 0, 0 }
 	}
-	return &Progress{w: w, style: style, screen: screen}
+	return &Live{w: w, style: style, screen: screen}
 }
 
 // Close removes the view. Nothing is written after it.
-func (p *Progress) Close() {
+func (p *Live) Close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.timer != nil {
@@ -69,7 +69,7 @@ func (p *Progress) Close() {
 }
 
 // Started adds a step to the view, until done is called.
-func (p *Progress) Started(_, title string) (done func()) {
+func (p *Live) Started(_, title string) (done func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	s := &step{title: Safe(title), started: time.Now(), due: patience}
@@ -85,10 +85,10 @@ func (p *Progress) Started(_, title string) (done func()) {
 }
 
 // Streaming reports whether commands' output is shown as it comes.
-func (p *Progress) Streaming() bool { return p.style.Verbose }
+func (p *Live) Streaming() bool { return p.style.Verbose }
 
 // Output shows one line of a command's output, above the view.
-func (p *Progress) Output(id, line string) {
+func (p *Live) Output(id, line string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.held.WriteString(p.style.Paint(Faint, Safe(id)+" | ") + Safe(line) + "\n")
@@ -100,7 +100,7 @@ func (p *Progress) Output(id, line string) {
 	}
 }
 
-func (p *Progress) tick() {
+func (p *Live) tick() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if !p.closed {
@@ -109,7 +109,7 @@ func (p *Progress) tick() {
 	}
 }
 
-func (p *Progress) update() {
+func (p *Live) update() {
 	if columns, rows := p.screen(); columns >= minColumns && rows >= minRows {
 		p.show(p.frame(columns, rows))
 		// After Ctrl-C has ended git, the shell has the screen back, and a line there would be litter.
@@ -134,7 +134,7 @@ func (p *Progress) update() {
 }
 
 // show writes the held output and puts a frame, which may be empty, in place of the last, all in one write.
-func (p *Progress) show(frame []string) {
+func (p *Live) show(frame []string) {
 	text := p.held.String()
 	if p.drawn && (text != "" || len(frame) == 0) {
 		text = eraseView + text

@@ -52,7 +52,7 @@ func drawView(frame []string) string {
 }
 
 // frame is a line for each step, oldest first, as far as they fit.
-func (p *Progress) frame(columns, rows int) []string {
+func (p *Live) frame(columns, rows int) []string {
 	// The last column stays empty, since some terminals wrap as soon as it is
 	// written. One row is the cursor's, and one keeps the user's command in sight.
 	columns, rows = columns-1, rows-2

@@ -20,13 +20,13 @@ import (
 
 // watched is a view and all that it wrote.
 type watched struct {
-	*Progress
+	*Live
 	out strings.Builder
 }
 
 func watch(style Style, screen Screen) *watched {
 	w := &watched{}
-	w.Progress = NewProgress(&w.out, style, screen)
+	w.Live = NewLive(&w.out, style, screen)
 	return w
 }
 
@@ -143,7 +143,7 @@ func TestFrameFitsTheScreen(t *testing.T) {
 	title := rapid.StringOfN(rapid.RuneFrom([]rune("ab \t\n\x1b日本語한🎉")), 0, 100, -1)
 	testutil.Check(t, 100, func(t *rapid.T) {
 		columns, rows := rapid.IntRange(minColumns, 100).Draw(t, "columns"), rapid.IntRange(minRows, 30).Draw(t, "rows")
-		p := &Progress{began: time.Now()}
+		p := &Live{began: time.Now()}
 		for _, title := range rapid.SliceOfN(title, 1, 40).Draw(t, "titles") {
 			age := time.Duration(rapid.Int64Range(0, int64(200*time.Hour)).Draw(t, "age"))
 			p.steps = append(p.steps, &step{title: Safe(title), started: time.Now().Add(-age)})
