@@ -2,8 +2,12 @@
 package statement
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/preflight/preflight/internal/audit/spec"
 	"github.com/preflight/preflight/internal/markdown"
+	"github.com/preflight/preflight/preflight"
 )
 
 // Kind is what a statement is about.
@@ -61,4 +65,31 @@ type Statement struct {
 	Source Citation
 	// Risk orders the questions: the highest comes first.
 	Risk int
+	// Follows is the statement that a Stale one asks about. They share their place and their quote.
+	Follows *Statement
+}
+
+// ParseKind reads the name of a kind that a document can claim, in any letter case.
+func ParseKind(name string) (Kind, error) {
+	var names []string
+	for _, kind := range []Kind{Feature, Architecture, Dependency, Order, Performance, ConfigMapping, Scope, Assumption} {
+		if strings.EqualFold(strings.TrimSpace(name), string(kind)) {
+			return kind, nil
+		}
+		names = append(names, string(kind))
+	}
+	return "", &preflight.Error{
+		Message: fmt.Sprintf("%q is no kind of statement", name),
+		Hint:    "use one of " + strings.Join(names, ", "),
+	}
+}
+
+func (c Confidence) String() string {
+	switch c {
+	case High:
+		return "high"
+	case Medium:
+		return "medium"
+	}
+	return "low"
 }
