@@ -1,37 +1,195 @@
 package spec
 
-import "github.com/preflight/preflight/internal/words"
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/preflight/preflight/internal/words"
+)
 
 // ID names a feature, journey, test case or requirement, as in F7.g or UJ-DEV-002.
 type ID string
 
-var idPattern = words.Pattern(`\b(?:F\d+(?:\.[a-z]\b)?|[A-Z]{2,}(?:-[A-Z][A-Z\d]*)*-[A-Z]?\d+)`)
+// longestRange bounds what a range spells out. Of a longer one only the ends count.
+const longestRange = 1000
+
+var (
+	idStart = words.Pattern(`^(?:[A-Z]+(?:-[A-Z][A-Z\d]*)*-[A-Z]?\d{1,9}|(?:F|M|AC|UJ|TC|FR|NFR|REQ)\d{1,9})(?:[a-z]\b|\.[a-z]\b|\.\d{1,3}\b)?`)
+	// The second group is what stands for the last part alone, as in UJ-027–030 and F7.h/i.
+	idJoint = words.Pattern(`^( ?(?:–|\.\.\.?|…) ?|[-—/+]| (?:to|through|thru) )([A-Z]?\d{1,9}\b|[a-z]\b)?`)
+)
+
+// Family returns the letters that an id starts with: F for F7.g, UJ for UJ-DEV-002.
+func (id ID) Family() string {
+	return string(id[:len(id)-len(strings.TrimLeftFunc(string(id), unicode.IsUpper))])
+}
+
+// Parent returns F7 for F7.g, and any other id as it is.
+func (id ID) Parent() ID {
+	parent, _, _ := strings.Cut(string(id), ".")
+	return ID(parent)
+}
+
+// Key is the same for all spellings of an id, such as UJ-001, UJ-1 and UJ001.
+func (id ID) Key() ID {
+	key := make([]byte, 0, len(id))
+	for i := range len(id) {
+		inNumber := len(key) > 0 && isDigit(key[len(key)-1]) && isDigit(id[i-1])
+		switch c := id[i]; {
+		case c == '0' && !inNumber && i+1 < len(id) && isDigit(id[i+1]):
+		case c == '-' && i > 0 && !isDigit(id[i-1]):
+		default:
+			key = append(key, c)
+		}
+	}
+	return ID(key)
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
+
+// split cuts an id before the part that counts up: its number, or the letter after its dot.
+func (id ID) split() (stem, last string) {
+	stem = strings.TrimRight(string(id), "0123456789")
+	if stem == string(id) {
+		stem = stem[:len(stem)-1]
+	}
+	return stem, string(id[len(stem):])
+}
+
+// Mention is one id in a text, with the range or the short list that it starts.
+type Mention struct {
+	IDs      []ID
+	From, To int
+	// Range is set if some of IDs are not written out.
+	Range bool
+}
 
 // Cited returns the ids in a plain text, with ranges and lists spelled out.
 func Cited(text string) []ID {
 	var ids []ID
-	for _, id := range idPattern().FindAllString(text, -1) {
-		ids = append(ids, ID(id))
+	for _, mention := range Mentions(text) {
+		ids = append(ids, mention.IDs...)
 	}
 	return ids
 }
 
-// Definition is a passage that gives an id its meaning: a heading, or a row or item that starts with it.
-type Definition struct {
-	ID      ID
-	Title   string
-	Passage *Passage
-	// Retired is set if it is superseded, deprecated or struck through.
-	Retired bool
-}
-
-// Definitions returns a document's definitions in order.
-func (d *Document) Definitions() []Definition {
-	var all []Definition
-	for _, p := range d.Passages {
-		if at := idPattern().FindStringIndex(p.Text); p.Form != Code && at != nil && at[0] == 0 {
-			all = append(all, Definition{ID(p.Text[:at[1]]), p.Text[at[1]:], p, p.Struck})
+// Mentions returns the ids in a plain text with their places.
+func Mentions(text string) []Mention {
+	var all []Mention
+	for i := 0; i < len(text); i++ {
+		if !isUpper(text[i]) || !startsWord(text, i) {
+			continue
+		}
+		if id := idAt(text[i:]); id != "" {
+			mention := Mention{IDs: []ID{id}, From: i, To: i + len(id)}
+			for mention.extend(text[mention.To:]) {
+			}
+			all, i = append(all, mention), mention.To-1
 		}
 	}
 	return all
+}
+
+// startsWord is false inside a longer name, such as for the F16 of TC-F16-*.
+func startsWord(text string, i int) bool {
+	before, size := utf8.DecodeLastRuneInString(text[:i])
+	if before == '-' && i > size {
+		return !isUpper(text[i-2]) && !isDigit(text[i-2])
+	}
+	return !joins(before)
+}
+
+// joins leaves out scripts that put no space between words.
+func joins(r rune) bool {
+	return r == '_' || unicode.IsDigit(r) || unicode.IsUpper(r) || unicode.IsLower(r)
+}
+
+func idAt(text string) ID {
+	// Most capitals start a plain word, which is not worth a match.
+	rest := strings.TrimLeft(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+	if rest == "" || rest[0] != '-' && !isDigit(rest[0]) {
+		return ""
+	}
+	id := ID(idStart().FindString(text[:min(len(text), 80)]))
+	if next, _ := utf8.DecodeRuneInString(text[len(id):]); joins(next) {
+		return ""
+	}
+	switch id.Family() {
+	case "UTF", "UCS", "SHA", "MD", "AES", "RSA", "CRC", "ISO", "IEEE", "RFC", "PEP", "CVE", "CWE", "TLS", "HTTP", "X", "UTC", "GMT",
+		"BSD", "GPL", "LGPL", "AGPL", "MPL", "EPL", "CC", "GPT", "WCAG", "FIPS", "SOC", "EPSG", "WGS", "COVID":
+		return ""
+	}
+	return id
+}
+
+// extend reads one more step of a range or of a short list.
+func (m *Mention) extend(rest string) bool {
+	joint := idJoint().FindStringSubmatch(rest[:min(len(rest), 24)])
+	if joint == nil {
+		return false
+	}
+	stem, last := m.IDs[len(m.IDs)-1].split()
+	list, short := joint[1] == "/" || joint[1] == "+", joint[2]
+	end, size := idAt(rest[len(joint[1]):]), len(joint[0])
+	switch lettered := strings.HasSuffix(stem, short[:min(len(short), 1)]); {
+	case end != "" && list && !strings.HasSuffix(stem, "-"+end.Family()):
+		return false
+	case end != "" && !strings.HasSuffix(stem, "-"+end.Family()):
+		size = len(joint[1]) + len(end)
+	case short == "" || isDigit(last[0]) != isDigit(short[len(short)-1]):
+		return false
+	case lettered && isUpper(short[0]):
+		end = ID(stem + short[1:])
+	case isUpper(short[0]) || !shortEnd(joint[1], last, short):
+		return false
+	default:
+		end = ID(stem + short)
+	}
+	between, ok := m.IDs[len(m.IDs)-1].upTo(end)
+	switch {
+	case list:
+		m.IDs = append(m.IDs, end)
+	case ok:
+		m.IDs, m.Range = append(m.IDs, between...), true
+	case joint[1] == "-" && size == 1+len(end):
+		// The second id would not start a word.
+		m.IDs = append(m.IDs, end)
+	default:
+		return false
+	}
+	m.To += size
+	return true
+}
+
+// shortEnd tells "UJ-027–030" from "F1 – 30 seconds", "F2 to 5 users" and the date in "BUG-2024-01-05".
+func shortEnd(joint, last, short string) bool {
+	if last[0] == '0' && len(last) == len(short) && len(last) > 2 {
+		return true
+	}
+	return !strings.Contains(joint, " ") && len(short) >= len(last) && len(short) <= len(last)+1
+}
+
+// upTo returns the ids after one, up to and with another of its kind.
+func (id ID) upTo(end ID) (between []ID, ok bool) {
+	stem, first := id.split()
+	endStem, last := end.split()
+	if stem != endStem || isDigit(first[0]) != isDigit(last[0]) {
+		return nil, false
+	}
+	if !isDigit(first[0]) {
+		for c := first[0] + 1; c <= last[0]; c++ {
+			between = append(between, ID(stem+string(rune(c))))
+		}
+		return between, len(between) > 0
+	}
+	from, _ := strconv.Atoi(first)
+	to, _ := strconv.Atoi(last)
+	for n := from + 1; n < to && to-from <= longestRange; n++ {
+		between = append(between, ID(fmt.Sprintf("%s%0*d", stem, len(first), n)))
+	}
+	return append(between, end), from < to
 }
