@@ -1,20 +1,159 @@
 package config
 
+import (
+	"embed"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/preflight/preflight/internal/words"
+)
+
+//go:embed templates/*.toml
+var shippedTemplates embed.FS
+
 // Template holds the claims that a kind of project must make, and must not.
 type Template struct {
-	Name string
+	Name   string
+	Claims []TemplateClaim
+}
+
+// Topic is the part of a design that a template's claim is about.
+type Topic string
+
+// UnmarshalText accepts architecture, deployment and api.
+func (t *Topic) UnmarshalText(text []byte) error {
+	if *t = Topic(strings.ToLower(strings.TrimSpace(string(text)))); !slices.Contains(topics(), string(*t)) {
+		return fmt.Errorf("unknown topic %q", text)
+	}
+	return nil
+}
+
+func topics() []string { return []string{"architecture", "deployment", "api"} }
+
+// TemplateClaim is one claim that a spec must make or, if it is not Required, must not.
+type TemplateClaim struct {
+	Name     string
+	Required bool
+	About    Topic
+	// Says names the claim in a finding.
+	Says string
+	// Any of Phrases and Patterns makes the claim, but not a phrase within one of Except.
+	Phrases, Except []string
+	Patterns        []*regexp.Regexp
+	// Per is the header of a table whose every row must make the claim.
+	Per string
 }
 
 // templateKeys gathers the keys of [audit] that choose and define templates.
-type templateKeys struct{ name string }
-
-func (t *templateKeys) fields() fields {
-	return fields{"template": func(v value) { t.name = v.string() }}
+type templateKeys struct {
+	choice  *value
+	defined []value
 }
 
+func (t *templateKeys) fields() fields {
+	return fields{
+		"template":  func(v value) { t.choice = &v },
+		"templates": func(v value) { t.defined = v.entries() },
+	}
+}
+
+// chosen returns the template that is named, or nil. A fault in one that is not named is an error too.
 func (t *templateKeys) chosen() *Template {
-	if t.name == "" {
+	var own []*Template
+	for _, table := range t.defined {
+		template := shippedTemplate(table.name())
+		if slices.ContainsFunc(own, func(other *Template) bool { return other.Name == template.Name }) {
+			table.fail("is set twice, in different letter case", "remove one of the two")
+		}
+		if template.read(table); len(template.Claims) == 0 {
+			table.fail("holds no claim", fmt.Sprintf("add one under [%s.forbid.NAME] or [%[1]s.require.NAME]", table.key))
+		}
+		own = append(own, template)
+	}
+	if t.choice == nil {
 		return nil
 	}
-	return &Template{Name: t.name}
+	name := strings.ToLower(t.choice.nonEmpty(`name a template, as in template = "utility", or remove the key`))
+	known := []string{"utility", "job"}
+	for _, template := range own {
+		if known = append(known, template.Name); template.Name == name {
+			return template
+		}
+	}
+	template := shippedTemplate(name)
+	if len(template.Claims) == 0 {
+		t.choice.fail(fmt.Sprintf("cannot be %q", name), words.Suggest(name, slices.Compact(slices.Sorted(slices.Values(known)))))
+	}
+	return template
+}
+
+// shippedTemplate returns a template without claims if none of that name is shipped.
+func shippedTemplate(name string) *Template {
+	template := &Template{Name: strings.ToLower(strings.TrimSpace(name))}
+	data, err := shippedTemplates.ReadFile("templates/" + template.Name + ".toml")
+	if err != nil {
+		return template
+	}
+	root, err := parseTOML(data)
+	if err == nil {
+		root.read(fields{"audit": func(audit value) {
+			audit.read(fields{"templates": func(all value) { all.read(fields{template.Name: template.read}) }})
+		}})
+	}
+	if err != nil || root.doc.err != nil {
+		panic("the shipped template " + name + " is malformed")
+	}
+	return template
+}
+
+func (t *Template) read(table value) {
+	claims := func(required bool) func(value) {
+		return func(v value) {
+			for _, entry := range v.entries() {
+				t.readClaim(entry, required)
+			}
+		}
+	}
+	table.read(fields{"require": claims(true), "forbid": claims(false)})
+}
+
+// readClaim adds a claim, or adds to the one that has its name.
+func (t *Template) readClaim(table value, required bool) {
+	i := slices.IndexFunc(t.Claims, func(c TemplateClaim) bool { return strings.EqualFold(c.Name, table.name()) })
+	if i < 0 {
+		i, t.Claims = len(t.Claims), append(t.Claims, TemplateClaim{Name: table.name(), Required: required, About: "architecture", Says: table.name()})
+	}
+	claim := &t.Claims[i]
+	if claim.Required != required {
+		table.fail("is both required and forbidden", "give it another name, or define a template of your own")
+	}
+	known := fields{
+		"about":    func(v value) { v.choice(v.string(), &claim.About, topics()...) },
+		"says":     func(v value) { claim.Says = v.nonEmpty(`name the claim, as in says = "a GPU"`) },
+		"phrases":  func(v value) { claim.Phrases = append(claim.Phrases, v.phrases()...) },
+		"except":   func(v value) { claim.Except = append(claim.Except, v.phrases()...) },
+		"patterns": func(v value) { claim.Patterns = append(claim.Patterns, v.regexps()...) },
+	}
+	if required {
+		known["per"] = func(v value) { claim.Per = v.nonEmpty(`name a table's first column, as in per = "tier"`) }
+	}
+	if table.read(known); len(claim.Phrases)+len(claim.Patterns) == 0 {
+		table.fail("has nothing to look for", `add phrases = ["..."] or patterns = ['...']`)
+	}
+}
+
+// phrases refuses one without a word, which could never match.
+func (v value) phrases() []string {
+	list := v.strings()
+	for _, phrase := range list {
+		for part := range strings.SplitSeq(phrase, " + ") {
+			if !strings.ContainsFunc(part, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) || strings.Contains(part, "|") {
+				v.fail(fmt.Sprintf("cannot hold %q", phrase), "write one phrase of plain words in each string, and a regular expression under patterns")
+			}
+		}
+	}
+	return list
 }

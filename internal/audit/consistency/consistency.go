@@ -2,6 +2,9 @@
 package consistency
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/audit/spec"
 )
@@ -31,28 +34,66 @@ type Outcome struct {
 }
 
 // Check runs every rule, in a fixed order. The template may be nil.
-func Check(set *spec.Set, _ *config.Template) []Outcome {
-	outcome := Outcome{Rule: "feature-test", Title: "Every feature has a test case"}
-	features, tests := set.With(spec.Features), set.With(spec.Tests)
-	if features != nil && tests != nil {
-		done := map[spec.ID]bool{}
-		for _, p := range tests.Passages {
-			for _, id := range spec.Cited(p.Standing()) {
-				done[id] = true
-			}
-		}
-		for _, feature := range features.Definitions() {
-			if feature.ID.Family() != "F" || feature.Retired {
-				continue
-			}
-			if outcome.Read++; !done[feature.ID] {
-				done[feature.ID] = true
-				outcome.Findings = append(outcome.Findings, Finding{Rule: outcome.Rule, Message: string(feature.ID) + " has no test case", Places: []*spec.Passage{feature.Passage}})
-			}
-		}
+func Check(set *spec.Set, template *config.Template) []Outcome {
+	p := readPlan(set)
+	rules := []struct {
+		name  Rule
+		title string
+		run   func(*report)
+	}{
+		{"feature-component", "Every feature maps to a component", p.checkComponents},
+		{"feature-journey", "Every in-scope feature has a journey", p.checkJourneys},
+		{"journey-test", "Every journey is in the test plan, under a well-formed id", p.checkJourneyTests},
+		{"feature-test", "Every feature has a test case", p.checkFeatureTests},
+		{"config-default", "Config defaults agree with the spec", p.checkDefaults},
+		{"acceptance-test", "Acceptance criteria are covered by test cases", p.checkCriteria},
+		{"naming", "One concept has one name, and one id one meaning", p.checkNames},
+		{"scope", "Nothing is claimed that another document excludes", p.checkScope},
+		{"template", "The spec fits its template", func(r *report) { p.checkTemplate(r, template) }},
+		{"live-proof", "Browser journeys have live proof in a browser", p.checkLiveProof},
+		{"same-origin", "A same-origin claim agrees with the deployment", p.checkOrigin},
+		{"plannable", "The goal, the out-of-scope list and the criteria are there, and concrete", p.checkPlannable},
 	}
-	if outcome.Read == 0 {
-		outcome.Unread = "no feature has an id such as F1"
+	outcomes := make([]Outcome, len(rules))
+	for i, rule := range rules {
+		r := report{Outcome: Outcome{Rule: rule.name, Title: rule.title}, seen: map[string]int{}}
+		if rule.run(&r); r.Read > 0 {
+			r.Unread = ""
+		}
+		outcomes[i] = r.Outcome
 	}
-	return []Outcome{outcome}
+	return outcomes
 }
+
+// report gathers one rule's outcome.
+type report struct {
+	Outcome
+	seen map[string]int
+}
+
+// mostPlaces keeps a finding readable.
+const mostPlaces = 6
+
+// add records a contradiction. One that is found again only gains places.
+func (r *report) add(places []*node, format string, args ...any) *Finding {
+	message := fmt.Sprintf(format, args...)
+	i, again := r.seen[message]
+	if !again {
+		i, r.seen[message] = len(r.Findings), len(r.Findings)
+		r.Findings = append(r.Findings, Finding{Rule: r.Rule, Message: message})
+	}
+	f := &r.Findings[i]
+	for _, n := range places {
+		if n != nil && len(f.Places) < mostPlaces && !slices.Contains(f.Places, n.Passage) {
+			f.Places = append(f.Places, n.Passage)
+		}
+	}
+	return f
+}
+
+// gap records something that is missing or vague.
+func (r *report) gap(places []*node, format string, args ...any) {
+	r.add(places, format, args...).Ambiguity = true
+}
+
+func at(places ...*node) []*node { return places }

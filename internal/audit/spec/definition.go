@@ -21,7 +21,7 @@ var (
 	beforeID    = words.Pattern(`^(?:\[[ xX]\] |[^\pL\d]*)(?:\d+(?:\.\d+)*[.)]? )?(?:(?i:feature|(?:user )?journey|test(?: case)?|requirement|criterion):? )?[\[(]?$`)
 	betweenIDs  = words.Pattern(`^ ?(?:[/+,&]|and|, and) ?$`)
 	afterID     = words.Pattern(`^[\])]?(?: \([^()]*\))?(?: ?[:：—]| [-–·|] |[.)] ) ?`)
-	titleHeader = words.Pattern(`(?i)^(?:name|title|(?:user )?journey|feature|test(?: case)?|scenario|requirement|component)(?: name| title)?$`)
+	titleHeader = words.Pattern(`(?i)^(?:name|title|(?:user )?(journey|feature|test|requirement)(?: case)?(?: name| title)?)$`)
 	idHeader    = words.Pattern(`(?i)^(?:#|no\.?|(?:\w+ )?id)$`)
 )
 
@@ -60,7 +60,7 @@ func (p *Passage) Defines() []Definition {
 		ids, title = trailingID(text)
 	case len(ids) == 0:
 	case p.Form == Row && title == "":
-		title, named = p.titleCell(cell)
+		title, named = p.titleCell(cell, ids[0])
 	case named || p.Form == Heading || p.Form == Row:
 	case len(p.Bold) < len(text)-len(rest) || p.Form == Prose && len(p.Bold) == len(text)-len(rest):
 		// A sentence that starts with an id, such as "F1 needs a login".
@@ -94,10 +94,24 @@ func trailingID(text string) (ids []ID, title string) {
 	return nil, ""
 }
 
-func (p *Passage) titleCell(idCell int) (title string, named bool) {
+// titleCell finds an id's name in its row. The column "Component" beside F1 holds no name of F1.
+func (p *Passage) titleCell(idCell int, id ID) (title string, named bool) {
+	kind := ""
+	switch id.Family() {
+	case "F", "M", "FEAT":
+		kind = "feature"
+	case "UJ":
+		kind = "journey"
+	case "TC":
+		kind = "test"
+	case "REQ", "FR", "NFR":
+		kind = "requirement"
+	}
 	for i := range min(len(p.Header), len(p.Cells)) {
-		if text := p.Cells[i].Text; i != idCell && titleHeader().MatchString(p.Header[i].Text) && idAt(text) == "" {
-			return text, true
+		if text := p.Cells[i].Text; i != idCell && idAt(text) == "" {
+			if header := titleHeader().FindStringSubmatch(p.Header[i].Text); header != nil && (header[1] == "" || strings.EqualFold(header[1], kind)) {
+				return text, true
+			}
 		}
 	}
 	if idCell+1 < len(p.Cells) {

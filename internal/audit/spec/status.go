@@ -66,9 +66,12 @@ func (p *Passage) Status() string {
 	return ""
 }
 
+// RetiredStatus reports whether a status says that its item is superseded or deprecated.
+func RetiredStatus(status string) bool { return status != "" && retiredStatus().MatchString(status) }
+
 // Retired reports whether a passage says of its own subject that it is superseded or deprecated, or strikes it out.
 func (p *Passage) Retired() bool {
-	if retiredStatus().MatchString(p.Status()) {
+	if RetiredStatus(p.Status()) {
 		return true
 	}
 	if p.Form != Row {

@@ -1,0 +1,167 @@
+package consistency
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/audit/spec"
+)
+
+// clause is a sentence, a part of one up to a semicolon, a cell or a line of code: the reach of a negation.
+type clause struct {
+	node     *node
+	text     string
+	tokens   []token
+	mentions []spec.Mention
+	// cell is its column in a row.
+	cell int
+}
+
+// cutClauses cuts a text at its full stops and semicolons.
+func cutClauses(text string) []string {
+	var parts []string
+	start := 0
+	for i := 0; i+1 < len(text); i++ {
+		if c := text[i]; text[i+1] != ' ' || c != '.' && c != ';' && c != '!' && c != '?' {
+			continue
+		}
+		before := text[start:i]
+		if text[i] == '.' && (strings.HasSuffix(before, "e.g") || strings.HasSuffix(before, "i.e") || strings.HasSuffix(before, " vs")) {
+			continue
+		}
+		parts, start = append(parts, text[start:i+1]), i+2
+	}
+	return append(parts, text[start:])
+}
+
+var (
+	negator = anyOf("no|not|never|without|neither|nor|none|nothing|cannot|zero|non|rather than|instead of|except|excluding|avoid|" +
+		"reject|refuse|forbid|forbidden|disallow|unlike|free of")
+	// An idiom holds a negator and denies nothing.
+	idiom = anyOf("not only|no more than|no less than|no later than|no longer than|not more than|not exceed|zero downtime|no matter")
+	turn  = anyOf("but|so|while|whereas|because|although|though|however|unless|until|which|when|if|after|before|:")
+	// A verb or a subject after "and" or a comma starts a new claim, unlike the next item of a list.
+	newClaim = anyOf("it|we|they|the|each|every|then|instead|is|are|has|have|uses|use|needs|requires|runs|mounts|keeps|stores|loads|" +
+		"serves|supports|offers|provides|can|will|must|with|on|only")
+	copula = anyOf("is|are|was|were|be|been|will|would|shall|should|must|can|may|does|do|remains|stays|isn|aren|won|doesn|don")
+	absent = anyOf("needed|required|used|supported|necessary|allowed|planned|included|available|provided|mounted|offered|allocated|" +
+		"attached|implemented|involved|performed|done|part|in scope|possible|built|loaded|applicable|present|enabled|exist|happen|" +
+		"covered|tested|shipped|bundled|stored|downloaded|configured|permitted|a goal|specified|decided|defined")
+	dismissed = anyOf("out of scope|out of v1|non goal|unsupported|unnecessary|unneeded|unused|excluded|deferred|postponed|ruled out|" +
+		"tbd|tbc|todo|to be decided|to be determined|to be defined|future work|future release|future version|later release|later version")
+	gone    = anyOf("removed|disabled|dropped|retired|deprecated|superseded|forbidden|rejected|refused|absent|gone|pruned")
+	nothing = anyOf("no|none|false|off|0|n a|na|null|nil|never|not|disabled|without|tbd|tbc|todo|unknown|cpu")
+)
+
+// negated reports whether a clause denies, or leaves open, what its tokens from..to name.
+func negated(all []token, from, to int) bool {
+	return deniedBefore(all, from) || deniedAfter(all[to:]) || dismissed.in(all)
+}
+
+func deniedBefore(all []token, from int) bool {
+	depth := 0
+	for i := from - 1; i >= 0; i-- {
+		switch t := all[i]; {
+		case t.text == ")":
+			depth++
+		case t.text == "(":
+			depth = max(depth-1, 0)
+		case depth > 0:
+		case t.text == "non" || t.text == "zero":
+			if i == from-1 {
+				return true
+			}
+		case negator.at(all[i:]) > 0 && idiom.at(all[i:]) == 0:
+			// "It cannot run without a GPU" asks for one.
+			return t.text != "without" || !slices.ContainsFunc(all[max(i-4, 0):i], func(t token) bool { return t.text == "not" || t.text == "cannot" })
+		case t.text == ":" && i > 0 && absent.has(all[i-1]):
+		case turn.has(t), (t.text == "and" || t.text == ",") && i+1 < from && newClaim.has(all[i+1]):
+			return false
+		}
+	}
+	return false
+}
+
+func deniedAfter(rest []token) bool {
+	if len(rest) > 0 && (rest[0].text == "free" || rest[0].text == "less") {
+		return true
+	}
+	const reach = 10
+	for i, t := range rest[:min(len(rest), reach)] {
+		next := rest[i+1:]
+		switch {
+		case t.text == ":" || t.text == "(" && i == 0:
+			if nothing.at(next) > 0 || gone.at(next) > 0 {
+				return true
+			}
+		case t.text == "not" || t.text == "never" || t.text == "longer":
+			for len(next) > 0 && (copula.has(next[0]) || next[0].text == "yet" || next[0].text == "currently") {
+				next = next[1:]
+			}
+			return absent.at(next) > 0
+		case copula.has(t) && len(next) > 0 && !copula.has(next[0]) && !negator.has(next[0]):
+			return gone.at(next) > 0
+		case turn.has(t) || t.text == "that":
+			return false
+		}
+	}
+	return false
+}
+
+var (
+	lacking = anyOf("not covered|uncovered|untested|not tested|unmapped|not mapped|unassigned|not assigned|not implemented|not yet|none yet|" +
+		"no test|no journey|no component|no coverage|no case|no owner|to be written|to be added|to do|not planned|not in scope|not written|" +
+		"not cover|not test|not implement|not handle|not include|not exercise|not support|not verify|not part of|needs a test|needs a journey")
+	blankCell = anyOf("none|n a|na|no|nothing|missing|gap|pending|later|unknown|skipped|todo")
+	exception = anyOf("not|except|except for|excluding|without|nor|but not|other than|unlike")
+)
+
+// placeholder reports whether a text stands where something should be, as "TBD" or a dash does.
+func placeholder(text string) bool {
+	if len(text) > 80 {
+		return false
+	}
+	all := tokens(withoutAsides(text))
+	for len(all) > 0 && all[0].text == ":" {
+		all = all[1:]
+	}
+	length := blankCell.at(all)
+	return len(all) == 0 && !strings.ContainsAny(text, "✓✔✅☑●") || length > 0 && (length == len(all) || all[length].text == ":") ||
+		dismissed.at(all) > 0 || lacking.at(all) > 0
+}
+
+// doubtful reports whether a clause says that something is left out.
+func doubtful(all []token) bool { return lacking.in(all) || dismissed.in(all) }
+
+// affirmed returns the mentions of a clause, less those that it leaves out, as in "F1 and F2, but not F3".
+func (c *clause) affirmed() []spec.Mention {
+	if len(c.mentions) == 0 || !doubtful(c.tokens) && !exception.in(c.tokens) {
+		return c.mentions
+	}
+	var kept []spec.Mention
+	excepted, end := false, 0
+	for _, m := range c.mentions {
+		gap := tokens(c.text[end:m.From])
+		from, to := exception.find(gap[max(len(gap)-2, 0):])
+		excepted = to > from || excepted && len(gap) <= 2 && !strings.Contains(c.text[end:m.From], ")")
+		if end = m.To; !excepted && !doubtful(tokens(c.about(m))) {
+			kept = append(kept, m)
+		}
+	}
+	return kept
+}
+
+// about returns the part of a clause that speaks of a mention: no other half of a "but", and no aside on something else.
+func (c *clause) about(m spec.Mention) string {
+	const reach = 200
+	before, after := c.text[max(m.From-reach, 0):m.From], c.text[m.To:min(m.To+reach, len(c.text))]
+	if i := strings.LastIndex(before, " but "); i >= 0 {
+		before = before[i:]
+	}
+	after, _, _ = strings.Cut(after, " but ")
+	own := ""
+	if inner, _, closed := strings.Cut(after, ")"); closed && strings.HasPrefix(inner, " (") && spec.Cited(inner) == nil {
+		own = inner
+	}
+	return withoutAsides(before) + " " + withoutAsides(after) + own
+}

@@ -1,0 +1,178 @@
+package consistency
+
+import (
+	"slices"
+
+	"github.com/preflight/preflight/internal/audit/spec"
+	"github.com/preflight/preflight/internal/words"
+)
+
+var (
+	componentColumn = anyOf("component|module|service|package|owner|implemented|layer|subsystem|where")
+	testColumn      = anyOf("test|tc|case|covered|coverage|verified|proof|e2e")
+	journeyColumn   = anyOf("journey|uj|covered")
+	verdictColumn   = anyOf("status|coverage|covered|state")
+	notComponents   = anyOf("performance|constraints|assumptions|limitations|risks|glossary|non functional|acceptance|milestones|roadmap|timeline|priorities")
+	mapsTo          = anyOf("implement|provide|handle|serve|deliver|own|realize|realise|responsible|lives in|maps to|mapped to|built in|powers")
+	testedBy        = anyOf("tested|verify|covered|exercise|prove|check")
+	listMark        = words.Pattern(`[,;:+/|()→]| and | [—–-] `)
+)
+
+// unfilled reports whether a row leaves open what it should name, as in "F3 | TBD".
+func (n *node) unfilled(target phrases) bool {
+	targets, filled, others := 0, 0, 0
+	for i, cell := range n.cells {
+		blank := placeholder(cell)
+		if blank && verdictColumn.in(n.columns[i]) && doubtful(tokens(cell)) || blank && lacking.at(tokens(cell)) > 0 && !target.in(n.columns[i]) {
+			return true
+		}
+		if !blank {
+			others++
+		}
+		// The cell that says what the row is about is not the answer.
+		if target.in(n.columns[i]) && (i > 0 || len(n.defines) == 0) {
+			if targets++; !blank {
+				filled++
+			}
+		}
+	}
+	return targets > 0 && filled == 0 || len(n.cells) > 1 && others < 2
+}
+
+// hollow reports whether a passage, or a heading with all below it, only holds a place.
+func (n *node) hollow(target phrases) bool {
+	switch {
+	case n.Form == spec.Row:
+		return n.unfilled(target)
+	case len(n.defines) == 0:
+		return false
+	case len(n.children) == 0:
+		return n.Form != spec.Heading && n.defines[0].Title != "" && placeholder(n.defines[0].Title)
+	}
+	return !slices.ContainsFunc(n.children, func(child *node) bool { return child.zone == body && child.text != "" && !placeholder(child.text) }) ||
+		slices.ContainsFunc(n.children, func(child *node) bool { return target.is(child.label) && child.rest != "" && placeholder(child.rest) })
+}
+
+// covers returns the ids that a passage can be said to cover. In a document's introduction that takes a row, or a
+// sentence with one of some verbs and no range.
+func (n *node) covers(target, verbs phrases, aside bool) []spec.ID {
+	if n.zone != body || n.hollow(target) {
+		return nil
+	}
+	var ids []spec.ID
+	for _, c := range n.clauses {
+		for _, m := range c.affirmed() {
+			listed := n.Form == spec.Row || n.Form == spec.Item && !n.Quoted && n.parent != nil && n.parent.isTitle()
+			if !aside && (!n.intro || listed && (!m.Range || len(n.cells) > 1 && n.column(target) >= 0)) || !m.Range && !n.Quoted && verbs.in(c.tokens) && !aboutDocument.in(c.tokens) {
+				ids = append(ids, m.IDs...)
+			}
+		}
+	}
+	return ids
+}
+
+var aboutDocument = anyOf("this document|this spec|this specification|this plan|this test plan|this file|this design|the system|the product")
+
+// uncovered returns the in-scope features that nothing covers, by id or by name. A feature stands for its parts.
+func (p *plan) uncovered(ids []spec.ID, byName func(*node) bool) []*item {
+	cited, done := map[spec.ID]bool{}, map[*item]bool{}
+	for _, id := range ids {
+		cited[id.Key()] = true
+	}
+	for _, it := range p.featuresIn(ids) {
+		done[it] = true
+	}
+	features := p.features.live()
+	// Where ids are the custom, only the very name stands for one, and not its words in a sentence.
+	strict := 2*len(done) >= len(features)
+	missing := map[*item]bool{}
+	for _, it := range features {
+		missing[it] = !done[it] && !cited[it.key.Parent()] && !p.named(it, strict, byName)
+	}
+	return slices.DeleteFunc(features, func(it *item) bool {
+		parent := p.features.get(it.id.Parent())
+		return !missing[it] || parent != nil && parent != it && (missing[parent] || !parent.live() || !done[parent])
+	})
+}
+
+// named reports whether a passage that passes a test names an item by its title.
+func (p *plan) named(it *item, strict bool, accept func(*node) bool) bool {
+	name := terms(shortName(it.title))
+	return slices.ContainsFunc(p.holding(name), func(c *clause) bool {
+		if from, to := c.span(name); !accept(c.node) || negated(c.tokens, from, to) || lacking.in(c.tokens) {
+			return false
+		}
+		parts := append(listMark().Split(c.text, -1), c.text)
+		return !strict || slices.ContainsFunc(parts, func(part string) bool { return bag(terms(part)) == bag(name) })
+	})
+}
+
+func (p *plan) reportUncovered(r *report, missing []*item, format string, role spec.Role) {
+	r.Read, r.Unread = len(p.features.live()), p.name(spec.Features)+" lists no feature that is in scope"
+	for _, it := range missing {
+		r.add(it.nodes[:1], format, it, p.name(role))
+	}
+}
+
+func (p *plan) checkComponents(r *report) {
+	var ids []spec.ID
+	for _, n := range p.byRole[spec.Design] {
+		ids = append(ids, n.covers(componentColumn, mapsTo, n.under(notComponents) && !n.under(componentColumn))...)
+	}
+	components := p.components()
+	for _, it := range p.features.live() {
+		// The feature list may do the mapping itself.
+		it.walk(func(n *node) {
+			said := n.rest
+			if column := n.column(componentColumn); column >= 0 {
+				said = n.cells[column]
+			} else if !componentColumn.is(n.label) {
+				return
+			}
+			for _, part := range listMark().Split(said, -1) {
+				if components[bag(terms(part))] != nil {
+					ids = append(ids, it.key)
+				}
+			}
+		})
+	}
+	p.reportUncovered(r, p.uncovered(ids, func(n *node) bool {
+		return n.role() == spec.Design && (!n.intro || n.Form == spec.Row || n.has(mapsTo)) && !n.under(notComponents) && !n.hollow(componentColumn)
+	}), "%s maps to no component in %s", spec.Design)
+}
+
+func (p *plan) checkJourneys(r *report) {
+	inJourney := func(n *node) bool {
+		if n.role() != spec.Journeys || n.hollow(journeyColumn) {
+			return false
+		}
+		if around := p.journeys.around(n); around != nil {
+			return slices.ContainsFunc(around, (*item).live)
+		}
+		return len(p.journeys.items) == 0 && !n.intro || p.journeys.citesLive(n) || p.journeys.leadsLive(n)
+	}
+	var ids []spec.ID
+	for _, n := range p.byRole[spec.Journeys] {
+		if inJourney(n) {
+			ids = append(ids, n.covers(journeyColumn, testedBy, false)...)
+		}
+	}
+	for _, it := range p.features.live() {
+		it.walk(func(n *node) {
+			if (n.column(journeyColumn) >= 0 || journeyColumn.at(n.label) > 0) && p.journeys.citesLive(n) {
+				ids = append(ids, it.key)
+			}
+		})
+	}
+	p.reportUncovered(r, p.uncovered(ids, inJourney), "%s has no journey in %s", spec.Journeys)
+}
+
+// citesLive reports whether a node names an item that still stands.
+func (c *catalog) citesLive(n *node) bool {
+	return slices.ContainsFunc(n.cites(), func(id spec.ID) bool { return c.get(id) != nil && c.get(id).live() })
+}
+
+// leadsLive reports whether a heading has right below it an item that still stands.
+func (c *catalog) leadsLive(n *node) bool {
+	return !n.isTitle() && slices.ContainsFunc(n.children, func(child *node) bool { return slices.ContainsFunc(c.byNode[child], (*item).live) })
+}

@@ -1,0 +1,199 @@
+package consistency
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/audit/spec"
+	"github.com/preflight/preflight/internal/words"
+)
+
+// meaning is a name that a passage gives to an id.
+type meaning struct {
+	id    spec.ID
+	name  string
+	terms []string
+	node  *node
+}
+
+// aboutTests are words by which a heading says what it holds, and not what its id means.
+var aboutTests = anyOf("test|case|coverage|happy|path|e2e|journey|feature|flow|design|details|notes|component|smoke|acceptance|criteria")
+
+func meaningOf(d spec.Definition, n *node) meaning {
+	name := shortName(d.Title)
+	return meaning{d.ID, name, slices.DeleteFunc(terms(name), func(stem string) bool { return aboutTests.has(token{stem: stem}) }), n}
+}
+
+// differs reports whether two names have too little in common to be a long and a short form of one.
+func (m meaning) differs(other meaning) bool {
+	if len(m.terms) == 0 || len(other.terms) == 0 || strings.Contains(strings.Join(m.terms, ""), strings.Join(other.terms, "")) ||
+		strings.Contains(strings.Join(other.terms, ""), strings.Join(m.terms, "")) {
+		return false
+	}
+	return 2*max(shared(m.terms, terms(other.title())), shared(other.terms, terms(m.title()))) <= min(len(m.terms), len(other.terms))
+}
+
+// title is the whole of what the passage says after the id.
+func (m meaning) title() string { return m.node.defines[0].Title }
+
+func (p *plan) checkNames(r *report) {
+	r.Unread = "no id, component or term is defined"
+	p.checkMeanings(r)
+	p.checkUndefined(r)
+	p.checkGlossary(r)
+	p.checkVariants(r)
+}
+
+// home returns the catalog of an id's family, and the role of the document that defines it.
+func (p *plan) home(id spec.ID) (*catalog, spec.Role) {
+	switch family := id.Family(); {
+	case p.features.families[family]:
+		return p.features, spec.Features
+	case p.journeys.families[family]:
+		return p.journeys, spec.Journeys
+	case p.tests.families[family]:
+		return p.tests, spec.Tests
+	}
+	return nil, spec.Further
+}
+
+func (p *plan) checkMeanings(r *report) {
+	first, byName := map[spec.ID]meaning{}, map[string]meaning{}
+	nameKey := func(m meaning) string { return m.id.Family() + " " + bag(terms(m.title())) }
+	var later []meaning
+	for _, n := range p.nodes {
+		if len(n.defines) != 1 || n.zone != body {
+			continue
+		}
+		m := meaningOf(n.defines[0], n)
+		c, role := p.home(m.id)
+		key := m.id.Key()
+		if c == nil {
+			// Criteria are often numbered anew for each feature, and a cycle or a decision is only referred to.
+			if !slices.Contains([]string{"REQ", "FR", "NFR"}, m.id.Family()) {
+				continue
+			}
+		} else if it := c.get(m.id); it == nil || it.retired {
+			continue
+		}
+		if _, known := first[key]; known || c != nil && n.role() != role {
+			later = append(later, m)
+			continue
+		}
+		first[key] = m
+		r.Read++
+		// Tests and parts of features may share a name, under different parents.
+		if twin, taken := byName[nameKey(m)]; !taken {
+			byName[nameKey(m)] = m
+		} else if len(m.terms) > 0 && n.defines[0].Named && c != nil && c != p.tests && m.id.Parent() == m.id {
+			r.add(at(n, twin.node), "%s and %s are both named %s", twin.id, m.id, quote(m.name))
+		}
+	}
+	for _, m := range later {
+		known, ok := first[m.id.Key()]
+		if !ok {
+			continue
+		}
+		n, before := m.node, known.node
+		// The same id twice in one list is a clash, unless it is the same entry.
+		repeated := n.Form == before.Form && n.parent == before.parent && (n.Form != spec.Row || &n.Header[0] == &before.Header[0]) && (n.Form != spec.Heading || n.defines[0].Named)
+		titled := n.defines[0].Named && before.defines[0].Named && (n.Form == spec.Heading || n.Form == spec.Row || n.Bold != "" && strings.Contains(n.Bold, m.name))
+		other, swapped := byName[nameKey(m)]
+		swapped = swapped && other.id.Key() != m.id.Key() && len(m.terms) > 0 && (n.Form != spec.Row || n.defines[0].Named)
+		if swapped && shared(m.terms, known.terms) < len(m.terms) || (repeated || titled) && m.differs(known) {
+			r.add(at(n, before), "%s is %s in %s, but %s in %s", m.id, quote(known.name), before.file(), quote(m.name), n.file())
+		}
+	}
+	p.checkGlosses(r, first, byName)
+}
+
+// checkGlosses reports an id that is cited with the name of another, as in "F2 (Search)".
+func (p *plan) checkGlosses(r *report, first map[spec.ID]meaning, byName map[string]meaning) {
+	for c := range p.claims {
+		for _, m := range c.mentions {
+			rest, glossed := strings.CutPrefix(c.text[m.To:], " (")
+			if !glossed || len(m.IDs) > 1 {
+				continue
+			}
+			name, _, _ := strings.Cut(rest, ")")
+			known, ok := first[m.IDs[0].Key()]
+			list := terms(name)
+			if other, taken := byName[m.IDs[0].Family()+" "+bag(list)]; ok && taken && other.id != known.id && shared(list, terms(known.title())) < len(list) {
+				r.add(at(c.node, known.node), "%s is %s in %s, but %s in %s", m.IDs[0], quote(known.name), known.node.file(), quote(name), c.node.file())
+			}
+		}
+	}
+}
+
+// checkUndefined reports a feature or a journey that is cited and never defined.
+func (p *plan) checkUndefined(r *report) {
+	for c := range p.claims {
+		for _, m := range c.affirmed() {
+			for i, id := range m.IDs {
+				home, role := p.home(id)
+				// A range may span a number that was never used, and M also names milestones.
+				if home == nil || home == p.tests || id.Family() == "M" || m.Range && i > 0 && i < len(m.IDs)-1 || c.node.Form == spec.Code ||
+					home.get(id) != nil || home.get(id.Parent()) != nil || p.misspelt(id) || functionKey.in(c.tokens) && id.Family() == "F" {
+					continue
+				}
+				r.add(at(c.node), "%s is cited, but %s does not define it", id, p.name(role))
+			}
+		}
+	}
+}
+
+var functionKey = anyOf("press|key|keyboard|shortcut|score")
+
+// misspelt reports whether a journey is defined under an ill-formed spelling of an id, which another rule reports.
+func (p *plan) misspelt(id spec.ID) bool {
+	return slices.ContainsFunc(p.journeys.items, func(it *item) bool {
+		return it.id == "" && startsWithLooseID(it.title) && looseKey(looseIDs(it.title)[0]) == id.Key()
+	})
+}
+
+var (
+	glossaryLabel = anyOf("glossary|terminology|terms|definitions|vocabulary")
+	avoidColumn   = anyOf("avoid|not|never|instead of|formerly|deprecated|synonyms|aliases|also called")
+	avoidNote     = words.Pattern(`(?i)(?:\(not|\bavoid:?|\bnever call(?:ed| it)|\bnot called|\bdo not (?:say|use|call it)|\bformerly|\bnot(?: an?)? ["“]) ?(?:an? )?([^.;)]+)`)
+)
+
+// checkGlossary reports the use of a word that a glossary says to avoid.
+func (p *plan) checkGlossary(r *report) {
+	for _, n := range p.nodes {
+		if n.zone != body || n.text == "" || n.Form == spec.Heading || !n.under(glossaryLabel) {
+			continue
+		}
+		r.Read++
+		term, avoided := shortName(n.text), ""
+		if n.Form == spec.Row {
+			term = n.cells[0]
+		}
+		if column := n.column(avoidColumn); column > 0 {
+			avoided = n.cells[column]
+		} else if found := avoidNote().FindStringSubmatch(n.text); found != nil {
+			avoided = found[1]
+		}
+		for _, word := range listJoint().Split(avoided, -1) {
+			word = strings.Trim(word, ` "“”'`)
+			for _, c := range p.saying(stems(tokens(word))) {
+				if !placeholder(word) && !c.node.under(glossaryLabel) && !anyOf(term).in(c.tokens) {
+					r.add(at(c.node, n), "%s says %s for what the glossary calls %s", c.node.file(), quote(word), quote(term))
+				}
+			}
+		}
+	}
+}
+
+// saying returns the claims that hold some stems in a row.
+func (p *plan) saying(phrase []string) []*clause {
+	return slices.DeleteFunc(p.holding(phrase), func(c *clause) bool { return c.find(phrase) < 0 })
+}
+
+func (c *clause) find(phrase []string) int {
+	for i := range c.tokens {
+		if startsWith(c.tokens[i:], phrase) {
+			return i
+		}
+	}
+	return -1
+}

@@ -1,0 +1,143 @@
+package consistency
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/audit/spec"
+	"github.com/preflight/preflight/internal/words"
+)
+
+var (
+	sameOrigin  = anyOf("same origin|share an origin|share one origin|share a single origin")
+	oneOrigin   = anyOf("single origin|one origin|same host|same domain|one domain|single domain")
+	corsWord    = anyOf("cors")
+	needless    = anyOf("needed|required|necessary|unnecessary|needs no|no need|requires no")
+	otherOrigin = anyOf("different origins|separate origins|distinct origins|two origins|cross origin|different domains|separate domains|" +
+		"different hosts|separate hosts|own origin|own domain|own subdomain|different subdomains|separate subdomains|different ports|another origin")
+	frontWord = anyOf("frontend|front end|web app|web ui|web client|ui|spa|static site|website|site|web|dashboard|browser")
+	backWord  = anyOf("api|backend|back end|server")
+	proxied   = anyOf("reverse proxy|proxies|rewrites")
+	localWord = anyOf("local|locally|development|dev")
+	notClaim  = anyOf("same origin policy|same origin as before")
+	address   = words.Pattern(`(?i)https?://([a-z\d.-]+(?::\d+)?)|\b((?:[a-z\d-]+\.)+(?:com|net|org|io|dev|app|cloud|run|example|test|internal)(?::\d+)?)\b|\bport (\d{2,5})\b`)
+)
+
+// claimsOneOrigin reports whether a clause says that the page and the API share an origin.
+func (c *clause) claimsOneOrigin() bool {
+	if from, to := corsWord.find(c.tokens); to > 0 && needless.in(c.tokens) && negated(c.tokens, from, to) && c.index("new") < 0 && c.index("chang") < 0 {
+		return true
+	}
+	return c.affirms(sameOrigin) && !notClaim.in(c.tokens) || c.affirms(oneOrigin) && frontWord.in(c.tokens) && backWord.in(c.tokens)
+}
+
+// host is where the frontend or the API is said to be.
+type host struct {
+	name  string
+	front bool
+	node  *node
+	// column keeps the environments of a table apart.
+	column int
+}
+
+// hosts returns the addresses in a clause that the words before them, their row or their column give to a side.
+func (c *clause) hosts() (all []host) {
+	if !strings.ContainsAny(c.text, ".0123456789") || !strings.Contains(c.text, "://") && !strings.Contains(c.text, "ort ") && c.index("com") < 0 && !topLevel.in(c.tokens) {
+		return nil
+	}
+	n, end := c.node, 0
+	for _, at := range address().FindAllStringSubmatchIndex(c.text, -1) {
+		name := strings.ToLower(strings.TrimRight(c.text[at[0]:at[1]], "."))
+		name = strings.TrimSuffix(name[strings.LastIndexByte(name, '/')+1:], ":443")
+		contexts := [][]token{tokens(c.text[end:at[0]])}
+		if n.Form == spec.Row {
+			contexts = append(contexts, n.columns[c.cell], tokens(n.cells[0]))
+		} else if end == 0 && n.parent != nil && !n.parent.isTitle() {
+			contexts = append(contexts, n.parent.label)
+		}
+		end = at[1]
+		for _, context := range contexts {
+			front, back := frontWord.in(context), backWord.in(context)
+			// The allowed origins of the API are those of the frontend.
+			if corsWord.in(context) || front && back {
+				break
+			}
+			if front || back {
+				column := c.cell
+				if n.Form == spec.Row && (frontWord.in(n.columns[c.cell]) || backWord.in(n.columns[c.cell])) {
+					column = -n.Line
+				}
+				all = append(all, host{name, front, n, column})
+				break
+			}
+		}
+	}
+	return all
+}
+
+var topLevel = anyOf("net|org|io|dev|app|cloud|run|example|test|internal")
+
+func (p *plan) checkOrigin(r *report) {
+	r.Unread = "no document claims a single origin"
+	var claims, splits []*clause
+	for c := range p.claims {
+		if c.node.Form != spec.Code && c.claimsOneOrigin() && !localWord.in(c.tokens) {
+			claims = append(claims, c)
+		}
+	}
+	if r.Read = len(claims); claims == nil {
+		return
+	}
+	var hosts []host
+	proxy := false
+	for c := range p.claims {
+		n := c.node
+		if n.under(localWord) || localWord.in(tokens(address().ReplaceAllString(c.text, ""))) && localWord.in(c.tokens) || n.Form == spec.Row && localWord.in(n.columns[c.cell]) || n.role() == spec.Tests {
+			continue
+		}
+		proxy = proxy || c.affirms(proxied) && backWord.in(c.tokens)
+		if c.affirms(otherOrigin) && (n.has(frontWord) || n.has(backWord)) && !slices.Contains(claims, c) {
+			splits = append(splits, c)
+		}
+		hosts = append(hosts, slices.DeleteFunc(c.hosts(), func(h host) bool { return strings.HasPrefix(h.name, "localhost") || strings.HasPrefix(h.name, "127.") })...)
+	}
+	front, back := apart(hosts)
+	for _, c := range claims {
+		switch n := c.node; {
+		case front != nil && !proxy:
+			r.add(at(n, front.node, back.node), "%s claims one origin, but %s has the frontend at %s and the API at %s", n.file(), front.node.file(), front.name, back.name)
+		case splits != nil:
+			r.add(at(n, splits[0].node), "%s claims one origin, but %s says %s", n.file(), splits[0].node.file(), quote(splits[0].text))
+		}
+	}
+}
+
+// apart returns a frontend that no API of its document shares an origin with, and the nearest of those APIs.
+func apart(hosts []host) (front, back *host) {
+	type place struct {
+		document *spec.Document
+		name     string
+	}
+	backs, byDocument := map[place]bool{}, map[*spec.Document][]*host{}
+	for i, h := range hosts {
+		if !h.front {
+			backs[place{h.node.Document, h.name}] = true
+			byDocument[h.node.Document] = append(byDocument[h.node.Document], &hosts[i])
+		}
+	}
+	for i, h := range hosts {
+		if !h.front || backs[place{h.node.Document, h.name}] {
+			continue
+		}
+		for _, other := range byDocument[h.node.Document] {
+			// A port and a host name cannot be compared.
+			if strings.HasPrefix(other.name, "port ") == strings.HasPrefix(h.name, "port ") && (back == nil || other.column == h.column && back.column != h.column) {
+				back = other
+			}
+		}
+		if back != nil {
+			return &hosts[i], back
+		}
+	}
+	return nil, nil
+}

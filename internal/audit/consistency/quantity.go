@@ -1,0 +1,127 @@
+package consistency
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/preflight/preflight/internal/words"
+)
+
+// dimension is what a number measures.
+type dimension int
+
+const (
+	plain dimension = iota
+	seconds
+	bytes
+	percent
+)
+
+// quantity is a number with its unit.
+type quantity struct {
+	text   string
+	number float64
+	unit   unit
+	// from and to are its place in the text that it was read from.
+	from, to int
+}
+
+// unit holds two factors, since a megabyte is read both as 10^6 and as 2^20 bytes.
+type unit struct {
+	dimension      dimension
+	factor, binary float64
+}
+
+func unitOf(name string) unit {
+	of := func(d dimension, factor float64) unit { return unit{d, factor, factor} }
+	switch name = strings.ToLower(name); name {
+	case "ms", "msec", "millis", "millisecond", "milliseconds":
+		return of(seconds, 0.001)
+	case "s", "sec", "secs", "second", "seconds":
+		return of(seconds, 1)
+	case "m", "min", "mins", "minute", "minutes":
+		return of(seconds, 60)
+	case "h", "hr", "hrs", "hour", "hours":
+		return of(seconds, 3600)
+	case "d", "day", "days":
+		return of(seconds, 86400)
+	case "w", "week", "weeks":
+		return of(seconds, 7*86400)
+	case "%", "percent", "pct":
+		return of(percent, 1)
+	case "b", "byte", "bytes":
+		return of(bytes, 1)
+	}
+	for i, prefix := range [...]string{"kilo", "mega", "giga", "tera"} {
+		decimal, binary := math.Pow(1000, float64(i+1)), math.Pow(1024, float64(i+1))
+		switch strings.TrimSuffix(name, "s") {
+		case prefix[:1] + "b", prefix + "byte":
+			return unit{bytes, decimal, binary}
+		case prefix[:1] + "ib", prefix[:1] + "i":
+			return of(bytes, binary)
+		}
+	}
+	return of(plain, 1)
+}
+
+var (
+	numeral = words.Pattern(`(?i)(\d{1,3}(?:[,_]\d{3})+|\d+(?:\.\d+)*|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twice)\b)(?:([ -]?)(%|[a-z]+))?`)
+	spelt   = [...]string{"one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"}
+)
+
+// quantities returns the numbers in a text, but not those of ids, versions, dates and names.
+func quantities(text string) []quantity {
+	var all []quantity
+	for _, at := range numeral().FindAllStringSubmatchIndex(text, -1) {
+		number := strings.ToLower(text[at[2]:at[3]])
+		q := quantity{from: at[0], to: at[3], unit: unitOf("")}
+		if at[6] >= 0 {
+			if q.unit = unitOf(text[at[6]:at[7]]); q.unit.dimension != plain {
+				q.to = at[7]
+			} else if at[5] == at[4] {
+				continue
+			}
+		}
+		var err error
+		if i := slices.Index(spelt[:], number); i >= 0 {
+			q.number = float64(i + 1)
+		} else if number == "twice" {
+			q.number = 2
+		} else if q.number, err = strconv.ParseFloat(strings.NewReplacer(",", "", "_", "").Replace(number), 64); err != nil {
+			continue
+		}
+		if !inName(text[:q.from], text[q.to:]) && (number != "one" || q.unit.dimension != plain) {
+			q.text = text[q.from:q.to]
+			all = append(all, q)
+		}
+	}
+	return all
+}
+
+func inName(before, after string) bool {
+	if len(after) > 1 && after[0] == '-' && isDigit(after[1]) {
+		return true
+	}
+	before = strings.TrimSuffix(before, "-")
+	if before == "" {
+		return false
+	}
+	c := before[len(before)-1]
+	return c == '#' || c == '_' || c == '/' || isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z'
+}
+
+// equals compares across units. A number without a unit equals the same number with one.
+func (q quantity) equals(other quantity) bool {
+	near := func(a, b float64) bool { return math.Abs(a-b) <= 1e-9*math.Abs(a) }
+	a, b := q.unit, other.unit
+	if a.dimension == plain && b.dimension != plain {
+		return other.equals(q)
+	}
+	if b.dimension == plain && (near(q.number, other.number) || a.dimension == percent && near(q.number, 100*other.number)) {
+		return true
+	}
+	return (a.dimension == b.dimension || b.dimension == plain) &&
+		(near(q.number*a.factor, other.number*b.factor) || near(q.number*a.binary, other.number*b.binary))
+}

@@ -1,0 +1,159 @@
+package consistency
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/audit/spec"
+)
+
+// inTest reports whether a passage of the test plan is part of a test that stands, or points to one.
+func (p *plan) inTest(n *node) bool {
+	if n.role() != spec.Tests || n.zone != body || n.hollow(testColumn) {
+		return false
+	}
+	if around := p.tests.around(n); around != nil {
+		return slices.ContainsFunc(around, (*item).live)
+	}
+	if p.tests.citesLive(n) || p.tests.leadsLive(n) {
+		return true
+	}
+	// A row that points only to a test case that is retired, or was never written, proves nothing.
+	if slices.ContainsFunc(n.cites(), func(id spec.ID) bool { return p.tests.families[id.Family()] }) {
+		return false
+	}
+	return len(p.tests.items) == 0 || n.Form == spec.Row || n.owner != nil && len(n.owner.children) > 0 || n.has(testedBy)
+}
+
+// linkTests finds the test cases of each feature and journey. A test case that names no feature tests those of its journeys.
+func (p *plan) linkTests() {
+	p.tests.read()
+	for _, n := range p.byRole[spec.Tests] {
+		if !p.inTest(n) || p.tests.around(n) != nil {
+			continue
+		}
+		ids := n.covers(testColumn, testedBy, false)
+		var linked []*item
+		for _, id := range n.cites() {
+			if it := p.tests.get(id); it != nil {
+				linked = append(linked, it)
+			}
+		}
+		for _, child := range n.children {
+			linked = append(linked, p.tests.byNode[child]...)
+		}
+		if linked == nil && ids != nil {
+			// A test without an id of its own.
+			it := &item{title: n.text, nodes: at(n), ids: map[spec.ID]bool{}, words: map[string]bool{}}
+			it.walk(it.take)
+			clear(it.ids)
+			p.loose, linked = append(p.loose, it), append(linked, it)
+		}
+		for _, it := range linked {
+			for _, id := range ids {
+				it.ids[id.Key()] = true
+			}
+		}
+	}
+	p.testsOf = map[*item][]*item{}
+	for _, test := range p.allTests() {
+		for _, it := range p.testedBy(test) {
+			if list := p.testsOf[it]; len(list) == 0 || list[len(list)-1] != test {
+				p.testsOf[it] = append(list, test)
+			}
+		}
+	}
+}
+
+// allTests returns the tests that stand, with an id or without.
+func (p *plan) allTests() []*item {
+	written := slices.DeleteFunc(p.tests.live(), func(it *item) bool {
+		return !slices.ContainsFunc(it.nodes, func(n *node) bool { return !n.hollow(testColumn) })
+	})
+	return append(written, p.loose...)
+}
+
+// testedBy returns the features and journeys that a test is for.
+func (p *plan) testedBy(test *item) []*item {
+	// TC-F7-001 is a test of F7.
+	for part := range strings.SplitSeq(string(test.id), "-") {
+		if it := p.features.get(spec.ID(part)); it != nil {
+			test.ids[it.key] = true
+		}
+	}
+	var journeys []*item
+	ids := slices.Sorted(maps.Keys(test.ids))
+	for _, id := range ids {
+		if it := p.journeys.byKey[id]; it != nil {
+			journeys = append(journeys, it)
+		}
+	}
+	features := p.featuresIn(ids)
+	if features == nil {
+		for _, journey := range journeys {
+			maps.Copy(test.ids, p.featureKeys(journey))
+		}
+		features = p.featuresIn(slices.Sorted(maps.Keys(test.ids)))
+	}
+	return append(features, journeys...)
+}
+
+// featureKeys returns the features of a journey, which it names by id or in a Features line or column.
+func (p *plan) featureKeys(journey *item) map[spec.ID]bool {
+	keys := map[spec.ID]bool{}
+	for id := range journey.ids {
+		if p.featuresIn([]spec.ID{id}) != nil {
+			keys[id] = true
+		}
+	}
+	journey.walk(func(n *node) {
+		said := n.rest
+		if column := n.column(featureWord); column >= 0 {
+			said = n.cells[column]
+		} else if !featureWord.in(n.label) {
+			return
+		}
+		for _, part := range append(listMark().Split(said, -1), said) {
+			if it := p.featureNames[bag(terms(part))]; it != nil {
+				keys[it.key] = true
+			}
+		}
+	})
+	return keys
+}
+
+func (p *plan) checkFeatureTests(r *report) {
+	var ids []spec.ID
+	for _, test := range p.allTests() {
+		ids = slices.AppendSeq(ids, maps.Keys(test.ids))
+	}
+	// A test of a criterion is one of its feature, and the feature list may name the tests itself.
+	tested := p.testedIDs()
+	for _, c := range p.criteria {
+		for _, it := range c.features {
+			if c.id != "" && tested[c.id.Key()] {
+				ids = append(ids, it.key)
+			}
+		}
+	}
+	for _, it := range p.features.live() {
+		it.walk(func(n *node) {
+			if (n.column(testColumn) >= 0 || testColumn.in(n.label) || n.under(acceptanceLabel)) && p.tests.citesLive(n) {
+				ids = append(ids, it.key)
+			}
+		})
+	}
+	missing := p.uncovered(ids, func(n *node) bool { return p.inTest(n) && (!n.intro || n.Form == spec.Row) })
+	p.reportUncovered(r, missing, "%s has no test case in %s", spec.Tests)
+	p.untested = missing
+}
+
+// testedIDs returns the keys of all that the tests cite.
+func (p *plan) testedIDs() map[spec.ID]bool {
+	keys := map[spec.ID]bool{}
+	for _, test := range p.allTests() {
+		maps.Copy(keys, test.ids)
+	}
+	return keys
+}
