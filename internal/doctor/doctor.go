@@ -170,7 +170,7 @@ func (e *exam) checkSnapshot(ctx context.Context) {
 	if e.unchecked() || e.failed(err) {
 		return
 	}
-	plan := snapshot.Plan{Tree: e.tree, Files: e.files, Config: e.config}
+	plan := snapshot.Plan{Revision: git.Revision{Tree: e.tree}, Config: e.config}
 	if head.Commit != "" {
 		plan.Parents = []string{head.Commit}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/snapshot"
 	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
@@ -185,10 +186,6 @@ func (r *round) prepare(ctx context.Context) error {
 func (d *docket) fillSlot(ctx context.Context, setupKeys map[string]string) (stale []string, err error) {
 	defer d.Observer.Started("snapshot", "Preparing the snapshot")()
 	t := d.target
-	files, err := t.Files(ctx)
-	if err != nil {
-		return nil, err
-	}
 	if d.slot == nil {
 		if d.slot, err = snapshot.Acquire(d.repo); err != nil {
 			return nil, err
@@ -198,7 +195,7 @@ func (d *docket) fillSlot(ctx context.Context, setupKeys map[string]string) (sta
 		d.notice("snapshot", "it is in the temporary folder, since the cache folder will not do: %v", d.slot.Fallback)
 	}
 	stale, err = d.slot.Prepare(ctx, snapshot.Plan{
-		Tree: t.Tree, Commit: t.Commit, Parents: t.Parents, Files: files, Config: t.Config.Config, SetupKeys: setupKeys,
+		Revision: git.Revision{Tree: t.Tree, Commit: t.Commit, Parents: t.Parents}, Config: t.Config.Config, SetupKeys: setupKeys,
 	})
 	if err == nil && len(d.slot.Absent) > 0 {
 		d.notice("snapshot", "%s is empty, since it is not initialised here; git submodule update --init --recursive brings it", words.List(d.slot.Absent))

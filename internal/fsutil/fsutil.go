@@ -71,3 +71,11 @@ func DiskUsage(size int64) int64 {
 	const block = 4 << 10
 	return (size + block - 1) / block * block
 }
+
+// Stamp is a file's times, size, identity and mode. It changes when the file is
+// written or replaced, provided that the file system's clock has ticked since it was taken.
+type Stamp struct {
+	Changed, Written, Size int64
+	Inode                  uint64
+	Mode                   uint32
+}

@@ -3,6 +3,8 @@
 package fsutil
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 
 	"golang.org/x/sys/unix"
@@ -21,4 +23,33 @@ func Private(path string) bool {
 	var stat unix.Stat_t
 	return unix.Lstat(path, &stat) == nil && stat.Mode&unix.S_IFMT == unix.S_IFDIR &&
 		int(stat.Uid) == os.Geteuid() && stat.Mode&0o022 == 0
+}
+
+// Folder is an open folder, in which a name is looked up without walking its whole path again.
+type Folder struct{ fd int }
+
+// OpenFolder opens a folder, and refuses a symlink to one.
+func OpenFolder(path string) (*Folder, error) {
+	for {
+		fd, err := unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+		if err == nil {
+			return &Folder{fd}, nil
+		}
+		if !errors.Is(err, unix.EINTR) {
+			return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+		}
+	}
+}
+
+// Close must be called once.
+func (f *Folder) Close() { _ = unix.Close(f.fd) }
+
+// Stamp returns the stamp of a name in the folder, and whether it could be read.
+func (f *Folder) Stamp(name string) (Stamp, bool) {
+	var stat unix.Stat_t
+	err := unix.Fstatat(f.fd, name, &stat, unix.AT_SYMLINK_NOFOLLOW)
+	for errors.Is(err, unix.EINTR) {
+		err = unix.Fstatat(f.fd, name, &stat, unix.AT_SYMLINK_NOFOLLOW)
+	}
+	return Stamp{stat.Ctim.Nano(), stat.Mtim.Nano(), stat.Size, stat.Ino, uint32(stat.Mode)}, err == nil //nolint:unconvert // 16 bits on macOS
 }

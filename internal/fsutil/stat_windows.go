@@ -1,6 +1,9 @@
 package fsutil
 
-import "os"
+import (
+	"os"
+	"path/filepath"
+)
 
 // ChangeTime returns when a file was last written, in nanoseconds.
 func ChangeTime(path string) (int64, error) {
@@ -15,4 +18,23 @@ func ChangeTime(path string) (int64, error) {
 func Private(path string) bool {
 	info, err := os.Lstat(path)
 	return err == nil && info.IsDir()
+}
+
+// Folder is a folder to look names up in.
+type Folder struct{ path string }
+
+// OpenFolder names a folder.
+func OpenFolder(path string) (*Folder, error) { return &Folder{path}, nil }
+
+// Close does nothing here.
+func (*Folder) Close() {}
+
+// Stamp returns the stamp of a name in the folder, and whether it could be read.
+func (f *Folder) Stamp(name string) (Stamp, bool) {
+	info, err := os.Lstat(filepath.Join(f.path, name))
+	if err != nil {
+		return Stamp{}, false
+	}
+	written := info.ModTime().UnixNano()
+	return Stamp{Changed: written, Written: written, Size: info.Size(), Mode: uint32(info.Mode())}, true
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
+const attributesFile = ".gitattributes"
+
 // maxAttributes bounds one .gitattributes file.
 const maxAttributes = 16 << 20
 
@@ -22,6 +24,11 @@ type Attributes struct {
 type attributeRule struct {
 	pattern  string
 	settings []string
+}
+
+// IsAttributes reports whether the entry is a .gitattributes file.
+func (e Entry) IsAttributes() bool {
+	return e.Path == attributesFile || strings.HasSuffix(e.Path, "/"+attributesFile)
 }
 
 // Attributes returns a reader for a tree. It is not safe for concurrent use.
@@ -74,7 +81,7 @@ func (a *Attributes) rulesIn(dir string) ([]attributeRule, error) {
 	if rules, ok := a.rules[dir]; ok {
 		return rules, nil
 	}
-	entry, err := a.repo.Lookup(a.tree, dir+".gitattributes")
+	entry, err := a.repo.Lookup(a.tree, dir+attributesFile)
 	var object Object
 	if err == nil && entry.IsFile() {
 		object, err = a.repo.Read(entry.ID, maxAttributes)

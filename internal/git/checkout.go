@@ -1,11 +1,14 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Checkout writes trees of a repository into a folder of ours. Its index lies
@@ -14,6 +17,7 @@ import (
 type Checkout struct {
 	repo    *Repo
 	control string
+	index   string
 	work    string
 	git     runner
 }
@@ -21,18 +25,43 @@ type Checkout struct {
 // Checkout names the two folders; it writes nothing yet.
 func (r *Repo) Checkout(control, work string) *Checkout {
 	env := sealed(r.Env).With("GIT_DIR", control).With("GIT_WORK_TREE", work)
-	return &Checkout{r, control, work, runner{dir: work, env: env, isolate: true}}
+	return &Checkout{r, control, filepath.Join(control, "index"), work, runner{dir: work, env: env, isolate: true}}
 }
 
-// Update makes every tracked file equal to the tree's, and leaves alone those
-// that already are, so that their mtimes keep build caches warm.
-func (c *Checkout) Update(ctx context.Context, tree string) error {
+// Revision is what a checkout is to hold.
+type Revision struct {
+	Tree string
+	// Commit is empty for an uncommitted tree, which then stands on Parents.
+	Commit  string
+	Parents []string
+}
+
+// Update makes the tracked files equal to a revision's, and leaves alone those
+// that already are, so that their mtimes keep build caches warm. Given a patch,
+// it only writes the files that changed, and the caller must have removed those that are gone.
+//
+// It also gives the folder a disposable .git with the user's refs, so that git
+// works there and nothing leaks back, and returns the commit at its HEAD.
+func (c *Checkout) Update(ctx context.Context, to Revision, patch *Patch) (head string, err error) {
+	var both errgroup.Group
+	both.Go(func() error { return c.readTree(ctx, to.Tree, patch) })
+	head, err = c.publish(ctx, to)
+	if err = cmp.Or(both.Wait(), err); err != nil {
+		return "", err
+	}
+	return head, copyIndex(c.index, filepath.Join(c.work, ".git", "index"))
+}
+
+func (c *Checkout) readTree(ctx context.Context, tree string, patch *Patch) error {
 	extra := Settings{{Key: "core.attributesfile", Value: os.DevNull}, {Key: "checkout.workers", Value: "0"}}
 	if err := c.repo.writeGitDir(c.control, extra); err != nil {
 		return err
 	}
-	if err := os.WriteFile(filepath.Join(c.control, "HEAD"), []byte("ref: refs/heads/snapshot\n"), 0o600); err != nil {
+	if err := rewrite(filepath.Join(c.control, "HEAD"), []byte("ref: refs/heads/snapshot\n")); err != nil {
 		return err
+	}
+	if patch != nil {
+		return c.apply(ctx, patch)
 	}
 	return c.git.run(ctx, "read-tree", "--reset", "-u", tree)
 }
@@ -50,10 +79,8 @@ func (c *Checkout) Modified(ctx context.Context, diff io.Writer) ([]string, erro
 	return records(out), c.git.stream(ctx, diff, "diff-files", "-p", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all")
 }
 
-// Publish gives the folder a disposable .git with the user's refs, so that git
-// works there and nothing leaks back. For a tree with no commit it makes one,
-// the same every time, on the given parents. It returns the commit at HEAD.
-func (c *Checkout) Publish(ctx context.Context, commit, tree string, parents []string) (string, error) {
+// publish writes the folder's own .git. For a tree with no commit it makes one, the same every time.
+func (c *Checkout) publish(ctx context.Context, revision Revision) (string, error) {
 	dir := filepath.Join(c.work, ".git")
 	if err := c.repo.writeGitDir(dir, nil); err != nil {
 		return "", err
@@ -61,14 +88,14 @@ func (c *Checkout) Publish(ctx context.Context, commit, tree string, parents []s
 	if err := c.repo.writeRefs(dir); err != nil {
 		return "", err
 	}
-	if err := copyIndex(filepath.Join(c.control, "index"), filepath.Join(dir, "index")); err != nil {
-		return "", err
-	}
-	head := filepath.Join(dir, "HEAD")
+	head, commit := filepath.Join(dir, "HEAD"), revision.Commit
 	if commit == "" {
 		err := os.WriteFile(head, []byte("ref: refs/heads/snapshot\n"), 0o600)
 		if err == nil {
-			commit, err = c.standIn(ctx, dir, tree, parents)
+			commit, err = c.standIn(ctx, dir, revision.Tree, revision.Parents)
+		}
+		if err == nil {
+			err = os.Remove(head)
 		}
 		if err != nil {
 			return "", err

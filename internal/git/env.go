@@ -56,6 +56,6 @@ func predictable(env proc.Env) proc.Env {
 
 // sealed is the environment of calls in a snapshot, which no outside setting reaches.
 func sealed(env proc.Env) proc.Env {
-	return predictable(Detach(env)).Without("GIT_LFS_SKIP_SMUDGE").
+	return predictable(Detach(env)).Without("GIT_LFS_SKIP_SMUDGE", "GIT_INDEX_VERSION").
 		With("GIT_CONFIG_GLOBAL", os.DevNull).With("GIT_CONFIG_NOSYSTEM", "1").With("GIT_ATTR_NOSYSTEM", "1")
 }

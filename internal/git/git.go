@@ -4,7 +4,6 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -98,7 +97,7 @@ func (r runner) stream(ctx context.Context, stdout io.Writer, args ...string) er
 }
 
 func (r runner) output(ctx context.Context, args ...string) (string, error) {
-	var stdout bytes.Buffer
+	var stdout strings.Builder
 	err := r.stream(ctx, &stdout, args...)
 	return stdout.String(), err
 }

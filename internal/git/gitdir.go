@@ -38,8 +38,16 @@ func (r *Repo) writeGitDir(dir string, extra Settings) error {
 		alternate = `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(alternate) + `"`
 	}
 	return errors.Join(err,
-		os.WriteFile(filepath.Join(dir, "config"), config, 0o600),
-		os.WriteFile(filepath.Join(dir, "objects/info/alternates"), []byte(alternate+"\n"), 0o600))
+		rewrite(filepath.Join(dir, "config"), config),
+		rewrite(filepath.Join(dir, "objects/info/alternates"), []byte(alternate+"\n")))
+}
+
+// rewrite spares a file that is already right, since ext4 flushes one that is written over.
+func rewrite(file string, content []byte) error {
+	if old, err := os.ReadFile(file); err == nil && bytes.Equal(old, content) {
+		return nil
+	}
+	return os.WriteFile(file, content, 0o600)
 }
 
 func (r *Repo) borrowedConfig(extra Settings) ([]byte, error) {

@@ -110,13 +110,14 @@ func (r *Repo) Files(ctx context.Context, id string) (Files, error) {
 	return files, nil
 }
 
-func (f Files) search(path string) (int, bool) {
+// Search returns the index of a path, or of where it would be.
+func (f Files) Search(path string) (int, bool) {
 	return slices.BinarySearchFunc(f, path, func(e Entry, path string) int { return strings.Compare(e.Path, path) })
 }
 
 // Find returns the entry at a path.
 func (f Files) Find(path string) (Entry, bool) {
-	if i, found := f.search(path); found {
+	if i, found := f.Search(path); found {
 		return f[i], true
 	}
 	return Entry{}, false
@@ -124,6 +125,6 @@ func (f Files) Find(path string) (Entry, bool) {
 
 // HasDir reports whether any entry lies below a folder.
 func (f Files) HasDir(dir string) bool {
-	i, _ := f.search(dir + "/")
+	i, _ := f.Search(dir + "/")
 	return i < len(f) && strings.HasPrefix(f[i].Path, dir+"/")
 }

@@ -58,7 +58,7 @@ func (s *Slot) bring() error {
 		}
 	}
 	s.state.Copied = nil
-	s.Brought, err = gather(s.repo.Root, s.plan.Config.Snapshot, s.plan.Files, func(name string, mode fs.FileMode) (string, error) {
+	s.Brought, err = gather(s.repo.Root, s.plan.Config.Snapshot, s.mounts[0].files, func(name string, mode fs.FileMode) (string, error) {
 		if err := makeRoom(name); err != nil {
 			return "", err
 		}

@@ -3,46 +3,19 @@ package snapshot
 import (
 	"context"
 	"io"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
-	"time"
-
-	"github.com/preflight/preflight/internal/fsutil"
 )
-
-// markClean waits for the file system's clock to tick, so that every write
-// before it can be told from every write after it.
-func (s *Slot) markClean() error {
-	clock := filepath.Join(s.home, "clock")
-	if err := fsutil.RemoveAll(clock); err != nil {
-		return err
-	}
-	first := int64(0)
-	for deadline := time.Now().Add(3 * time.Second); ; time.Sleep(200 * time.Microsecond) {
-		if err := os.WriteFile(clock, []byte("."), 0o600); err != nil {
-			return err
-		}
-		now, err := fsutil.ChangeTime(clock)
-		if first == 0 {
-			first = now
-		}
-		if err != nil || now > first || time.Now().After(deadline) {
-			s.cleanSince = now
-			return err
-		}
-	}
-}
 
 // Touched lists the tracked files that were written or removed, even if they
 // have been put back since. They are sorted.
 func (s *Slot) Touched() []string {
 	var touched []string
-	for _, file := range s.files {
-		changed, err := fsutil.ChangeTime(s.Dir + string(filepath.Separator) + file.Path)
-		if err != nil || changed >= s.cleanSince && !file.IsSubmodule() {
-			touched = append(touched, file.Path)
+	now := make([]seal, len(s.files))
+	s.takeSeals(now)
+	for i, one := range now {
+		if one == 0 || one != s.seals[i] {
+			touched = append(touched, s.files[i].Path)
 		}
 	}
 	return touched

@@ -17,11 +17,14 @@ import (
 
 // mount is a repository checked out in the slot: the user's, or a submodule.
 type mount struct {
-	path         string
-	repo         *git.Repo
-	tree, commit string
-	parents      []string
-	checkout     *git.Checkout
+	path string
+	repo *git.Repo
+	git.Revision
+	files    git.Files
+	control  string
+	checkout *git.Checkout
+	// patch, if set, leads from what the last run left to the revision.
+	patch *git.Patch
 }
 
 func (s *Slot) closeMounts() {
@@ -36,21 +39,28 @@ func (s *Slot) closeMounts() {
 func (s *Slot) mountAll(ctx context.Context) error {
 	s.closeMounts()
 	s.files, s.Absent = nil, nil
-	err := s.mount(ctx, mount{repo: s.repo, tree: s.plan.Tree, commit: s.plan.Commit, parents: s.plan.Parents}, s.plan.Files)
+	err := s.mount(ctx, mount{repo: s.repo, Revision: s.plan.Revision})
 	if len(s.mounts) > 1 {
 		slices.SortFunc(s.files, func(a, b git.Entry) int { return strings.Compare(a.Path, b.Path) })
 	}
 	return err
 }
 
-func (s *Slot) mount(ctx context.Context, m mount, files git.Files) error {
-	control := filepath.Join(s.controlDir(), fsutil.NewDigest(m.path).String()[:12])
-	m.checkout = m.repo.Checkout(control, filepath.Join(s.Dir, m.path))
-	s.mounts = append(s.mounts, m)
-	if err := m.repo.FetchMissing(ctx, m.tree); err != nil {
+func (s *Slot) mount(ctx context.Context, m mount) error {
+	m.control = filepath.Join(s.controlDir(), fsutil.NewDigest(m.path).String()[:12])
+	m.checkout = m.repo.Checkout(m.control, filepath.Join(s.Dir, m.path))
+	err := s.list(ctx, &m)
+	if s.mounts = append(s.mounts, m); err == nil {
+		err = m.repo.FetchMissing(ctx, m.Tree)
+	}
+	if err != nil {
 		return err
 	}
-	for _, file := range files {
+	if m.path == "" && !slices.ContainsFunc(m.files, git.Entry.IsSubmodule) {
+		s.files = m.files
+		return nil
+	}
+	for _, file := range m.files {
 		inner := file.Path
 		if m.path != "" {
 			file.Path = path.Join(m.path, inner)
@@ -69,7 +79,7 @@ func (s *Slot) mountSubmodule(ctx context.Context, parent mount, inner string, e
 	if !filepath.IsLocal(inner) {
 		return fmt.Errorf("the submodule %s lies outside the tree", entry.Path)
 	}
-	repo, err := parent.repo.Submodule(ctx, parent.tree, inner)
+	repo, err := parent.repo.Submodule(ctx, parent.Tree, inner)
 	if err != nil {
 		return err
 	}
@@ -77,40 +87,69 @@ func (s *Slot) mountSubmodule(ctx context.Context, parent mount, inner string, e
 		s.Absent = append(s.Absent, entry.Path)
 		return nil
 	}
-	files, err := repo.Files(ctx, entry.ID)
-	if err != nil {
-		repo.Close()
-		return &preflight.Error{
-			Message: fmt.Sprintf("the submodule %s lacks the recorded commit %s", entry.Path, git.Short(entry.ID)),
-			Hint:    "run " + shell.Join("git", "-C", entry.Path, "fetch"),
-		}
-	}
-	return s.mount(ctx, mount{path: entry.Path, repo: repo, tree: entry.ID, commit: entry.ID}, files)
+	return s.mount(ctx, mount{path: entry.Path, repo: repo, Revision: git.Revision{Tree: entry.ID, Commit: entry.ID}})
 }
 
-// checkOut writes the tracked files, and a fresh .git for each repository.
-func (s *Slot) checkOut(ctx context.Context) error {
-	for _, m := range s.mounts {
-		dir := filepath.Join(s.Dir, m.path)
-		if fsutil.Real(dir) != dir {
-			return fmt.Errorf("%s has been replaced by a symlink", dir)
-		}
-		if err := os.MkdirAll(dir, 0o750); err != nil {
-			return err
-		}
-		if err := fsutil.RemoveAll(filepath.Join(dir, ".git")); err != nil {
-			return err
-		}
-		if err := m.checkout.Update(ctx, m.tree); err != nil {
-			return err
-		}
-		head, err := m.checkout.Publish(ctx, m.commit, m.tree, m.parents)
-		if err != nil {
-			return err
-		}
-		if m.path == "" {
-			s.Commit = head
+// list finds a mount's files, from what the last run left if that can be trusted.
+func (s *Slot) list(ctx context.Context, m *mount) (err error) {
+	if from := s.state.Trees[m.path]; s.known.has(m.indexSeal(from)) {
+		// It fails if git has pruned the old tree.
+		if m.patch, err = m.checkout.PatchTo(ctx, from, m.Tree); err == nil {
+			m.files = m.patch.Files
+			return nil
 		}
 	}
-	return nil
+	if m.files, err = m.repo.Files(ctx, m.Tree); err != nil && m.path != "" {
+		return &preflight.Error{
+			Message: fmt.Sprintf("the submodule %s lacks the recorded commit %s", m.path, git.Short(m.Commit)),
+			Hint:    "run " + shell.Join("git", "-C", m.path, "fetch"),
+		}
+	}
+	return err
+}
+
+func (s *Slot) dropPatches() {
+	for i := range s.mounts {
+		s.mounts[i].patch = nil
+	}
+}
+
+// checkOut writes the tracked files, and a fresh .git for each repository, and seals
+// the files. A patch is tried once: if it fails or leaves a file missing, git looks at them all.
+func (s *Slot) checkOut(ctx context.Context) (err error) {
+	s.state.Trees = map[string]string{}
+	patched := false
+	for i := 0; i < len(s.mounts) && err == nil; i++ {
+		m := &s.mounts[i]
+		if m.patch == nil {
+			clear(s.seals)
+		}
+		patched, s.state.Trees[m.path] = patched || m.patch != nil, m.Tree
+		err = s.update(ctx, m)
+	}
+	if s.dropPatches(); err == nil {
+		s.takeSeals(s.seals)
+	}
+	if patched && ctx.Err() == nil && (err != nil || slices.Contains(s.seals, 0)) {
+		return s.checkOut(ctx)
+	}
+	return err
+}
+
+func (s *Slot) update(ctx context.Context, m *mount) error {
+	dir := filepath.Join(s.Dir, m.path)
+	if fsutil.Real(dir) != dir {
+		return fmt.Errorf("%s has been replaced by a symlink", dir)
+	}
+	if err := os.MkdirAll(dir, 0o750); err != nil {
+		return err
+	}
+	if err := fsutil.RemoveAll(filepath.Join(dir, ".git")); err != nil {
+		return err
+	}
+	head, err := m.checkout.Update(ctx, m.Revision, m.patch)
+	if m.path == "" {
+		s.Commit = head
+	}
+	return err
 }

@@ -64,7 +64,7 @@ func (s *Slot) keepExcept(stale []string) config.Globs {
 
 // Untracked lists what the next cleaning would remove.
 func (s *Slot) Untracked() ([]string, error) {
-	found, err := s.survey(s.keepExcept(nil))
+	found, err := s.survey(s.keepExcept(nil), nil)
 	return found.strays, err
 }
 
@@ -74,16 +74,14 @@ func (s *Slot) Untracked() ([]string, error) {
 // Those files are removed at once, so that a first run sees what later ones
 // will. A set-up with no keep at all has its files spared, and runs every time.
 func (s *Slot) SetupDone(setup *config.Setup, before []string) (left []string, err error) {
-	found, err := s.survey(s.keepExcept(nil))
+	found, err := s.survey(s.keepExcept(nil), nil)
 	if err != nil {
 		return nil, err
 	}
-	slices.Sort(before)
 	left = slices.DeleteFunc(found.strays, func(name string) bool {
 		_, old := slices.BinarySearch(before, name)
 		return old
 	})
-	slices.Sort(left)
 	if len(left) > 0 && len(setup.Keep) == 0 {
 		return left, nil
 	}

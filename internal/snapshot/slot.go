@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -46,8 +45,12 @@ type Slot struct {
 	mounts []mount
 	// files is all that is tracked, in submodules too.
 	files git.Files
-	// cleanSince is a time of the file system after the last write to a tracked file.
-	cleanSince int64
+	// seals has one for each of the files, taken when it was last known to be right.
+	seals []seal
+	// tidy seals the folders that hold nothing else.
+	tidy []seal
+	// known are the seals that the last run left.
+	known seals
 }
 
 // state is what a slot remembers between runs.
@@ -60,16 +63,14 @@ type state struct {
 	Setups     map[string]stamp `json:"setups"`
 	// Copied lists the last run's copies, which must not live on inside a kept folder.
 	Copied []string `json:"copied"`
+	// Trees holds, by the path of its mount, what was last checked out.
+	Trees map[string]string `json:"trees"`
 }
 
 // Plan is what a slot is to hold.
 type Plan struct {
-	Tree string
-	// Commit is empty for an uncommitted tree, which then stands on Parents.
-	Commit  string
-	Parents []string
-	Files   git.Files
-	Config  *config.Config
+	git.Revision
+	Config *config.Config
 	// SetupKeys holds a digest of the inputs of each set-up that is needed now.
 	SetupKeys map[string]string
 }
@@ -148,7 +149,7 @@ func (s *Slot) Release() {
 
 // Prepare makes the slot hold exactly the plan, and returns the set-ups that have to run.
 func (s *Slot) Prepare(ctx context.Context, plan Plan) (stale []string, err error) {
-	s.plan = plan
+	s.plan, s.known = plan, s.readSeals()
 	if err := s.mountAll(ctx); err != nil {
 		return nil, err
 	}
@@ -163,6 +164,7 @@ func (s *Slot) Prepare(ctx context.Context, plan Plan) (stale []string, err erro
 	// git does not rewrite unchanged files for new attributes; and a slot that
 	// cannot be updated may be damaged in any way.
 	if !warm || err != nil && ctx.Err() == nil {
+		s.dropPatches()
 		if err = s.wipe(); err == nil {
 			stale, err = s.fill(ctx)
 		}
@@ -208,7 +210,7 @@ func (s *Slot) conversion() (string, error) {
 		}
 	}
 	for _, file := range s.files {
-		if path.Base(file.Path) == ".gitattributes" {
+		if file.IsAttributes() {
 			digest.Add(file.Path, file.ID)
 		}
 	}

@@ -1,0 +1,175 @@
+package snapshot
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/fsutil"
+)
+
+// survey sorts what is untracked in the slot. It stands in for git clean,
+// which leaves behind sockets, pipes and a .git inside a tracked folder.
+type survey struct {
+	slot *Slot
+	keep config.Globs
+	// seals, if set, takes the seal of each tracked file that has a known one; any other is a stray.
+	seals []seal
+	// A folder that last changed before this time can be sealed.
+	settled int64
+
+	walkers errgroup.Group
+	mu      sync.Mutex
+	// Each entry of these is the top of what it names.
+	strays, kept []string
+	// tidy seals the folders that hold only what is tracked, so that they need not be read again.
+	tidy []seal
+}
+
+func (s *Slot) survey(keep config.Globs, seals []seal) (*survey, error) {
+	v := &survey{slot: s, keep: keep, seals: seals}
+	if now, tells, _ := s.now(); tells {
+		v.settled = now
+	}
+	v.walkers.SetLimit(runtime.GOMAXPROCS(0))
+	v.walkers.Go(func() error { return v.walk("", 0) })
+	err := v.walkers.Wait()
+	slices.Sort(v.strays)
+	slices.Sort(v.kept)
+	return v, err
+}
+
+// children names what the tree has in a folder, a folder with a slash at its end, and says where in the list each starts.
+func (s *Slot) children(dir string, at int) (names []string, starts []int) {
+	for at < len(s.files) && strings.HasPrefix(s.files[at].Path, dir) {
+		file := &s.files[at]
+		name, size := file.Path[len(dir):], 1
+		switch slash := strings.IndexByte(name, '/'); {
+		case slash >= 0:
+			size, _ = s.files[at:].Search(dir + name[:slash] + "0") // the character after the slash
+			names, starts = append(names, name[:slash+1]), append(starts, at)
+		case !file.IsSubmodule():
+			names, starts = append(names, name), append(starts, at)
+		case !s.files.HasDir(file.Path):
+			names, starts = append(names, name+"/"), append(starts, len(s.files))
+		}
+		at += size
+	}
+	return names, starts
+}
+
+// walk descends only into real folders, so it never follows a symlink. The folder is "" or ends in a slash.
+func (v *survey) walk(dir string, start int) error {
+	folder, err := fsutil.OpenFolder(filepath.Join(v.slot.Dir, dir))
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	names, starts := v.slot.children(dir, start)
+	present, err := v.sortOut(folder, dir, names)
+	for i := 0; i < len(names) && err == nil; i++ {
+		switch name, at := names[i], starts[i]; {
+		case present != nil && !present[name]:
+		case strings.HasSuffix(name, "/"):
+			if walk := func() error { return v.walk(dir+name, at) }; !v.walkers.TryGo(walk) {
+				err = walk()
+			}
+		case v.seals != nil:
+			if now := sealOf(folder, name, v.slot.files[at]); v.slot.known.has(now) {
+				v.seals[at] = now
+			} else {
+				v.add([]string{dir + name})
+			}
+		}
+	}
+	return err
+}
+
+// sortOut deals with what a folder holds besides the tree's names, and says which of those it has; nil for all.
+func (v *survey) sortOut(folder *fsutil.Folder, dir string, names []string) (present map[string]bool, err error) {
+	stamp, ok := folder.Stamp(".")
+	tidy := newSeal(stamp, append(names, dir)...)
+	if ok = ok && stamp.Changed < v.settled; !ok || !v.slot.known.has(tidy) {
+		present = make(map[string]bool, len(names))
+		for _, name := range names {
+			present[name] = false
+		}
+		entries, err := os.ReadDir(filepath.Join(v.slot.Dir, dir))
+		ok = ok && len(entries) == len(names)
+		for _, entry := range entries {
+			name := entry.Name()
+			if entry.IsDir() {
+				name += "/"
+			}
+			if _, wanted := present[name]; wanted && entry.Type()&^(fs.ModeDir|fs.ModeSymlink) == 0 {
+				present[name] = true
+			} else {
+				ok, err = false, errors.Join(err, v.untracked(dir+entry.Name(), entry))
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if ok {
+		v.mu.Lock()
+		defer v.mu.Unlock()
+		v.tidy = append(v.tidy, tidy)
+	}
+	return present, nil
+}
+
+func (v *survey) untracked(name string, entry os.DirEntry) error {
+	switch _, inTheWay := v.slot.files.Find(name); {
+	case inTheWay || v.slot.files.HasDir(name):
+	case v.keeps(name, entry):
+		v.add(nil, name)
+		return nil
+	case entry.IsDir() && v.leadsToKept(name):
+		inner := &survey{slot: v.slot, keep: v.keep}
+		if err := inner.walk(name+"/", len(v.slot.files)); err != nil || len(inner.kept) > 0 {
+			v.add(inner.strays, inner.kept...)
+			return err
+		}
+	}
+	v.add([]string{name})
+	return nil
+}
+
+func (v *survey) add(strays []string, kept ...string) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.strays, v.kept = append(v.strays, strays...), append(v.kept, kept...)
+}
+
+func (v *survey) keeps(name string, entry os.DirEntry) bool {
+	if entry.Name() == ".git" || !v.keep.Match(name) {
+		return false
+	}
+	if entry.Type() != os.ModeSymlink {
+		return true
+	}
+	target, err := filepath.EvalSymlinks(filepath.Join(v.slot.Dir, name))
+	_, inside := fsutil.Within(v.slot.Dir, target)
+	return err == nil && inside
+}
+
+// leadsToKept does not look through ** into an untracked folder: a deleted
+// package must not live on for the sake of a cache inside it.
+func (v *survey) leadsToKept(dir string) bool {
+	depth := strings.Count(dir, "/") + 1
+	return slices.ContainsFunc(v.keep, func(glob string) bool {
+		parts := strings.Split(glob, "/")
+		return len(parts) > depth && !slices.Contains(parts[:depth], "**") &&
+			doublestar.MatchUnvalidated(strings.Join(parts[:depth], "/"), dir)
+	})
+}
