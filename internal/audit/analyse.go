@@ -1,0 +1,242 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/audit/consistency"
+	"github.com/preflight/preflight/internal/audit/edit"
+	"github.com/preflight/preflight/internal/audit/spec"
+	"github.com/preflight/preflight/internal/audit/state"
+	"github.com/preflight/preflight/internal/audit/statement"
+	"github.com/preflight/preflight/internal/markdown"
+	"github.com/preflight/preflight/internal/words"
+	"github.com/preflight/preflight/preflight"
+)
+
+const (
+	contradictionMark = "[Contradiction] "
+	// contradictionRisk puts contradictions before every statement.
+	contradictionRisk = 1000
+)
+
+// item is a statement or a finding that is in the documents now.
+type item struct {
+	// entry has no id and no verdict yet.
+	entry        Entry
+	key, section string
+	// One of these is set.
+	statement *statement.Statement
+	finding   *consistency.Finding
+	record    *state.Record
+}
+
+// findings is what a reading gives besides its items.
+type findings struct {
+	checks           []consistency.Outcome
+	definitions      *definitions
+	faults, warnings []preflight.Finding
+}
+
+// analyse reads the documents that we hold anew. After an edit of ours, carry may hand ids on to what it reworded.
+func (s *Session) analyse(carry func(unmatched []*item)) {
+	set := s.set()
+	checked := make(chan []consistency.Outcome)
+	go func() { checked <- consistency.Check(set, s.settings.Template) }()
+	s.found = findings{definitions: &definitions{set: set}}
+	var all []*statement.Statement
+	for _, d := range set.Audited {
+		statements := s.withProposals(d, statement.Extract(d))
+		if len(statements) == 0 {
+			s.found.warnings = append(s.found.warnings, preflight.Finding{File: d.Path, Message: "it has no statement"})
+		}
+		if line := unclosed(d.Blocks); line > 0 {
+			s.found.faults = append(s.found.faults, preflight.Finding{File: d.Path, Line: line, Message: "a code fence or comment is never closed, which hides the rest of the document"})
+		}
+		all = append(all, statements...)
+	}
+	if len(all) == 0 {
+		s.found.faults = append(s.found.faults, preflight.Finding{Message: "the documents hold no statement, so nothing was audited"})
+	}
+	all = statement.Merge(all)
+	all = append(all, statement.Rate(set, all)...)
+	s.found.checks = <-checked
+
+	s.items = nil
+	flagged := map[*spec.Passage]*consistency.Finding{}
+	var contradictions []*item
+	for _, outcome := range s.found.checks {
+		for i := range outcome.Findings {
+			finding := &outcome.Findings[i]
+			contradictions = append(contradictions, findingItem(set, finding))
+			for _, place := range finding.Places {
+				flagged[place] = finding
+			}
+		}
+	}
+	for _, st := range all {
+		s.items = append(s.items, statementItem(st, flagged))
+	}
+	s.items = append(s.items, contradictions...)
+	s.number(set, carry)
+	s.judge()
+}
+
+// unclosed returns the line of a block that runs to the end for want of a closing mark.
+func unclosed(blocks []markdown.Block) int {
+	if len(blocks) == 0 {
+		return 0
+	}
+	if last := blocks[len(blocks)-1]; last.Unclosed {
+		return last.Line
+	}
+	return 0
+}
+
+// withRepeats lists every place where a statement is made. A follow-up stands for the one it asks about.
+func withRepeats(st *statement.Statement) []*statement.Statement {
+	if st.Follows != nil {
+		st = st.Follows
+	}
+	return append([]*statement.Statement{st}, st.Repeats...)
+}
+
+func statementKey(st *statement.Statement) string {
+	if st.Kind == statement.Stale {
+		return digest("stale", st.Text, st.Source.File)
+	}
+	return digest(st.Text)
+}
+
+func statementItem(st *statement.Statement, flagged map[*spec.Passage]*consistency.Finding) *item {
+	e := Entry{Present: true, Quote: st.Quote, Reason: st.Reason, Source: st.Source, Risk: min(st.Risk, contradictionRisk-2)}
+	e.Claim = state.Claim{
+		File: st.Passage.Document.Path, Line: st.From.Line, Section: st.Passage.Section(),
+		Text: st.Text, Kind: string(st.Kind), Confidence: st.Confidence.String(),
+	}
+	if st.Confidence == statement.High {
+		e.Verdict = state.Automatic
+	}
+	for i, place := range withRepeats(st) {
+		if i > 0 {
+			e.Repeats = append(e.Repeats, statement.Citation{File: place.Passage.Document.Path, Line: place.From.Line, Quote: place.Quote})
+		}
+		if finding := flagged[place.Passage]; finding != nil && e.Verdict == state.Automatic {
+			e.Verdict = state.Undecided
+			e.Reason += fmt.Sprintf("; not approved automatically, since the check %s flags it: %s", finding.Rule, finding.Message)
+		}
+	}
+	return &item{entry: e, key: statementKey(st), section: digest(e.Section...)[:6], statement: st}
+}
+
+func findingItem(set *spec.Set, finding *consistency.Finding) *item {
+	e := Entry{Present: true, Ambiguity: finding.Ambiguity, Risk: contradictionRisk, Reason: "the check " + string(finding.Rule) + " found it"}
+	e.Claim = state.Claim{
+		File: set.Audited[0].Path, Line: 1, Text: contradictionMark + finding.Message,
+		Kind: string(statement.Contradiction), Rule: string(finding.Rule), Confidence: statement.Low.String(),
+	}
+	if finding.Ambiguity {
+		e.Risk--
+	}
+	for _, place := range finding.Places {
+		e.Places = append(e.Places, statement.Citation{File: place.Document.Path, Line: place.Line, Quote: place.Text})
+	}
+	if len(finding.Places) > 0 && finding.Places[0].Document.Role.Audited() {
+		first := finding.Places[0]
+		e.File, e.Line, e.Section, e.Source = first.Document.Path, first.Line, first.Section(), e.Places[min(1, len(e.Places)-1)]
+		if whole, ok := edit.Whole(first); ok {
+			e.Quote = quote(whole)
+		}
+	}
+	return &item{entry: e, key: digest("contradiction", e.Rule, finding.Message), section: digest(e.Section...)[:6], finding: finding}
+}
+
+func quote(at edit.Place) string {
+	var lines []string
+	for line := at.From.Line; line <= at.To.Line; line++ {
+		lines = append(lines, at.Passage.Document.Source(line))
+	}
+	lines[len(lines)-1] = lines[len(lines)-1][:at.To.Column]
+	return strings.Join(lines, "\n")[at.From.Column:]
+}
+
+// judge joins the items with what the owner said of them.
+func (s *Session) judge() {
+	r := &Result{
+		Checks: s.found.checks, Faults: slices.Clone(s.found.faults), Warnings: slices.Concat(s.notes, s.found.warnings),
+		Report: s.report, Log: s.log, State: s.state,
+	}
+	if s.memory.Pending != nil && s.held == nil {
+		r.Faults = append(r.Faults, preflight.Finding{File: s.state, Message: "an audit was cut short before it had written everything; preflight audit finishes it"})
+	}
+	r.Changed, r.ADRs = s.changedFiles()
+	byFile := map[string][]*Entry{}
+	for _, it := range s.items {
+		e := it.entry
+		e.ID, e.item = it.record.ID, it
+		if said := it.record.Decision; said.Verdict != state.Undecided {
+			if e.Again = s.lapsed(it); e.Again == "" {
+				e.Verdict, e.Feedback, e.Action, e.ADR = said.Verdict, said.Feedback, said.Action, said.ADR
+			} else {
+				e.Verdict = state.Undecided // not even automatic: the owner had more to say than that
+			}
+		}
+		byFile[e.File] = append(byFile[e.File], &e)
+	}
+	for _, record := range s.memory.Records {
+		if !record.Gone || record.Claim == nil {
+			continue
+		}
+		e := &Entry{ID: record.ID, Claim: *record.Claim, Verdict: record.Verdict, Feedback: record.Feedback, Action: record.Action, ADR: record.ADR}
+		if !e.Verdict.Edits() {
+			if e.Verdict = state.Resolved; !e.IsContradiction() {
+				continue
+			}
+		}
+		byFile[e.File] = append(byFile[e.File], e)
+	}
+	for _, f := range s.files {
+		d := Document{File: f.Path, Role: f.Role}
+		for _, p := range f.Passages {
+			if p.Form == spec.Heading {
+				d.Sections++
+			}
+		}
+		if f.Role.Audited() {
+			d.Number = s.numberOf(f.Document).Number
+			r.Entries = append(r.Entries, byFile[f.Path]...)
+		}
+		r.Documents = append(r.Documents, d)
+	}
+	s.result = r
+}
+
+// lapsed says why the owner's verdict on an item no longer holds, or "" if it does.
+func (s *Session) lapsed(it *item) string {
+	said := &it.record.Decision
+	switch {
+	case said.Verdict == state.Skipped:
+		return ""
+	case said.Verdict.Edits() && it.finding != nil:
+		return "it still stands after the edit"
+	case said.Verdict == state.Denied:
+		return "it was denied, and is in the document again"
+	}
+	var changed []string
+	now := s.found.definitions.basis(it)
+	for name, was := range said.Basis {
+		if now[name] != was {
+			changed = append(changed, name)
+		}
+	}
+	for name := range now {
+		if _, known := said.Basis[name]; !known {
+			changed = append(changed, name)
+		}
+	}
+	if slices.Sort(changed); len(changed) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s changed since it was %s", words.List(changed), said.Verdict)
+}

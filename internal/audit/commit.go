@@ -1,0 +1,162 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/audit/record"
+	"github.com/preflight/preflight/internal/audit/state"
+	"github.com/preflight/preflight/internal/fsutil"
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/proc"
+	"github.com/preflight/preflight/internal/words"
+	"github.com/preflight/preflight/preflight"
+)
+
+// Committed is a commit of the audit's changes. It has no ID if there were none.
+type Committed struct {
+	ID    string
+	Files []string
+}
+
+// committer sorts the audit's files by what git holds of them.
+type committer struct {
+	*Session
+	repo   *git.Repo
+	status map[string]git.FileStatus
+}
+
+// inRepository names a file as git does. For a symlink that is the file that we wrote through it.
+func (c *committer) inRepository(file string) (string, bool) {
+	name, inside := fsutil.Within(c.repo.Root, fsutil.Real(c.abs(file)))
+	return filepath.ToSlash(name), inside
+}
+
+// blob reads a file from HEAD, or from the index for ":0". It returns nil if there is none.
+func (c *committer) blob(rev, name string) ([]byte, error) {
+	id, err := c.repo.Resolve(rev + ":" + name)
+	if id == "" {
+		return nil, err
+	}
+	object, err := c.repo.Read(id, maxFile)
+	return append([]byte{}, object.Data...), err
+}
+
+// ours reports whether the audit alone turned one content of a file into another.
+func (c *committer) ours(file string, from, to []byte) bool {
+	switch file {
+	case c.state:
+		return true
+	case c.report:
+		return record.OnlyOurReport(from, to)
+	case c.log:
+		return record.OnlyOurRows(from, to)
+	}
+	reached := map[string]bool{contentID(from): true}
+	for _, change := range c.memory.Changes {
+		if change.File == file && reached[change.From] {
+			reached[change.To] = true
+		}
+	}
+	return reached[contentID(to)]
+}
+
+// uncommitted lists the files of the changes that HEAD's state does not know.
+func (c *committer) uncommitted() (map[string]bool, error) {
+	name, _ := c.inRepository(c.state)
+	data, err := c.blob("HEAD", name)
+	known := map[state.Change]int{}
+	if committed, err := state.Parse(name, data); err == nil {
+		for _, change := range committed.Changes {
+			known[change]++
+		}
+	}
+	files := map[string]bool{}
+	for _, change := range c.memory.Changes {
+		if known[change]--; known[change] < 0 {
+			files[change.File] = true
+		}
+	}
+	return files, err
+}
+
+// Commit commits the audit's own changes. It refuses if a file that it changed holds someone else's too.
+// Without a writer for the hooks' output, a refusal carries it.
+func (s *Session) Commit(ctx context.Context, env proc.Env, hookOutput io.Writer) (Committed, error) {
+	repo, err := git.Open(ctx, s.root, env)
+	if err != nil {
+		return Committed{}, err
+	}
+	defer repo.Close()
+	statuses, err := repo.Status(ctx)
+	if err != nil {
+		return Committed{}, err
+	}
+	c := &committer{s, repo, map[string]git.FileStatus{}}
+	for _, status := range statuses {
+		c.status[status.Path] = status
+	}
+	files, untracked, err := c.choose(ctx)
+	if err != nil || len(files) == 0 {
+		return Committed{}, err
+	}
+	counts := s.result.Count("")
+	message := fmt.Sprintf("Record the audit of the plan\n\nStage %s: %d of %s decided, %d of %s resolved.",
+		Stage, counts.Total-counts.Open(), words.Count(counts.Total, "statement"), counts.Settled, words.Count(counts.Found, "contradiction"))
+	id, err := repo.CommitOnly(ctx, message, files, untracked, cmp.Or(hookOutput, io.Discard))
+	if failure, ok := errors.AsType[*git.Error](err); ok {
+		why := "git or a hook refused"
+		if hookOutput == nil || failure.Verb != "commit" {
+			why += ": " + words.Clip(strings.Join(strings.Fields(failure.Stderr), " "), 1000)
+		}
+		err = notCommitted(why, "mend that")
+	}
+	return Committed{id, files}, err
+}
+
+func notCommitted(why, remedy string) error {
+	return &preflight.Error{Message: "nothing was committed: " + why, Hint: "the verdicts are saved; " + remedy + ", and run preflight audit --commit again"}
+}
+
+func (c *committer) choose(ctx context.Context) (files, untracked []string, err error) {
+	fresh, err := c.uncommitted()
+	if err != nil {
+		return nil, nil, err
+	}
+	var mixed []string
+	for _, file := range slices.Concat([]string{c.state, c.report, c.log}, c.result.Changed, c.result.ADRs) {
+		name, inside := c.inRepository(file)
+		disk, err := c.readIfThere(file)
+		head, headErr := c.blob("HEAD", name)
+		staged, stagedErr := c.blob(":0", name)
+		status, differs := c.status[name]
+		own := fresh[file] || file == c.state || file == c.report || file == c.log
+		switch {
+		case err != nil:
+			return nil, nil, err
+		case disk == nil:
+		case own && (!inside || staged == nil && !differs && c.repo.Ignored(ctx, name)):
+			return nil, nil, notCommitted(file+" is ignored by git, or outside the repository", "let git track it")
+		case !inside:
+		case headErr != nil || stagedErr != nil:
+			return nil, nil, errors.Join(headErr, stagedErr)
+		case !differs, contentID(head) == contentID(disk):
+		case c.ours(file, head, disk) && (staged == nil || c.ours(file, head, staged)):
+			if files = append(files, name); status.Untracked() {
+				untracked = append(untracked, name)
+			}
+		case own:
+			mixed = append(mixed, file)
+		}
+	}
+	if len(mixed) > 0 {
+		return nil, nil, notCommitted("the audit's changes are mixed with other uncommitted ones in "+strings.Join(mixed, ", "), "commit that yourself")
+	}
+	return files, untracked, nil
+}

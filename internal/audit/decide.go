@@ -1,0 +1,190 @@
+package audit
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/preflight/preflight/internal/audit/edit"
+	"github.com/preflight/preflight/internal/audit/state"
+	"github.com/preflight/preflight/internal/audit/statement"
+	"github.com/preflight/preflight/preflight"
+)
+
+// ErrChanged says that a statement is no longer what the owner was shown.
+var ErrChanged = errors.New("the statement changed on disk")
+
+// Request is a verdict to record.
+type Request struct {
+	ID      string
+	Verdict state.Verdict
+	Text    string
+	// Shown is the entry that the owner answered, if they were asked.
+	Shown *Entry
+}
+
+// Decide records verdicts in order, after a restart if one is wanted, and brings the files up to date.
+// It does all of that or nothing. A verdict that changes nothing has no event.
+func (s *Session) Decide(restart bool, requests ...Request) ([]*Event, error) {
+	var shown []map[string]string
+	for _, request := range requests {
+		shown = append(shown, s.basisOf(request.Shown))
+	}
+	if err := s.Refresh(); err != nil {
+		return nil, err
+	}
+	for i, request := range requests {
+		now := s.result.Find(request.ID)
+		if was := request.Shown; was != nil && was.Present && (now == nil || !now.Present || now.Text != was.Text || !maps.Equal(shown[i], s.basisOf(now))) {
+			return nil, ErrChanged
+		}
+		if s.record(request.ID) == nil {
+			return nil, &preflight.Error{Message: "there is no statement " + request.ID, Hint: "preflight audit --json lists the statements with their ids"}
+		}
+	}
+	if restart {
+		s.restart()
+	}
+	var events []*Event
+	for _, request := range requests {
+		event, err := s.decide(request)
+		if err != nil {
+			return nil, s.rollBack(err)
+		}
+		if event != nil {
+			events = append(events, event)
+		}
+	}
+	if err := s.save(); err != nil {
+		return nil, s.rollBack(err)
+	}
+	return events, nil
+}
+
+func (s *Session) basisOf(e *Entry) map[string]string {
+	if e == nil || e.item == nil {
+		return nil
+	}
+	return s.found.definitions.basis(e.item)
+}
+
+// rollBack forgets what has not reached the disk.
+func (s *Session) rollBack(cause error) error {
+	s.memory = nil
+	return errors.Join(cause, s.Refresh())
+}
+
+// restart forgets every verdict. The ids, the log, the ADRs and the edits stay.
+func (s *Session) restart() {
+	if !slices.ContainsFunc(s.memory.Records, func(r *state.Record) bool { return r.Verdict != state.Undecided }) {
+		return
+	}
+	for _, record := range s.memory.Records {
+		record.Decision, record.Claim = state.Decision{ADR: record.ADR}, nil
+	}
+	s.pending().Rows = append(s.pending().Rows, s.scribe.Row(&Event{At: time.Now().UTC()}))
+	s.analyse(nil)
+}
+
+func (s *Session) pending() *state.Pending {
+	if s.memory.Pending == nil {
+		s.memory.Pending = &state.Pending{}
+	}
+	return s.memory.Pending
+}
+
+func (s *Session) decide(request Request) (*Event, error) {
+	event := &Event{At: time.Now().UTC(), Verdict: request.Verdict, Text: edit.Clean(request.Text)}
+	record, entry := s.record(request.ID), s.result.Find(request.ID)
+	switch {
+	case event.Verdict == state.Modified && event.Text == "":
+		return nil, &preflight.Error{Message: "to modify " + request.ID + " takes its new text", Hint: `add --text "...", or deny it to remove it`}
+	case entry == nil:
+		return nil, &preflight.Error{Message: request.ID + " is no longer in the documents", Hint: "its text was changed or removed; preflight audit --json lists what is there now"}
+	case entry.Verdict == event.Verdict && entry.Feedback == event.Text:
+		return nil, nil
+	case entry.Verdict == state.Resolved, !entry.Present && record.With != "":
+		s.note(entry.File, "%s needs no verdict: an edit has settled it", request.ID)
+		return nil, nil
+	case !entry.Present:
+		if err := s.restore(record); err != nil {
+			return nil, err
+		}
+		entry, event.Action = s.result.Find(request.ID), "restored in "+entry.File
+	}
+	event.Entry, event.Supersedes = entry, record.ADR
+	said := state.Decision{Verdict: event.Verdict, Feedback: event.Text, ADR: record.ADR}
+	switch {
+	case event.Verdict.Edits():
+		if err := s.rewrite(event, said); err != nil {
+			return nil, err
+		}
+	case event.Verdict == state.Approved:
+		said.Basis = s.found.definitions.basis(entry.item)
+		if entry.IsContradiction() {
+			event.Action = strings.TrimPrefix(event.Action+", accepted as it is", ", ")
+		}
+		fallthrough
+	default:
+		record.Decision, record.Claim = said, entry.item.claim()
+	}
+	record.Action = event.Action
+	if settles(event, record) {
+		s.addADR(event, record)
+	}
+	s.pending().Rows = append(s.pending().Rows, s.scribe.Row(event))
+	s.judge()
+	return event, nil
+}
+
+// settles reports whether a verdict ends a contradiction or an ambiguity, or makes an architectural choice.
+func settles(event *Event, record *state.Record) bool {
+	switch e := event.Entry; {
+	case event.Verdict == state.Skipped:
+		return false
+	case len(event.Settles) > 0:
+		return true
+	case e.IsContradiction():
+		return event.Verdict == state.Approved || record.Gone
+	case e.Kind == string(statement.Stale):
+		return event.Verdict.Edits() && withRepeats(e.item.statement)[0].Kind == statement.Architecture
+	}
+	return event.Entry.Kind == string(statement.Architecture)
+}
+
+// restore takes back the edit that removed a statement, so that it can have another verdict.
+func (s *Session) restore(record *state.Record) error {
+	lost := &preflight.Error{
+		Message: fmt.Sprintf("%s was %s, and its place in %s cannot be found any more", record.ID, record.Verdict, record.Claim.File),
+		Hint:    "write the claim back by hand, and decide it then; " + s.report + " has its text",
+	}
+	// The last first, so that each finds the text around it as it was left.
+	for _, trace := range slices.Backward(record.Undo) {
+		f := s.file(trace.File)
+		if f == nil || !f.Role.Audited() {
+			return lost
+		}
+		splice, ok := trace.Undo(edit.TextOf(f.Document.Document))
+		if !ok {
+			return lost
+		}
+		changed, err := spliced(f, []edit.Splice{splice})
+		if err != nil {
+			return err
+		}
+		s.adopt(f, changed, []edit.Splice{splice})
+	}
+	for _, other := range s.memory.Records {
+		if other.With == record.ID && other.Gone {
+			other.Decision, other.Claim = state.Decision{}, nil
+		}
+	}
+	record.Key = record.Was
+	if s.analyse(nil); record.Gone {
+		return lost
+	}
+	return nil
+}

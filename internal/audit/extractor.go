@@ -1,0 +1,145 @@
+package audit
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/audit/edit"
+	"github.com/preflight/preflight/internal/audit/spec"
+	"github.com/preflight/preflight/internal/audit/statement"
+	"github.com/preflight/preflight/internal/proc"
+	"github.com/preflight/preflight/internal/secret"
+	"github.com/preflight/preflight/internal/shell"
+	"github.com/preflight/preflight/internal/words"
+	"github.com/preflight/preflight/preflight"
+)
+
+const maxAnswer = 16 << 20
+
+// proposal is a statement as it goes to an extractor, and comes back.
+type proposal struct {
+	File  string `json:"file"`
+	Quote string `json:"quote"`
+	Line  int    `json:"line"`
+	Kind  string `json:"kind"`
+	// heard is set once it was looked for, since only the first refusal is the extractor's fault.
+	heard bool
+}
+
+func (s *Session) extractorRequest() ([]byte, error) {
+	type document struct {
+		File string `json:"file"`
+		Text string `json:"text"`
+	}
+	request := struct {
+		Version    int        `json:"version"`
+		Documents  []document `json:"documents"`
+		Statements []proposal `json:"statements"`
+	}{Version: 1, Statements: []proposal{}}
+	for _, d := range s.set().Audited {
+		request.Documents = append(request.Documents, document{d.Path, edit.TextOf(d.Document).String})
+		for _, st := range statement.Extract(d) {
+			request.Statements = append(request.Statements, proposal{File: d.Path, Quote: st.Quote, Line: st.From.Line, Kind: string(st.Kind)})
+		}
+	}
+	data, err := json.Marshal(request)
+	return append(data, '\n'), err
+}
+
+// runExtractor asks the project's own command for more statements. Its failure is the audit's: they would go unasked.
+func (s *Session) runExtractor(ctx context.Context, env proc.Env) error {
+	if s.settings.Extractor == "" {
+		return nil
+	}
+	failed := func(format string, args ...any) error {
+		return &preflight.Error{
+			Message: "the extractor " + fmt.Sprintf(format, args...),
+			Hint:    `it must exit 0 and print {"statements":[{"file":"docs/spec.md","quote":"..."}]}; it is set under [audit] in preflight.toml`,
+		}
+	}
+	request, err := s.extractorRequest()
+	sh, shellErr := proc.Shell()
+	if err = errors.Join(err, shellErr); err != nil {
+		return failed("cannot start: %v", err)
+	}
+	stdout, stderr := &proc.Capture{Half: maxAnswer / 2}, &proc.Capture{Half: 4 << 10}
+	exit, err := proc.Run(ctx, proc.Spec{
+		Path: sh, Args: shell.Args(s.settings.Extractor), Dir: s.root, Env: env,
+		Stdin: bytes.NewReader(request), Stdout: stdout, Stderr: stderr, Isolate: true, Timeout: s.settings.ExtractorTimeout,
+	})
+	switch _, dropped, _ := stdout.Parts(); {
+	case err != nil:
+		return errors.Join(ctx.Err(), failed("cannot start: %v", err))
+	case exit.TimedOut:
+		return failed("took longer than its extractor_timeout of %s", words.Duration(s.settings.ExtractorTimeout))
+	case !exit.OK():
+		said := strings.TrimSpace(string(secret.NewMasker(env).Mask([]byte(stderr.String()))))
+		return failed("exited with code %d: %s", exit.Code, cmp.Or(words.Clip(said[strings.LastIndexByte(said, '\n')+1:], 300), "it said nothing"))
+	case dropped > 0:
+		return failed("printed more than %s", words.Size(maxAnswer))
+	}
+	if s.proposals, err = parseProposals(stdout.String()); err != nil {
+		return failed("gave an answer that cannot be read: %v", err)
+	}
+	for _, p := range s.proposals {
+		if f := s.file(p.File); f == nil || !f.Role.Audited() {
+			s.note("", "the extractor's quote %q is refused: %q is no audited document", words.Clip(p.Quote, 100), p.File)
+		}
+	}
+	return nil
+}
+
+// parseProposals takes the list on its own too.
+func parseProposals(text string) ([]proposal, error) {
+	var answer struct{ Statements []proposal }
+	if text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")); strings.HasPrefix(text, "[") {
+		text = `{"statements":` + text + "}"
+	}
+	if err := json.Unmarshal([]byte(text), &answer); err != nil {
+		return nil, err
+	}
+	if answer.Statements == nil {
+		return nil, errors.New(`it has no list "statements"`)
+	}
+	for i := range answer.Statements {
+		p := &answer.Statements[i]
+		p.File = strings.TrimPrefix(p.File, "./")
+	}
+	return answer.Statements, nil
+}
+
+func (s *Session) withProposals(d *spec.Document, known []*statement.Statement) []*statement.Statement {
+	extracted := len(known)
+	for i := range s.proposals {
+		p := &s.proposals[i]
+		if p.File != d.Path {
+			continue
+		}
+		kind, err := statement.ParseKind(cmp.Or(p.Kind, string(statement.Assumption)))
+		if err != nil {
+			// The claim is worth more than its label.
+			if kind = statement.Assumption; !p.heard {
+				s.note(d.Path, "the extractor's %v, so it counts as %s", err, kind)
+			}
+		}
+		st, err := statement.Propose(d, known, p.Quote, p.Line, kind)
+		if err != nil && !p.heard {
+			s.note(d.Path, "the extractor's quote is refused: %s", words.Clip(err.Error(), 300))
+		} else if st != nil {
+			known = append(known, st)
+		}
+		p.heard = true
+	}
+	if len(known) > extracted {
+		slices.SortStableFunc(known, func(a, b *statement.Statement) int {
+			return cmp.Or(cmp.Compare(a.From.Line, b.From.Line), cmp.Compare(a.From.Column, b.From.Column))
+		})
+	}
+	return known
+}

@@ -1,0 +1,114 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/preflight/preflight/internal/audit/spec"
+	"github.com/preflight/preflight/internal/audit/state"
+)
+
+// numberOf gives the required documents 1 to 4 under any name, and each other one a number that it keeps.
+func (s *Session) numberOf(d *spec.Document) *state.Document {
+	const required = int(spec.Tests)
+	fixed, next := d.Role != spec.Further && int(d.Role) <= required, required+1
+	for _, known := range s.memory.Documents {
+		if fixed && known.Number == int(d.Role) || !fixed && known.Number > required && known.File == d.Path {
+			known.File = d.Path
+			return known
+		}
+		next = max(next, known.Number+1)
+	}
+	if fixed {
+		next = int(d.Role)
+	}
+	added := &state.Document{File: d.Path, Number: next}
+	s.memory.Documents = append(s.memory.Documents, added)
+	return added
+}
+
+// number ties each item to the record of its text, and gives the others ids that were never used.
+func (s *Session) number(set *spec.Set, carry func(unmatched []*item)) {
+	documents := map[string]*state.Document{}
+	for _, d := range set.Audited {
+		documents[d.Path] = s.numberOf(d)
+	}
+	free := map[string][]*state.Record{}
+	for _, record := range s.memory.Records {
+		free[record.Key] = append(free[record.Key], record)
+	}
+	take := func(key string, fits func(*state.Record) bool) (record *state.Record) {
+		if i := slices.IndexFunc(free[key], fits); i >= 0 {
+			record = free[key][i]
+			free[key] = slices.Delete(free[key], i, i+1)
+		}
+		return record
+	}
+	// Where one text stands twice, its section tells the two apart.
+	unmatched := slices.Clone(s.items)
+	for _, pass := range []struct{ gone, anywhere bool }{{false, false}, {true, false}, {false, true}, {true, true}} {
+		unmatched = slices.DeleteFunc(unmatched, func(it *item) bool {
+			it.record = take(it.key, func(record *state.Record) bool {
+				if record.Gone != pass.gone || !pass.anywhere && record.Section != it.section {
+					return false
+				}
+				number, _ := state.SplitID(record.ID)
+				return number == documents[it.entry.File].Number
+			})
+			return it.record != nil
+		})
+	}
+	for _, records := range free {
+		for _, record := range records {
+			record.Gone = true
+		}
+	}
+	if carry != nil {
+		carry(unmatched)
+	}
+	for _, it := range unmatched {
+		if it.record != nil {
+			continue
+		}
+		d := documents[it.entry.File]
+		d.Last++
+		it.record = &state.Record{ID: fmt.Sprintf("S%d.%d", d.Number, d.Last)}
+		s.memory.Records = append(s.memory.Records, it.record)
+		// A text that moved to another document takes its verdict along.
+		for _, key := range it.keys() {
+			if old := take(key, func(r *state.Record) bool { return r.Gone && r.Key == key && r.Verdict != state.Undecided }); old != nil {
+				it.record.Decision, it.record.Claim, old.Decision, old.Claim = old.Decision, it.claim(), state.Decision{}, nil
+				break
+			}
+		}
+	}
+	for _, it := range s.items {
+		it.record.Key, it.record.Section, it.record.Gone = it.key, it.section, false
+		if it.finding != nil && it.record.Verdict == state.Undecided {
+			it.record.Claim = it.claim()
+			it.record.Claim.Line = 0 // or every edit above it would show in the state
+		}
+	}
+}
+
+func (it *item) claim() *state.Claim {
+	claim := it.entry.Claim
+	return &claim
+}
+
+func (it *item) keys() []string {
+	keys := []string{it.key}
+	if it.statement != nil {
+		for _, repeat := range it.statement.Repeats {
+			keys = append(keys, statementKey(repeat))
+		}
+	}
+	return keys
+}
+
+func (s *Session) record(id string) *state.Record {
+	if i := slices.IndexFunc(s.memory.Records, func(r *state.Record) bool { return r.ID == id }); i >= 0 {
+		return s.memory.Records[i]
+	}
+	return nil
+}

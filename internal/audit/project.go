@@ -1,0 +1,165 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/audit/spec"
+	"github.com/preflight/preflight/internal/fsutil"
+	"github.com/preflight/preflight/internal/words"
+	"github.com/preflight/preflight/preflight"
+)
+
+const (
+	maxFile = 64 << 20
+	// lockWait lets scripts that decide side by side take turns.
+	lockWait = 5 * time.Second
+	// scratchName is fixed, so that the next run can remove what a killed one left.
+	scratchName = ".preflight-audit.tmp"
+)
+
+// project is a folder with planning documents. Its files are named from its root, with slashes.
+type project struct {
+	root                     string
+	settings                 config.Audit
+	report, log, state, adrs string
+}
+
+// findProject needs no git: the root is the nearest folder that looks like one.
+func findProject(dir string) (*project, error) {
+	dir, err := filepath.Abs(dir)
+	if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
+		return nil, &preflight.Error{Message: "there is no folder " + dir, Hint: "give -C a folder of the project"}
+	}
+	p := &project{root: fsutil.Real(dir)}
+	for above, below := p.root, ""; above != below; above, below = filepath.Dir(above), above {
+		has := func(name string) bool { return fsutil.Exists(filepath.Join(above, spec.Find(above, name))) }
+		if has(".git") || has(config.FileName) || has(spec.FeatureList) {
+			p.root = above
+			break
+		}
+	}
+	data, err := p.readIfThere(spec.Find(p.root, config.FileName))
+	if err != nil {
+		return nil, err
+	}
+	parsed, err := config.Parse(data)
+	if fault, ok := errors.AsType[*config.Error](err); ok {
+		return nil, &preflight.Error{Message: fault.Error(), Hint: fault.Hint}
+	}
+	p.settings = parsed.Audit
+	beside := func(name string) string {
+		return spec.Find(p.root, path.Join(cmp.Or(p.settings.Reports, "docs/decisions"), name))
+	}
+	p.report, p.log, p.state = beside("product-audit.md"), beside("product-decisions.md"), beside("product-audit.json")
+	p.adrs = spec.Find(p.root, cmp.Or(p.settings.ADR, "docs/adr"))
+	return p, nil
+}
+
+func (p *project) abs(file string) string { return filepath.Join(p.root, file) }
+
+func (p *project) read(file string) ([]byte, error) {
+	var data []byte
+	info, err := os.Stat(p.abs(file))
+	switch {
+	case err != nil:
+	case !info.Mode().IsRegular(): // opening a pipe would wait for ever
+		err = errors.New("it is not a regular file")
+	case info.Size() > maxFile:
+		err = errors.New("it is larger than " + words.Size(maxFile))
+	default:
+		data, err = os.ReadFile(p.abs(file))
+	}
+	if err != nil {
+		return nil, unreadable(file, err)
+	}
+	return data, nil
+}
+
+// readIfThere returns nil for a missing file, but not for a symlink that leads nowhere.
+func (p *project) readIfThere(file string) ([]byte, error) {
+	if _, err := os.Lstat(p.abs(file)); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return p.read(file)
+}
+
+func unreadable(file string, err error) error {
+	return &preflight.Error{Message: fmt.Sprintf("cannot read %s: %v", file, cause(err)), Hint: "it was left as it is; mend it, and run preflight audit again"}
+}
+
+// cause drops the machine's path from an error.
+func cause(err error) error {
+	if fault, ok := errors.AsType[*fs.PathError](err); ok {
+		return fault.Err
+	}
+	return err
+}
+
+func (p *project) scratch(file string) string {
+	return filepath.Join(filepath.Dir(fsutil.Real(p.abs(file))), scratchName)
+}
+
+// write replaces a file atomically, through a symlink and with its mode.
+func (p *project) write(file string, data []byte) error {
+	target, scratch := fsutil.Real(p.abs(file)), p.scratch(file)
+	_ = os.Remove(scratch)
+	err := os.MkdirAll(filepath.Dir(target), 0o755)
+	if err == nil {
+		err = fsutil.Create(scratch, data)
+	}
+	if info, statErr := os.Stat(target); err == nil && statErr == nil {
+		err = os.Chmod(scratch, info.Mode().Perm())
+	}
+	if err == nil {
+		err = os.Rename(scratch, target)
+	}
+	if err != nil {
+		_ = os.Remove(scratch)
+		return &preflight.Error{
+			Message: fmt.Sprintf("cannot write %s: %v", file, cause(err)),
+			Hint:    "make sure that its folder is writable and its disk has room; preflight audit then finishes what it had saved",
+		}
+	}
+	return nil
+}
+
+// lock takes the root folder itself, which leaves no file behind. Where the system cannot, a temporary file stands in.
+func (p *project) lock(ctx context.Context) (*flock.Flock, error) {
+	waiting, stop := context.WithTimeout(ctx, lockWait)
+	defer stop()
+	var err error
+	for _, lock := range []*flock.Flock{
+		flock.New(p.root, flock.SetFlag(os.O_RDONLY)),
+		flock.New(filepath.Join(os.TempDir(), "preflight-audit-"+digest(p.root)+".lock")),
+	} {
+		if _, err = lock.TryLockContext(waiting, 10*time.Millisecond); err == nil {
+			return lock, nil
+		}
+		if waiting.Err() != nil {
+			return nil, &preflight.Error{Message: "another audit is running in this project", Hint: "end it, or use preflight audit --check, which only reads"}
+		}
+	}
+	return nil, fmt.Errorf("cannot lock the audit: %w", err)
+}
+
+func digest(parts ...string) string { return fsutil.NewDigest(parts...).String()[:12] }
+
+// contentID is the same for a file on disk and in git, whatever is done to its line endings. No file has none.
+func contentID(data []byte) string {
+	if data == nil {
+		return ""
+	}
+	return digest(strings.ReplaceAll(string(data), "\r\n", "\n"))
+}

@@ -1,0 +1,134 @@
+// Package record puts the audit's text into files that may hold other people's, and keeps theirs.
+package record
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/preflight/preflight/internal/audit/edit"
+	"github.com/preflight/preflight/internal/fsutil"
+	"github.com/preflight/preflight/internal/markdown"
+	"github.com/preflight/preflight/internal/words"
+)
+
+const (
+	begin = "<!-- preflight audit: begin. It rewrites this block; write your own text above or below. -->"
+	end   = "<!-- preflight audit: end "
+)
+
+var (
+	marks   = words.Pattern(`(?m)^ {0,3}<!-- preflight audit: (begin|end)\b ?(\w*).*$`)
+	padding = words.Pattern(`[\s\\]+|-{2,}`)
+)
+
+// report is a file, cut at our block.
+type report struct {
+	document *markdown.Document
+	text     string
+	// from and to enclose the block with its marks. They are the end of the text if there is none.
+	from, to     int
+	body, digest string
+}
+
+func readReport(data []byte) (*report, error) {
+	document, err := markdown.Text(data)
+	if err != nil {
+		return nil, err
+	}
+	r := &report{document: document, text: edit.TextOf(document).String}
+	var found [][]int
+	// Only the lines that can match go to the slow matcher.
+	for at := 0; ; {
+		next := strings.Index(r.text[at:], "<!-- preflight audit: ")
+		if next < 0 {
+			break
+		}
+		start := strings.LastIndexByte(r.text[:at+next], '\n') + 1
+		line, _, _ := strings.Cut(r.text[start:], "\n")
+		if match := marks().FindStringSubmatchIndex(line); match != nil {
+			for i := range match {
+				match[i] += start
+			}
+			found = append(found, match)
+		}
+		at = start + len(line)
+	}
+	word := func(i int) string { return r.text[found[i][2]:found[i][3]] }
+	switch {
+	case len(found) == 0:
+		r.from, r.to = len(r.text), len(r.text)
+	case len(found) != 2 || word(0) != "begin" || word(1) != "end":
+		return nil, errors.New("its marks \"preflight audit: begin\" and \"end\" are not one pair")
+	default:
+		r.from, r.to = found[0][0], found[1][1]
+		r.body, r.digest = r.text[found[0][1]:found[1][0]], r.text[found[1][4]:found[1][5]]
+	}
+	return r, nil
+}
+
+func digest(body string) string { return fsutil.NewDigest(strings.TrimSpace(body)).String()[:12] }
+
+// Report returns a file with this body in our block. Lines that someone wrote into the
+// block move below it; earlier gives the body that we may have written last.
+func Report(data []byte, body string, earlier func() string) ([]byte, error) {
+	r, err := readReport(data)
+	if err != nil {
+		return nil, err
+	}
+	block := begin + "\n\n" + body + "\n" + end + digest(body) + " -->"
+	switch {
+	case r.from == r.to:
+		block = gapAfter(r.text) + block + "\n"
+	case digest(r.body) != r.digest:
+		if kept := foreign(r.body, body+earlier()); kept != "" {
+			block += "\n\n" + kept
+		}
+	}
+	if block == r.text[r.from:r.to] {
+		return data, nil
+	}
+	return edit.Apply(r.document, []edit.Splice{{From: r.from, To: r.to, Markup: block}})
+}
+
+// foreign returns the lines of a text that ours lacks, whatever a formatter did to their spacing.
+func foreign(text, ours string) string {
+	known := map[string]bool{"": true}
+	for line := range strings.Lines(ours) {
+		known[padding().ReplaceAllString(line, "")] = true
+	}
+	var kept strings.Builder
+	for line := range strings.Lines(text) {
+		switch bare := padding().ReplaceAllString(line, ""); {
+		case !known[bare]:
+			kept.WriteString(line)
+		case kept.Len() > 0 && !strings.HasSuffix(kept.String(), "\n\n"):
+			kept.WriteString("\n")
+		}
+	}
+	return strings.TrimRight(kept.String(), "\n")
+}
+
+// gapAfter returns what it takes to start a block after a text.
+func gapAfter(text string) string {
+	switch {
+	case text == "", strings.HasSuffix(text, "\n\n"):
+		return ""
+	case strings.HasSuffix(text, "\n"):
+		return "\n"
+	}
+	return "\n\n"
+}
+
+// OnlyOurReport reports whether two versions of the report differ in nothing but our block.
+func OnlyOurReport(old, changed []byte) bool {
+	outside := func(data []byte) (string, bool) {
+		r, err := readReport(data)
+		if err != nil {
+			return "", false
+		}
+		return strings.TrimSpace(r.text[:r.from]) + strings.TrimSpace(r.text[r.to:]), true
+	}
+	before, _ := outside(old)
+	after, ok := outside(changed)
+	return ok && before == after
+}

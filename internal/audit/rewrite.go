@@ -1,0 +1,216 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/audit/edit"
+	"github.com/preflight/preflight/internal/audit/spec"
+	"github.com/preflight/preflight/internal/audit/state"
+	"github.com/preflight/preflight/internal/audit/statement"
+	"github.com/preflight/preflight/internal/markdown"
+	"github.com/preflight/preflight/preflight"
+)
+
+// stretches are parts of documents, with the text in which their offsets count.
+type stretches map[*spec.Document]stretch
+
+type stretch struct {
+	text  *edit.Text
+	parts []edit.Splice
+}
+
+// hold reports whether a statement, or a repeat of it, lies wholly in one of the parts.
+func (all stretches) hold(st *statement.Statement) bool {
+	return st != nil && slices.ContainsFunc(withRepeats(st), func(place *statement.Statement) bool {
+		in := all[place.Passage.Document]
+		return slices.ContainsFunc(in.parts, func(part edit.Splice) bool {
+			return part.From <= in.text.Offset(place.From) && in.text.Offset(place.To) <= part.To
+		})
+	})
+}
+
+// touch reports whether a finding names a passage that starts on the line of one of the parts.
+func (all stretches) touch(places []*spec.Passage) bool {
+	return slices.ContainsFunc(places, func(p *spec.Passage) bool {
+		in := all[p.Document]
+		return slices.ContainsFunc(in.parts, func(part edit.Splice) bool { return part.Markup != "" && in.text.Position(part.From).Line == p.Line })
+	})
+}
+
+// places lists where a verdict on an item edits: at a statement and its repeats, or a contradiction's first place.
+func (s *Session) places(e *Entry) ([]edit.Place, error) {
+	if e.item.finding != nil {
+		if e.Quote == "" {
+			return nil, &preflight.Error{Message: e.ID + " names no text that the audit could replace", Hint: "mend " + e.File + " by hand, or approve it as it is"}
+		}
+		whole, _ := edit.Whole(e.item.finding.Places[0])
+		return []edit.Place{whole}, nil
+	}
+	claims := map[*spec.Passage]int{}
+	for _, it := range s.items {
+		if it.statement != nil && it.statement.Follows == nil {
+			for _, st := range withRepeats(it.statement) {
+				claims[st.Passage]++
+			}
+		}
+	}
+	var places []edit.Place
+	for _, st := range withRepeats(e.item.statement) {
+		places = append(places, edit.Place{Passage: st.Passage, From: st.From, To: st.To, Claim: st.Text, Shared: claims[st.Passage] > 1})
+	}
+	slices.SortFunc(places, func(a, b edit.Place) int {
+		return cmp.Or(cmp.Compare(a.From.Line, b.From.Line), cmp.Compare(a.From.Column, b.From.Column))
+	})
+	return places, nil
+}
+
+func spliced(f *file, splices []edit.Splice) (*file, error) {
+	data, err := edit.Apply(f.Document.Document, splices)
+	if err != nil {
+		return nil, err
+	}
+	return parse(spec.File{Path: f.Path, Role: f.Role}, append([]byte{}, data...))
+}
+
+// adopt makes an edit in memory, and notes it for the disk.
+func (s *Session) adopt(old, changed *file, splices []edit.Splice) {
+	change := state.Change{File: old.Path, From: contentID(old.data), To: contentID(changed.data)}
+	s.files[slices.Index(s.files, old)] = changed
+	if change.From != change.To {
+		s.memory.Changes = append(s.memory.Changes, change)
+		s.pending().Edits = append(s.pending().Edits, state.Edit{Change: change, Splices: splices})
+	}
+}
+
+// plan edits one document. A claim that cannot be removed without harm to what is around it is marked instead.
+func plan(event *Event, f *file, places []edit.Place) (changed *file, splices []edit.Splice, verb string, err error) {
+	text := edit.TextOf(f.Document.Document)
+	type way struct {
+		verb   string
+		splice func(edit.Place) (edit.Splice, bool)
+	}
+	ways := []way{{"marked as denied in", func(at edit.Place) (edit.Splice, bool) { return text.Mark(at, event.Entry.ID, event.Text), true }}}
+	if event.Verdict == state.Modified {
+		ways = []way{{"replaced in", func(at edit.Place) (edit.Splice, bool) { return text.Replace(at, event.Text), true }}}
+	} else if event.Text == "" {
+		ways = slices.Insert(ways, 0, way{"removed from", text.Remove})
+	}
+	for _, way := range ways {
+		splices = nil
+		for _, at := range places {
+			if splice, ok := way.splice(at); ok {
+				splices = append(splices, splice)
+			}
+		}
+		if changed, err = spliced(f, splices); err == nil && len(splices) == len(places) && edit.KeepsTheRest(f.Document, changed.Document, places) {
+			return changed, splices, way.verb, nil
+		}
+	}
+	return nil, nil, "", &preflight.Error{
+		Message: fmt.Sprintf("this edit to %s would change how the rest of %s reads", event.Entry.ID, f.Path),
+		Hint:    fmt.Sprintf("use other words, or edit line %d by hand", places[0].From.Line),
+	}
+}
+
+// rewrite denies or modifies a statement in the documents that we hold, and settles what that takes along.
+func (s *Session) rewrite(event *Event, said state.Decision) error {
+	it, before := event.Entry.item, s.result
+	places, err := s.places(event.Entry)
+	if err != nil {
+		return err
+	}
+	removed, written := stretches{}, stretches{}
+	var actions []string
+	for _, f := range slices.Clone(s.files) {
+		here := slices.DeleteFunc(slices.Clone(places), func(at edit.Place) bool { return at.Passage.Document != f.Document })
+		if len(here) == 0 {
+			continue
+		}
+		changed, splices, verb, err := plan(event, f, here)
+		if err != nil {
+			return err
+		}
+		old, now := edit.TextOf(f.Document.Document), edit.TextOf(changed.Document.Document)
+		removed[f.Document], written[changed.Document] = stretch{old, splices}, stretch{now, edit.Landed(splices)}
+		said.Undo = append(said.Undo, edit.Traces(f.Path, old, splices)...)
+		actions = append(actions, verb+" "+f.Path)
+		s.adopt(f, changed, splices)
+	}
+	event.Action = strings.Join(actions, ", ")
+
+	// What stood in the edited text is gone, even if the same words stand elsewhere.
+	taken := slices.DeleteFunc(slices.Clone(s.items), func(other *item) bool { return other != it && !removed.hold(other.statement) })
+	for _, other := range taken {
+		other.record.Gone = true
+	}
+	old := s.items
+	s.analyse(func(unmatched []*item) { carry(event, old, unmatched, written) })
+
+	along := state.Decision{Verdict: said.Verdict, Feedback: said.Feedback, With: event.Entry.ID, Action: event.Action + ", with " + event.Entry.ID}
+	for _, other := range taken {
+		if other.record.Gone || other == it {
+			other.record.Decision, other.record.Claim = along, other.claim()
+		}
+	}
+	if it.record.Decision = said; it.record.Gone && it.finding == nil && said.Verdict == state.Modified {
+		// The new words are no statement. The old ones must not come back as the owner's.
+		it.record.Key = digest(markdown.Plain(event.Text))
+	}
+	it.record.Was = it.key
+	for _, now := range s.items {
+		switch {
+		case said.Verdict != state.Modified, !written.hold(now.statement):
+			continue
+		case now.record == it.record:
+			now.record.Action = event.Action
+		default:
+			now.record.Decision, now.record.Claim = along, now.claim()
+		}
+		now.record.Basis = s.found.definitions.basis(now)
+	}
+	for _, other := range taken {
+		// A follow-up's key is not its statement's, and neither may bring the old words back.
+		if other != it && other.record.Gone && other.record.Verdict == state.Modified {
+			other.record.Key = digest("modified", other.key)
+		}
+	}
+	for _, e := range before.Entries {
+		if e.IsContradiction() && e.Verdict.Open() && e.item != it && e.item.record.Gone {
+			event.Settles = append(event.Settles, e)
+			e.item.record.Action = "resolved by " + event.Entry.ID
+		}
+	}
+	return nil
+}
+
+// carry keeps ids through an edit of ours: that of the reworded statement, of a contradiction that
+// stands in other words, and of a statement whose text changed only with its list's lead or its row.
+func carry(event *Event, old, unmatched []*item, written stretches) {
+	for _, was := range old {
+		if !was.record.Gone {
+			continue
+		}
+		decided := was == event.Entry.item
+		i := slices.IndexFunc(unmatched, func(now *item) bool {
+			switch {
+			case now.record != nil || now.entry.File != was.entry.File || (now.finding == nil) != (was.finding == nil):
+				return false
+			case was.finding != nil:
+				return now.entry.Rule == was.entry.Rule && written.touch(now.finding.Places) && (decided || now.section == was.section && now.entry.Line == was.entry.Line)
+			case (now.statement.Follows == nil) != (was.statement.Follows == nil):
+				return false
+			case written.hold(now.statement):
+				return decided && event.Verdict == state.Modified
+			}
+			return !decided && now.entry.Quote == was.entry.Quote && now.section == was.section
+		})
+		if i >= 0 {
+			// Other words need a verdict of their own.
+			was.record.Decision, was.record.Claim, was.record.Gone = state.Decision{ADR: was.record.ADR}, nil, false
+			unmatched[i].record = was.record
+		}
+	}
+}

@@ -1,0 +1,161 @@
+package audit
+
+import (
+	"bytes"
+	"io/fs"
+	"path"
+	"path/filepath"
+
+	"github.com/preflight/preflight/internal/audit/edit"
+	"github.com/preflight/preflight/internal/audit/record"
+	"github.com/preflight/preflight/internal/audit/state"
+	"github.com/preflight/preflight/internal/fsutil"
+	"github.com/preflight/preflight/internal/markdown"
+)
+
+// save brings the disk up to date, and touches no file that is. The state goes first and
+// lists what is to follow, so that a run that is killed is finished by the next.
+func (s *Session) save() error {
+	old, err := s.readIfThere(s.report)
+	if err != nil {
+		return err
+	}
+	report, err := record.Report(old, s.scribe.Report(s.result), func() string { return s.scribe.Report(s.reported) })
+	if err != nil {
+		return unreadable(s.report, err)
+	}
+	if pending := s.memory.Pending; pending != nil && len(pending.Rows) > 0 {
+		if _, pending.Seen, err = s.readLog(pending.Rows[0]); err != nil {
+			return err
+		}
+	}
+	if err := s.writeState(); err != nil {
+		return err
+	}
+	if s.memory.Pending != nil {
+		notes := len(s.notes)
+		if err := s.finish(); err != nil {
+			return err
+		}
+		if len(s.notes) > notes {
+			s.judge()
+		}
+	}
+	if s.reported = s.result; bytes.Equal(report, old) {
+		return nil
+	}
+	return s.write(s.report, report)
+}
+
+func (s *Session) writeState() error {
+	data := s.memory.Encode()
+	if contentID(data) == contentID(s.saved) {
+		return nil
+	}
+	if bytes.Contains(s.saved, []byte("\r\n")) {
+		data = bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))
+	}
+	err := s.write(s.state, data)
+	if err == nil {
+		s.saved = data
+	}
+	return err
+}
+
+func (s *Session) readLog(row string) (log []byte, count int, err error) {
+	if log, err = s.readIfThere(s.log); err != nil {
+		return nil, 0, err
+	}
+	if count, err = record.Count(log, row); err != nil {
+		return nil, 0, unreadable(s.log, err)
+	}
+	return log, count, nil
+}
+
+// finish does what the saved state lists, as far as it is not done.
+func (s *Session) finish() error {
+	pending := s.memory.Pending
+	if err := s.finishEdits(pending.Edits); err != nil {
+		return err
+	}
+	for _, adr := range pending.ADRs {
+		if !fsutil.Exists(s.abs(adr.File)) {
+			if err := s.write(adr.File, []byte(adr.Text)); err != nil {
+				return err
+			}
+		}
+	}
+	if len(pending.Rows) > 0 {
+		log, count, err := s.readLog(pending.Rows[0])
+		if err == nil && count <= pending.Seen {
+			if log, err = record.Append(log, pending.Rows); err == nil {
+				err = s.write(s.log, log)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	s.memory.Pending = nil
+	return s.writeState()
+}
+
+// finishEdits writes each document once. One that someone else has changed meanwhile is left alone.
+func (s *Session) finishEdits(edits []state.Edit) error {
+	done := map[string]bool{}
+	for _, first := range edits {
+		if done[first.File] {
+			continue
+		}
+		done[first.File] = true
+		old, err := s.readIfThere(first.File)
+		if err != nil {
+			return err
+		}
+		data, wanted := old, ""
+		for _, e := range edits {
+			if e.File != first.File {
+				continue
+			}
+			if wanted = e.To; contentID(data) == e.From {
+				document, err := markdown.Text(data)
+				if err == nil {
+					data, err = edit.Apply(document, e.Splices)
+				}
+				if err != nil {
+					return unreadable(e.File, err)
+				}
+			}
+		}
+		if contentID(append([]byte{}, data...)) != wanted {
+			s.note(first.File, "it was changed while a verdict was being saved, and is left as it is; what the verdict did not reach is asked again")
+		} else if !bytes.Equal(data, old) {
+			if err := s.write(first.File, data); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// addADR numbers a verdict's record after those on disk, and those that are yet to be written.
+func (s *Session) addADR(event *Event, verdict *state.Record) {
+	var names []string
+	_ = filepath.WalkDir(fsutil.Real(s.abs(s.adrs)), func(_ string, entry fs.DirEntry, _ error) error {
+		if entry != nil {
+			names = append(names, entry.Name())
+		}
+		return nil
+	})
+	for _, adr := range s.pending().ADRs {
+		names = append(names, path.Base(adr.File))
+	}
+	var name string
+	event.ADR, name = record.NextADR(names, event.Entry.Message())
+	adr := state.ADR{File: path.Join(s.adrs, name), Text: s.scribe.ADR(event)}
+	verdict.ADR, s.pending().ADRs = event.ADR, append(s.pending().ADRs, adr)
+	for _, e := range event.Settles {
+		e.item.record.ADR = event.ADR
+	}
+	s.memory.Changes = append(s.memory.Changes, state.Change{File: adr.File, To: contentID([]byte(adr.Text))})
+}

@@ -1,0 +1,228 @@
+package audit
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/preflight/preflight/internal/audit/spec"
+	"github.com/preflight/preflight/internal/audit/state"
+	"github.com/preflight/preflight/internal/proc"
+	"github.com/preflight/preflight/preflight"
+)
+
+// Event is a verdict as it was given.
+type Event struct {
+	At time.Time
+	// Entry is the statement before the verdict; nil for a restart.
+	Entry *Entry
+	// Text is the owner's: the feedback, or the new wording.
+	Text, Action string
+	Verdict      state.Verdict
+	// Settles are the other contradictions that its edit resolved.
+	Settles []*Entry
+	// ADR labels the record that it gets, and Supersedes that of an earlier verdict.
+	ADR, Supersedes string
+}
+
+// Scribe puts an audit into Markdown.
+type Scribe interface {
+	Report(*Result) string
+	// Row is one line of the decision log.
+	Row(*Event) string
+	ADR(*Event) string
+}
+
+// Session is an audit that is open for verdicts.
+type Session struct {
+	*project
+	scribe Scribe
+	held   *flock.Flock
+
+	files []*file
+	// saved is the state's file as it was last read or written.
+	saved     []byte
+	memory    *state.State
+	proposals []proposal
+	items     []*item
+	// result is the present standing, and reported the one that the report on disk is likely to show.
+	result, reported *Result
+	found            findings
+	// notes are the warnings that no new reading of the documents would give again.
+	notes []preflight.Finding
+}
+
+// file is a document with its bytes, which verdicts change before the disk does.
+type file struct {
+	*spec.Document
+	data []byte
+}
+
+// Check reads an audit's standing. It takes no lock and writes nothing.
+func Check(ctx context.Context, dir string, env proc.Env) (*Result, error) {
+	p, err := findProject(dir)
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{project: p}
+	if err := s.begin(ctx, env); err != nil {
+		return nil, err
+	}
+	return s.result, nil
+}
+
+// Open locks a project's audit, and finishes what a killed run had saved.
+func Open(ctx context.Context, dir string, env proc.Env, scribe Scribe) (*Session, error) {
+	p, err := findProject(dir)
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{project: p, scribe: scribe}
+	if s.held, err = p.lock(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.begin(ctx, env); err != nil {
+		s.Close()
+		return nil, err
+	}
+	_ = os.Remove(s.scratch(s.state))
+	s.reported = s.result
+	return s, nil
+}
+
+// Close releases the lock. There is nothing to save: each verdict was.
+func (s *Session) Close() { _ = s.held.Close() }
+
+// Result returns how the audit stands.
+func (s *Session) Result() *Result { return s.result }
+
+func (s *Session) begin(ctx context.Context, env proc.Env) error {
+	if _, err := s.reread(); err != nil {
+		return err
+	}
+	if err := s.runExtractor(ctx, env); err != nil {
+		return err
+	}
+	s.analyse(nil)
+	return ctx.Err()
+}
+
+// Refresh takes in what was changed on disk since it was read.
+func (s *Session) Refresh() error {
+	changed, err := s.reread()
+	if changed && err == nil {
+		s.analyse(nil)
+	}
+	return err
+}
+
+func (s *Session) readState() (changed bool, err error) {
+	data, err := s.readIfThere(s.state)
+	if err != nil || s.memory != nil && bytes.Equal(data, s.saved) {
+		return false, err
+	}
+	if s.memory, s.saved = (&state.State{}), data; data != nil {
+		s.memory, err = state.Parse(s.state, data)
+	}
+	return true, err
+}
+
+// reread parses only the files that differ from those that we hold.
+func (s *Session) reread() (changed bool, err error) {
+	if changed, err = s.readState(); err == nil && s.held != nil && s.memory.Pending != nil {
+		err = s.finish()
+	}
+	if err != nil {
+		return false, err
+	}
+	own := map[string]bool{s.report: true, s.log: true}
+	for _, change := range s.memory.Changes {
+		own[change.File] = own[change.File] || change.From == ""
+	}
+	listed, err := spec.Inventory(s.root, &s.settings, func(file string) bool { return own[file] })
+	if err != nil {
+		return false, err
+	}
+	files, errs := make([]*file, len(listed)), make([]error, len(listed))
+	var group errgroup.Group
+	group.SetLimit(8)
+	for i, name := range listed {
+		group.Go(func() error {
+			var data []byte
+			if data, errs[i] = s.read(name.Path); errs[i] != nil {
+				return nil
+			}
+			if files[i] = s.file(name.Path); files[i] == nil || !bytes.Equal(files[i].data, data) {
+				files[i], errs[i] = parse(name, data)
+			}
+			return nil
+		})
+	}
+	_ = group.Wait()
+	// The first in the set's order, so that the error is the same each time.
+	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
+		return false, errs[i]
+	}
+	changed, s.files = changed || !slices.Equal(files, s.files), files
+	return changed, nil
+}
+
+func parse(name spec.File, data []byte) (*file, error) {
+	document, err := spec.Read(name.Path, name.Role, data)
+	if err != nil {
+		return nil, unreadable(name.Path, err)
+	}
+	return &file{document, data}, nil
+}
+
+func (s *Session) file(path string) *file {
+	if i := slices.IndexFunc(s.files, func(f *file) bool { return f.Path == path }); i >= 0 {
+		return s.files[i]
+	}
+	return nil
+}
+
+func (s *Session) set() *spec.Set {
+	set := &spec.Set{}
+	for _, f := range s.files {
+		switch f.Role {
+		case spec.Decisions:
+			set.Decisions = f.Document
+		case spec.Brief:
+			set.Brief = f.Document
+		case spec.History:
+			set.History = append(set.History, f.Document)
+		default:
+			set.Audited = append(set.Audited, f.Document)
+			f.Number = len(set.Audited)
+		}
+	}
+	return set
+}
+
+func (s *Session) note(file, format string, args ...any) {
+	s.notes = append(s.notes, preflight.Finding{File: file, Message: fmt.Sprintf(format, args...)})
+}
+
+// changedFiles lists the documents that were edited, and the ADRs that were written.
+func (s *Session) changedFiles() (documents, adrs []string) {
+	created := map[string]bool{}
+	for _, change := range s.memory.Changes {
+		created[change.File] = change.From == ""
+	}
+	for _, file := range slices.Sorted(maps.Keys(created)) {
+		if created[file] {
+			adrs = append(adrs, file)
+		} else {
+			documents = append(documents, file)
+		}
+	}
+	return documents, adrs
+}

@@ -1,0 +1,293 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/rivo/uniseg"
+
+	"github.com/preflight/preflight/internal/audit"
+	"github.com/preflight/preflight/internal/audit/consistency"
+	"github.com/preflight/preflight/internal/audit/state"
+	"github.com/preflight/preflight/internal/words"
+	"github.com/preflight/preflight/preflight"
+)
+
+// AuditView writes an audit for a person, a part at a time.
+type AuditView struct {
+	Out   io.Writer
+	Style Style
+	// Screen is nil unless Out is a terminal. Only there is text wrapped, so that grep finds it whole elsewhere.
+	Screen Screen
+}
+
+type auditPage struct {
+	page
+	width int
+}
+
+func (v *AuditView) write(fill func(*auditPage)) error {
+	const widest = 100
+	p := &auditPage{page: page{Style: v.Style}}
+	if v.Screen != nil {
+		columns, _ := v.Screen()
+		if p.width = min(columns, widest) - 1; columns < 2*minColumns {
+			p.width = 0
+		}
+	}
+	fill(p)
+	return p.flush(v.Out)
+}
+
+// wrapped writes text after a lead, which is painted, and indents its further lines as far.
+func (p *auditPage) wrapped(tone Tone, lead, text string) {
+	margin := uniseg.StringWidth(lead)
+	line, used := lead, margin
+	if tone != plainTone && strings.TrimSpace(lead) != "" {
+		line = p.Paint(tone, lead)
+	}
+	for i, word := range strings.Fields(Safe(text)) {
+		size := uniseg.StringWidth(word)
+		if i > 0 && p.width > 0 && used+1+size > p.width {
+			p.line(line)
+			line, used = strings.Repeat(" ", margin), margin
+		} else if i > 0 {
+			line, used = line+" ", used+1
+		}
+		if strings.TrimSpace(line) == "" {
+			word = inert(word)
+		}
+		line, used = line+word, used+size
+	}
+	p.line(line)
+}
+
+func (p *auditPage) marked(tone Tone, word, text string) {
+	p.wrapped(tone, fmt.Sprintf("  %-5s ", word), text)
+}
+
+func auditPlace(file string, line int) string {
+	if line == 0 {
+		return file
+	}
+	return fmt.Sprintf("%s:%d", file, line)
+}
+
+func auditFinding(f preflight.Finding) string {
+	return strings.TrimPrefix(auditPlace(f.File, f.Line)+": "+f.Message, ": ")
+}
+
+func spaced(name string) string { return strings.ReplaceAll(name, "_", " ") }
+
+// openFindings counts the contradictions of a check that still block.
+func openFindings(r *audit.Result, rule consistency.Rule) (open int) {
+	for _, e := range r.Entries {
+		if e.Rule == string(rule) && e.Verdict.Open() {
+			open++
+		}
+	}
+	return open
+}
+
+// checkStatus gives pass, fail or nothing_to_read, and what there is to say about it.
+func checkStatus(r *audit.Result, check *consistency.Outcome) (status, remark string) {
+	switch open := openFindings(r, check.Rule); {
+	case open > 0:
+		return "fail", fmt.Sprintf("%d open", open)
+	case len(check.Findings) > 0:
+		return "pass", fmt.Sprintf("%d accepted", len(check.Findings))
+	case check.Read == 0:
+		return "nothing_to_read", strings.TrimSuffix("nothing to read: "+check.Unread, ": ")
+	}
+	return "pass", fmt.Sprintf("%d read", check.Read)
+}
+
+// Overview shows the documents and the consistency checks.
+func (v *AuditView) Overview(r *audit.Result) error {
+	return v.write(func(p *auditPage) {
+		if p.Quiet {
+			return
+		}
+		width := len("Document")
+		var sources []string
+		for _, d := range r.Documents {
+			if d.Number == 0 {
+				sources = append(sources, d.File)
+			} else {
+				width = max(width, uniseg.StringWidth(Safe(d.File)))
+			}
+		}
+		p.line(p.Paint(Strong, "preflight: "), "audit of ", words.Count(len(r.Documents)-len(sources), "document"))
+		p.line(p.Paint(Faint, fmt.Sprintf("  %-3s %-*s  Sections  Statements  Open  Status", "", width, "Document")))
+		for _, d := range r.Documents[:len(r.Documents)-len(sources)] {
+			c, name := r.Count(d.File), Safe(d.File)
+			p.line(fmt.Sprintf("  S%-2d %s%*s  %8d  %10d  %4d  %s", d.Number, name, width-uniseg.StringWidth(name), "", d.Sections, c.Total, c.Open(), spaced(r.Status(d))))
+		}
+		p.wrapped(Faint, "  Sources: ", words.List(sources))
+		p.line()
+		for i := range r.Checks {
+			status, remark := checkStatus(r, &r.Checks[i])
+			word, tone := "n/a", Faint
+			switch status {
+			case "pass":
+				word, tone = "ok", Good
+			case "fail":
+				word, tone = "FAIL", Bad
+			}
+			p.marked(tone, word, r.Checks[i].Title+" ("+remark+")")
+		}
+		p.line()
+	})
+}
+
+// Queue lists what is open, as far as the limit allows. Without one it keeps to a screenful, unless verbose.
+func (v *AuditView) Queue(r *audit.Result, limit int) error {
+	return v.write(func(p *auditPage) {
+		if limit == 0 && !p.Verbose {
+			limit = shownFindings
+		}
+		queue := r.Queue(limit)
+		for _, e := range queue {
+			about := e.Confidence + ", " + e.Kind
+			if e.IsContradiction() {
+				about = e.Rule
+			}
+			if e.Verdict == state.Skipped {
+				about += ", skipped"
+			}
+			p.line("  ", p.Paint(Bad, "OPEN "), " ", e.ID, "  ", Safe(auditPlace(e.File, e.Line)), "  ", p.Paint(Faint, Safe(about)))
+			p.wrapped(Faint, indent, e.Text)
+			if e.Again != "" {
+				p.wrapped(Faint, indent+"again:  ", e.Again)
+			}
+			if p.Verbose {
+				p.wrapped(Faint, indent+"why:    ", e.Reason)
+			}
+		}
+		if more := r.Count("").Open() - len(queue); more > 0 {
+			p.line(indent, fmt.Sprintf("and %d more; -v or --json lists all", more))
+		}
+		if len(queue) > 0 && !p.Quiet {
+			p.line()
+		}
+	})
+}
+
+// auditShare is one line of a summary.
+type auditShare struct {
+	label string
+	count int
+}
+
+func auditShares(c audit.Counts) []auditShare {
+	return []auditShare{
+		{"Approved automatically", c.Automatic}, {"Approved", c.Approved}, {"Denied", c.Denied}, {"Modified", c.Modified},
+		{"Resolved by an edit", c.Resolved}, {"Skipped", c.Skipped}, {"Pending", c.Pending},
+	}
+}
+
+func listOrNone(items []string) string {
+	if len(items) == 0 {
+		return "none"
+	}
+	return strings.Join(items, ", ")
+}
+
+// Summary closes a run with the counts and the verdict, and says what to do next if anything is open.
+func (v *AuditView) Summary(r *audit.Result, next string) error {
+	return v.write(func(p *auditPage) {
+		c := r.Count("")
+		if !p.Quiet {
+			p.line(p.Paint(Strong, "Summary: "), words.Count(c.Total, "statement"))
+			for _, share := range auditShares(c) {
+				p.line(fmt.Sprintf("  %-22s %5d  %3d%%", share.label, share.count, c.Percent(share.count)))
+			}
+			p.line(fmt.Sprintf("  Consistency issues: %d found, %d resolved", c.Found, c.Settled))
+			p.wrapped(plainTone, "  Documents changed:  ", listOrNone(r.Changed))
+			if len(r.ADRs) > 0 {
+				p.line(fmt.Sprintf("  ADRs written:       %d", len(r.ADRs)))
+			}
+		}
+		p.remarks(r)
+		p.standing(r, next)
+	})
+}
+
+// plainTone is no colour at all.
+const plainTone Tone = 0
+
+func (p *auditPage) remarks(r *audit.Result) {
+	for _, warning := range r.Warnings {
+		if !p.Quiet {
+			p.marked(Wary, "note", auditFinding(warning))
+		}
+	}
+	for _, fault := range r.Faults {
+		p.marked(Bad, "FAIL", auditFinding(fault))
+	}
+}
+
+func (p *auditPage) standing(r *audit.Result, next string) {
+	c := r.Count("")
+	switch open := c.Found - c.Settled; {
+	case r.Pass() && p.Quiet:
+	case r.Pass():
+		p.line(p.Paint(Good, "PASS"), ": every statement is decided, and no contradiction is open")
+	case c.Open() == 0:
+		p.line(p.Paint(Bad, "FAIL"), ": mend what is listed above")
+	default:
+		p.line(p.Paint(Bad, "FAIL"), ": ", words.Count(open, "open contradiction"), ", ", words.Count(c.Open()-open, "undecided statement"))
+		p.wrapped(plainTone, "Next: ", next)
+	}
+}
+
+// Recorded confirms verdicts.
+func (v *AuditView) Recorded(r *audit.Result, events []*audit.Event) error {
+	return v.write(func(p *auditPage) {
+		for _, event := range events {
+			if p.Quiet {
+				return
+			}
+			tone := Good
+			if event.Verdict == state.Skipped {
+				tone = Wary
+			}
+			p.wrapped(tone, "  "+event.Entry.ID+" "+event.Verdict.String()+" ", auditOutcome(event))
+			if now := r.Find(event.Entry.ID); now != nil && now.Again != "" {
+				p.marked(Wary, "note", now.ID+" stays open: "+now.Again)
+			}
+		}
+	})
+}
+
+func auditOutcome(event *audit.Event) string {
+	if parts := auditEffects(event); len(parts) > 0 {
+		return "(" + strings.Join(parts, "; ") + ")"
+	}
+	return ""
+}
+
+// auditEffects says what a verdict did.
+func auditEffects(event *audit.Event) (parts []string) {
+	if event.Action != "" {
+		parts = append(parts, event.Action)
+	}
+	for _, e := range event.Settles {
+		parts = append(parts, "resolves "+e.ID)
+	}
+	if event.ADR != "" {
+		parts = append(parts, event.ADR)
+	}
+	return parts
+}
+
+// Standing is the short ending of a run that only recorded verdicts.
+func (v *AuditView) Standing(r *audit.Result) error {
+	return v.write(func(p *auditPage) {
+		c := r.Count("")
+		if p.remarks(r); !p.Quiet {
+			p.line(fmt.Sprintf("%d of %s decided (%d%%), %d open", c.Total-c.Open(), words.Count(c.Total, "statement"), c.Percent(c.Total-c.Open()), c.Open()))
+		}
+	})
+}
