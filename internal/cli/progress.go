@@ -1,5 +1,171 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"io"
+	"math"
+	"strings"
+	"time"
 
-func (a *app) progressCommand() *cobra.Command { return &cobra.Command{Use: "progress", Hidden: true} }
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/preflight/preflight/internal/engine"
+	"github.com/preflight/preflight/internal/progress"
+	"github.com/preflight/preflight/internal/render"
+	"github.com/preflight/preflight/internal/words"
+	"github.com/preflight/preflight/preflight"
+)
+
+// maxWindowMinutes is ten years.
+const maxWindowMinutes = 10 * 365 * 24 * 60
+
+type progressFlags struct {
+	options              progress.Options
+	executor             progress.Executor
+	minutes              float64
+	lang                 choice
+	writeStatus          bool
+	timeout, wait, every string
+	interval             time.Duration
+}
+
+func (a *app) progressCommand() *cobra.Command {
+	flags := progressFlags{lang: newChoice("auto", "en", "zh")}
+	cmd := &cobra.Command{
+		Use:   "progress",
+		Short: "Say whether unattended work has really changed anything",
+		Long: `No changed artifact, no progress. Exits 0 if content in the project folder
+changed within the window, in commits or on disk, and 1 if not. A touch, an
+empty commit, a rebase, logs, caches and the status file itself do not count.
+The report is also written to VERIFIER_REPORT.json in the project folder.
+With an executor, no progress triggers it once, and the check is repeated.`,
+		Example: `  preflight progress
+  preflight progress --project-dir ~/work/api --window-min 60 --json
+  preflight progress --lang zh --write-status
+  preflight progress --execute-cmd './agent.sh "$PREFLIGHT_NEXT_TASK"' --every 30m`,
+		Args: exactly(0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := flags.resolve(cmd); err != nil {
+				return err
+			}
+			flags.options.Dir, flags.options.Env, flags.options.Outputs = a.dir, a.env, a.redirections()
+			if flags.interval > 0 {
+				return a.watchProgress(cmd.Context(), &flags)
+			}
+			return a.progress(cmd.Context(), &flags)
+		},
+	}
+	set := cmd.Flags()
+	set.StringVar(&flags.options.ProjectDir, "project-dir", ".", "watch the folder `DIR`")
+	set.StringVar(&flags.options.Status, "status", "", "the status `FILE` (default: "+progress.DefaultStatus+" in the project folder)")
+	set.StringVar(&flags.options.Tasks, "open-tasks", "", "the task list, a Markdown or JSON `FILE` (default: "+progress.DefaultTasks+")")
+	set.Float64Var(&flags.minutes, "window-min", 30, "look back `N` minutes")
+	set.StringVar(&flags.options.GitRepo, "git-repo", "", "the repository at `DIR`, if the work is not in the project folder's own")
+	flags.lang.addTo(cmd, set, "lang", "the `LANGUAGE` of the text")
+	set.BoolVar(&flags.writeStatus, "write-status", false, "keep the three lines in a marked block of the status file")
+	set.StringVar(&flags.executor.Command, "execute-cmd", "", "without progress, run the shell command `CMD` once")
+	set.StringVar(&flags.executor.CronID, "executor-cron-id", "", "without progress, run openclaw cron run `ID` --force once")
+	set.StringVar(&flags.timeout, "timeout", "10m", "end the executor after `TIME`")
+	set.StringVar(&flags.wait, "wait", "3m", "after the executor, check for up to `TIME`")
+	set.StringVar(&flags.every, "every", "", "keep watching, with a report every `TIME`")
+	_ = cmd.MarkFlagDirname("project-dir")
+	_ = cmd.MarkFlagDirname("git-repo")
+	return cmd
+}
+
+func (f *progressFlags) closesLoop() bool { return f.executor.Command != "" || f.executor.CronID != "" }
+
+func (f *progressFlags) resolve(cmd *cobra.Command) (err error) {
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		// An unset variable in a crontab must not fall back to a default.
+		if strings.TrimSpace(flag.Value.String()) == "" {
+			err = usageError(cmd, "--%s is empty", flag.Name)
+		}
+	})
+	length := func(name, text string, least time.Duration) time.Duration {
+		d, parseErr := words.ParseDuration(text)
+		if err == nil && (parseErr != nil || d < least) {
+			err = usageError(cmd, "--%s takes a length of time such as 90s or 30m, not %q", name, text)
+		}
+		return d
+	}
+	f.executor.Timeout, f.executor.Wait = length("timeout", f.timeout, time.Millisecond), length("wait", f.wait, 0)
+	if f.every != "" {
+		f.interval = length("every", f.every, time.Millisecond)
+	}
+	f.options.Window = time.Duration(math.Round(f.minutes*60_000)) * time.Millisecond
+	switch {
+	case err != nil:
+		return err
+	case math.IsNaN(f.minutes) || f.minutes > maxWindowMinutes || f.options.Window <= 0:
+		return usageError(cmd, "--window-min takes a number of minutes above 0, and at most %d", maxWindowMinutes)
+	case f.executor.Command != "" && f.executor.CronID != "":
+		return usageError(cmd, "--execute-cmd does not go with --executor-cron-id")
+	case strings.HasPrefix(f.executor.CronID, "-"):
+		return usageError(cmd, "--executor-cron-id takes the id of a job, not %q", f.executor.CronID)
+	case !f.closesLoop() && (cmd.Flags().Changed("wait") || cmd.Flags().Changed("timeout")):
+		return usageError(cmd, "--wait and --timeout need --execute-cmd or --executor-cron-id")
+	}
+	return nil
+}
+
+// chinese follows the locale as gettext does: the first variable that is set decides.
+func (a *app) chinese(lang string) bool {
+	locale := strings.ToLower(cmp.Or(a.env.Get("LC_ALL"), a.env.Get("LC_MESSAGES"), a.env.Get("LANG")))
+	return lang == "zh" || lang == "auto" && strings.HasPrefix(locale, "zh")
+}
+
+// progress makes one report.
+func (a *app) progress(ctx context.Context, flags *progressFlags) (err error) {
+	loop := &progress.Loop{}
+	if flags.closesLoop() {
+		loop, err = progress.Drive(ctx, flags.options, flags.executor)
+	} else {
+		loop.After, err = progress.Check(ctx, flags.options)
+	}
+	if err != nil {
+		return err
+	}
+	lines := render.ProgressLines(loop.After, a.chinese(flags.lang.value))
+	if flags.writeStatus {
+		if err := progress.WriteStatus(ctx, flags.options, lines); err != nil {
+			return err
+		}
+	}
+	if a.exit = exitBlocked; loop.After.Detected() {
+		a.exit = exitPass
+	}
+	switch {
+	case a.wantsJSON() && flags.closesLoop():
+		return render.LoopJSON(a.stdout, loop, flags.executor.CronID)
+	case a.wantsJSON():
+		return render.JSONLine(a.stdout, loop.After.JSON())
+	case a.quiet && a.exit == exitPass:
+		return nil
+	}
+	_, err = io.WriteString(a.stdout, strings.Join(lines, "\n")+"\n")
+	return err
+}
+
+// watchProgress reports until it is interrupted. The first report has shown
+// that the set-up is sound, so a later error is told and the watch goes on.
+func (a *app) watchProgress(ctx context.Context, flags *progressFlags) error {
+	ticker := time.NewTicker(flags.interval)
+	defer ticker.Stop()
+	if err := a.progress(ctx, flags); err != nil {
+		return err
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			a.exit = exitInterrupted
+			return nil
+		case <-ticker.C:
+		}
+		if err := a.progress(ctx, flags); err != nil && ctx.Err() == nil {
+			_ = a.show(&preflight.Report{Error: engine.Explain(err)}, a.stderr)
+		}
+	}
+}

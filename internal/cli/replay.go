@@ -36,6 +36,11 @@ is code from that tree and runs with your rights; it is shown first.`,
 				switch {
 				case err != nil:
 					return err
+				case recorded.Kind == preflight.KindProgress:
+					return &preflight.Error{
+						Message: "there is nothing to run again: " + recorded.ID + " is a report of progress in a window that has passed",
+						Hint:    "preflight show " + recorded.ID + " prints it, and preflight progress looks anew",
+					}
 				case shell:
 					return a.openShell(cmd.Context(), repo, recorded)
 				}

@@ -1,0 +1,186 @@
+package changes
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/fsutil"
+	"github.com/preflight/preflight/internal/git"
+)
+
+// Root is a folder to watch, and the repository that holds it. For a bare
+// repository the folder is its git dir, and its branches are watched.
+type Root struct {
+	Repo *git.Repo
+	Dir  string
+}
+
+// area is the watched part of one repository. The ledger names a file by its
+// key, its path from the project folder; git by its path from the repository's top.
+type area struct {
+	Root
+	// key and folder name Dir in those two ways. Either may be empty.
+	key, folder string
+	head        string
+	// keys are the files that the ledger has for it.
+	keys []string
+	line *lineage
+}
+
+func (a *area) keyOf(gitPath string) (string, bool) {
+	rest, inside := gitPath, true
+	if a.folder != "" {
+		rest, inside = strings.CutPrefix(gitPath, a.folder+"/")
+	}
+	return path.Join(a.key, rest), inside
+}
+
+// below is a file's path from Dir.
+func (a *area) below(key string) string {
+	if a.key == "" {
+		return key
+	}
+	return strings.TrimPrefix(key, a.key+"/")
+}
+
+func (a *area) gitPath(key string) string { return path.Join(a.folder, a.below(key)) }
+
+func (l *look) file(key string) string {
+	if filepath.IsAbs(key) { // on another drive
+		return key
+	}
+	return filepath.Join(l.Project, filepath.FromSlash(key))
+}
+
+func relative(dir, file string) string {
+	rel, err := filepath.Rel(dir, file)
+	switch {
+	case err != nil:
+		return filepath.ToSlash(file)
+	case rel == ".":
+		return ""
+	}
+	return filepath.ToSlash(rel)
+}
+
+// role judges a file by its name, in an area whose own name says nothing.
+func (l *look) role(a *area, key string) role {
+	if l.leftOut[key] {
+		return noise
+	}
+	if strings.HasPrefix(key, "../") {
+		key = a.below(key)
+	}
+	return roleByName(key)
+}
+
+// survey brings the ledger up to date for a root and the repositories inside it.
+func (l *look) survey(ctx context.Context, root Root) error {
+	a := &area{Root: root, key: relative(l.Project, root.Dir)}
+	if slices.ContainsFunc(l.areas, func(other *area) bool { return other.key == a.key }) {
+		return nil
+	}
+	l.areas = append(l.areas, a)
+	var err error
+	if a.head, err = a.Repo.HeadNow(ctx); err != nil {
+		return err
+	}
+	if a.line, err = l.lineageOf(ctx, a, a.head); err != nil || a.Repo.Root == "" {
+		return err
+	}
+	a.folder = relative(a.Repo.Root, root.Dir)
+	listing, err := a.Repo.Listing(ctx, a.folder, strings.Fields(cacheFolders))
+	if err != nil {
+		return err
+	}
+	var nested []string
+	for gitPath, listed := range listing {
+		key, inside := a.keyOf(gitPath)
+		switch {
+		case !inside || l.role(a, key) == noise:
+		case listed.Nested:
+			nested = append(nested, l.file(key))
+		default:
+			l.observe(ctx, a, key, listed)
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	slices.Sort(nested)
+	for _, dir := range nested {
+		if err := l.surveyNested(ctx, dir); err != nil {
+			return err
+		}
+	}
+	return l.surveyIgnored(ctx, a)
+}
+
+func (l *look) surveyNested(ctx context.Context, dir string) error {
+	if !fsutil.Exists(filepath.Join(dir, ".git")) {
+		return nil
+	}
+	repo, err := git.Open(ctx, dir, git.Detach(l.Roots[0].Repo.Env))
+	if err == nil {
+		l.opened = append(l.opened, repo)
+		if repo.Root == dir {
+			return l.survey(ctx, Root{repo, dir})
+		}
+	}
+	l.found.Unreadable = append(l.found.Unreadable, relative(l.Project, dir))
+	return ctx.Err()
+}
+
+// maxIgnored bounds the search for test results in each ignored folder.
+const maxIgnored = 20_000
+
+// surveyIgnored watches the test results among the ignored files.
+func (l *look) surveyIgnored(ctx context.Context, a *area) error {
+	paths, err := a.Repo.IgnoredPaths(ctx, a.folder, strings.Fields(cacheFolders))
+	for _, gitPath := range paths {
+		top, inside := a.keyOf(gitPath)
+		if !inside {
+			continue
+		}
+		left := maxIgnored
+		_ = filepath.WalkDir(l.file(top), func(file string, entry fs.DirEntry, err error) error {
+			if left--; left < 0 || ctx.Err() != nil {
+				return fs.SkipAll
+			}
+			if err != nil || entry.IsDir() && (entry.Name() == ".git" || inCache(entry.Name()+"/")) {
+				return fs.SkipDir
+			}
+			if key := relative(l.Project, file); entry.Type().IsRegular() && !l.seen[key] && l.ignoredResult(a, key, entry) {
+				l.observe(ctx, a, key, git.Listed{})
+			}
+			return nil
+		})
+	}
+	return errors.Join(err, ctx.Err())
+}
+
+func (l *look) ignoredResult(a *area, key string, entry fs.DirEntry) bool {
+	if by := l.role(a, key); by != work || !isXML(key) {
+		return by == testResult
+	}
+	// Build folders are full of XML, so only a recent file is opened.
+	info, err := entry.Info()
+	return err == nil && (l.ledger.Files[key] != nil || info.ModTime().UnixNano() >= l.start) && roleByText(key, startOf(l.file(key))) == testResult
+}
+
+// areaOf finds the innermost area that holds a file.
+func (l *look) areaOf(key string) *area {
+	var found *area
+	for _, a := range l.areas {
+		holds := strings.HasPrefix(key, a.key+"/") || a.key == "" && !strings.HasPrefix(key, "../")
+		if holds && a.Repo.Root != "" && (found == nil || len(a.key) > len(found.key)) {
+			found = a
+		}
+	}
+	return found
+}

@@ -1,0 +1,138 @@
+package changes
+
+import (
+	"bytes"
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/preflight/preflight/internal/fsutil"
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/scan"
+)
+
+// stat is what tells that a file may have changed.
+type stat struct {
+	fs.FileInfo
+	mtime, ctime int64
+}
+
+// statOf fails with [fs.ErrNotExist] unless there is a regular file or a symlink.
+func statOf(file string) (stat, error) {
+	info, err := os.Lstat(file)
+	if errors.Is(err, syscall.ENOTDIR) || err == nil && info.Mode().Type()&^fs.ModeSymlink != 0 {
+		err = fs.ErrNotExist
+	}
+	if err != nil {
+		return stat{}, err
+	}
+	ctime, err := fsutil.ChangeTime(file)
+	return stat{info, info.ModTime().UnixNano(), ctime}, err
+}
+
+func (s stat) String() string { return fmt.Sprintf("%d %d %d", s.Size(), s.mtime, s.ctime) }
+
+// tick is how far a file's time may lag behind the clock.
+func tick(fileTime int64) int64 {
+	if fileTime%int64(time.Second) == 0 {
+		return int64(2 * time.Second)
+	}
+	return int64(20 * time.Millisecond)
+}
+
+// read hashes a file as git would, and sketches it if it is text.
+func read(ctx context.Context, repo *git.Repo, file string, s stat) (hash string, text sketch, err error) {
+	var data []byte
+	switch {
+	case s.Mode()&fs.ModeSymlink != 0:
+		var target string
+		target, err = os.Readlink(file)
+		data = []byte(filepath.ToSlash(target))
+	case s.Size() <= maxText:
+		data, err = os.ReadFile(file)
+	default:
+		hash, err = hashLarge(ctx, repo, file, s.Size())
+		return hash, nil, err
+	}
+	sum := repo.BlobHash(int64(len(data)))
+	sum.Write(data)
+	return hex.EncodeToString(sum.Sum(nil)), sketchOf(filepath.Base(file), data), err
+}
+
+func hashLarge(ctx context.Context, repo *git.Repo, file string, size int64) (string, error) {
+	opened, err := os.Open(file)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = opened.Close() }()
+	sum := repo.BlobHash(size)
+	for left := size; left > 0 && err == nil; left -= maxText {
+		_, err = io.CopyN(sum, opened, min(left, maxText))
+		err = errors.Join(err, ctx.Err())
+	}
+	return hex.EncodeToString(sum.Sum(nil)), err
+}
+
+// startOf returns the first text of a regular file.
+func startOf(file string) []byte {
+	if s, err := statOf(file); err != nil || !s.Mode().IsRegular() {
+		return nil
+	}
+	opened, err := os.Open(file)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = opened.Close() }()
+	start, _ := io.ReadAll(io.LimitReader(opened, 8<<10))
+	text, _ := scan.Decode(filepath.Base(file), start)
+	return bytes.TrimLeft(text, "\r\n")
+}
+
+// arrival dates a content that the look before this one did not find.
+func (l *look) arrival(s stat, created bool) int64 {
+	last, lag := l.ledger.Last, tick(s.ctime)
+	believed := func(at int64) bool { return at >= last-lag && at <= l.now+int64(skew) }
+	switch {
+	case believed(s.mtime):
+		return min(max(s.mtime, last), l.now)
+	case last == 0:
+		return 0
+	case believed(s.ctime): // the mtime was copied, or set by hand
+		return min(max(s.ctime, last), l.now)
+	case created && s.ctime < last: // it was there all along, but ignored
+		return 0
+	}
+	return last
+}
+
+// departure dates the deletion of a file by its folder's mtime. That is vague
+// if the making of another file there would explain it as well.
+func (l *look) departure(file string) version {
+	dir := filepath.Dir(file)
+	for !fsutil.Exists(dir) && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+	}
+	if v, known := l.departures[dir]; known {
+		return v
+	}
+	v := version{At: l.now, Vague: true}
+	if info, err := os.Stat(dir); err == nil && info.ModTime().UnixNano() <= l.now+int64(skew) {
+		v = version{At: min(info.ModTime().UnixNano(), l.now)}
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if ctime, _ := fsutil.ChangeTime(filepath.Join(dir, entry.Name())); ctime >= v.At-tick(v.At) && entry.Name() != ".git" {
+				v.Vague = true
+				break
+			}
+		}
+	}
+	l.departures[dir] = v
+	return v
+}

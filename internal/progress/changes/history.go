@@ -1,0 +1,196 @@
+package changes
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/preflight/preflight/internal/git"
+)
+
+// maxCommits bounds each walk of history, and maxPaths the paths on one command line.
+const (
+	maxCommits = 5000
+	maxPaths   = 100
+)
+
+// lineage is the history of a tip, cut at the start of the window.
+type lineage struct {
+	tip string
+	// recent are the commits that carry a date in the window or later, newest first.
+	recent []git.Dated
+	// bases are the older commits on which they stand, that of the first parents first.
+	bases []string
+}
+
+func (l *lineage) base() string {
+	if len(l.bases) == 0 {
+		return ""
+	}
+	return l.bases[0]
+}
+
+func (l *look) lineageOf(ctx context.Context, a *area, tip string) (*lineage, error) {
+	line := &lineage{tip: tip}
+	if tip == "" {
+		return line, nil
+	}
+	recent, err := a.Repo.DatedCommits(ctx, git.Walk{From: []string{tip}, Since: time.Unix(0, l.start), Limit: maxCommits})
+	parents := map[string][]string{}
+	for _, commit := range recent {
+		// What the edge of a shallow clone changed cannot be known, and it would seem to add every file.
+		if len(commit.Parents) > 0 || !a.Repo.Shallow {
+			line.recent, parents[commit.ID] = append(line.recent, commit), commit.Parents
+		}
+	}
+	visited := map[string]bool{}
+	for stack := []string{tip}; len(stack) > 0; {
+		id := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		if below, isRecent := parents[id]; !visited[id] && !isRecent {
+			line.bases = append(line.bases, id)
+		} else if !visited[id] {
+			for _, parent := range slices.Backward(below) {
+				stack = append(stack, parent)
+			}
+		}
+		visited[id] = true
+	}
+	return line, err
+}
+
+// age is what a commit's dates say of its content.
+type age int
+
+const (
+	fresh age = iota
+	old
+	postdated
+)
+
+// history is what git knows about some files of a lineage.
+type history struct {
+	*lineage
+	ages    map[string]age
+	patches map[string][]git.Change
+	// older holds, by path, the edits from before the window that the base lacks: those of
+	// other branches, of stashes, and of the commits that a rebase or an amend replaced.
+	older map[string][]olderEdit
+	// strays are such edits to files that are gone, which a rebase may have carried into a renamed file.
+	strays []olderEdit
+	// committed holds the paths that a fresh commit changed.
+	committed map[string]bool
+}
+
+type olderEdit struct {
+	git.Change
+	age age
+}
+
+// historyOf also consults the commits in tips, which git may no longer list.
+func (l *look) historyOf(ctx context.Context, a *area, line *lineage, paths, tips []string) (*history, error) {
+	h := &history{lineage: line, older: map[string][]olderEdit{}, committed: map[string]bool{}}
+	if line.tip == "" || len(paths) == 0 {
+		return h, nil
+	}
+	others, err := a.Repo.DatedCommits(ctx, git.Walk{
+		From: slices.Concat(tips, l.ledger.Repos[a.key].Stashes, []string{"ORIG_HEAD"}), Not: line.bases[:min(1, len(line.bases))],
+		Everything: true, Limit: maxCommits,
+	})
+	if err != nil {
+		return nil, err
+	}
+	commits := slices.Concat(line.recent, others)
+	slices.SortStableFunc(commits, func(a, b git.Dated) int { return strings.Compare(a.ID, b.ID) })
+	commits = slices.CompactFunc(commits, func(a, b git.Dated) bool { return a.ID == b.ID })
+	if h.ages, err = l.ages(ctx, a, commits); err != nil {
+		return nil, err
+	}
+	var whole []string
+	if a.folder != "" {
+		whole = []string{a.folder}
+	}
+	if len(paths) > maxPaths {
+		paths = whole
+	}
+	if h.patches, err = a.Repo.Patches(ctx, commits, paths); err != nil {
+		return nil, err
+	}
+	origins := map[string]bool{}
+	for _, commit := range line.recent {
+		origins[commit.Origin] = true
+		for _, change := range h.patches[commit.ID] {
+			h.committed[change.Path] = h.committed[change.Path] || h.ages[commit.ID] == fresh
+		}
+	}
+	var originals []git.Dated
+	for _, commit := range commits {
+		if h.ages[commit.ID] == old && origins[commit.Origin] {
+			originals = append(originals, commit)
+		}
+		for _, change := range h.patches[commit.ID] {
+			if h.ages[commit.ID] != fresh {
+				h.older[change.Path] = append(h.older[change.Path], olderEdit{change, h.ages[commit.ID]})
+			}
+		}
+	}
+	return h, h.findStrays(ctx, a, originals, whole)
+}
+
+func (h *history) findStrays(ctx context.Context, a *area, originals []git.Dated, folder []string) error {
+	patches, err := a.Repo.Patches(ctx, originals, folder)
+	for _, patch := range patches {
+		for _, change := range patch {
+			if entry, err := a.Repo.Lookup(h.tip, change.Path); err == nil && entry.ID == "" && change.New.ID != "" {
+				h.strays = append(h.strays, olderEdit{change, old})
+			}
+		}
+	}
+	return err
+}
+
+func (l *look) ages(ctx context.Context, a *area, commits []git.Dated) (map[string]age, error) {
+	log, err := a.Repo.Reflog(ctx, "HEAD", maxCommits)
+	madeHere := map[string]bool{}
+	for _, entry := range log {
+		madeHere[entry.ID] = madeHere[entry.ID] || strings.HasPrefix(entry.Message, "commit")
+	}
+	start := time.Unix(0, l.start).Truncate(time.Second)
+	// An old author's date is no proof of old content, since an amend keeps it. It
+	// is believed only if there is no original to compare with, and nobody committed here.
+	doubted := map[string]bool{}
+	for _, commit := range commits {
+		if commit.Committed.Before(start) || madeHere[commit.ID] {
+			doubted[commit.Origin] = true
+		}
+	}
+	ages := make(map[string]age, len(commits))
+	for _, commit := range commits {
+		switch {
+		case commit.Committed.After(time.Unix(0, l.now).Add(skew)):
+			ages[commit.ID] = postdated
+		case commit.Committed.Before(start), commit.Authored.Before(start) && !doubted[commit.Origin]:
+			ages[commit.ID] = old
+		default:
+			ages[commit.ID] = fresh
+		}
+	}
+	return ages, err
+}
+
+// blobAt returns what a commit has at a path. There is nothing in the commit "".
+func blobAt(repo *git.Repo, commit, path string) (content, error) {
+	if commit == "" {
+		return content{}, nil
+	}
+	entry, err := repo.Lookup(commit, path)
+	return blobOf(entry), err
+}
+
+func blobOf(entry git.Entry) content {
+	if !entry.IsFile() && !entry.IsSymlink() {
+		return content{}
+	}
+	return content{Blob: entry.ID}
+}

@@ -1,0 +1,211 @@
+// Package changes finds the content of a folder that is new since a moment. A
+// ledger says what each file held when, and git says which of the differences
+// were only brought in from older work.
+package changes
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+const (
+	// memory is how long a version is kept after the next took its place, unless the window is longer.
+	memory = 24 * time.Hour
+	// maxVersions bounds a file's history, maxSketches the bytes of all sketches, and maxRemembered the other lists.
+	maxVersions   = 32
+	maxSketches   = 16 << 20
+	maxRemembered = 64
+	// skew is how far ahead another clock may be before its dates are not believed.
+	skew = 2 * time.Minute
+)
+
+// Ledger is what earlier looks found. Its zero value is a first look. Times are in Unix nanoseconds.
+type Ledger struct {
+	First int64              `json:"first"`
+	Last  int64              `json:"last"`
+	Files byPath[*record]    `json:"files"`
+	Repos byPath[repoRecord] `json:"repos"`
+	// Sketches holds, by hash, the texts that git does not have.
+	Sketches map[string]sketch `json:"sketches"`
+	// Outputs are the files to which our own output was sent.
+	Outputs []string `json:"outputs,omitempty"`
+}
+
+type repoRecord struct {
+	Head string `json:"head"`
+	// Stashes stay here after they are popped, when git no longer lists them.
+	Stashes []string `json:"stashes,omitempty"`
+}
+
+// record is one file's versions, oldest first.
+type record struct {
+	// Stat is empty if the file may have changed again within one tick of the clock.
+	Stat     string    `json:"stat,omitempty"`
+	Versions []version `json:"versions"`
+	// Role is what its text showed it to be, which cannot be asked once it is deleted.
+	Role role `json:"role,omitempty"`
+}
+
+func (r *record) now() *version { return &r.Versions[len(r.Versions)-1] }
+
+// content names what a file holds. Its zero value is "no file".
+type content struct {
+	// Hash is the id that the bytes on disk would have as a blob. It is empty if they were never read.
+	Hash string `json:"hash,omitempty"`
+	// Blob is git's id for them, if it has one. A filter makes it differ from Hash.
+	Blob  string `json:"blob,omitempty"`
+	Lines int    `json:"lines,omitempty"`
+}
+
+func (c content) absent() bool { return c.Hash == "" && c.Blob == "" }
+
+func (c content) ids() []string {
+	return slices.Compact(slices.DeleteFunc([]string{c.Hash, c.Blob}, func(id string) bool { return id == "" }))
+}
+
+func (c content) is(id string) bool { return id != "" && (c.Hash == id || c.Blob == id) }
+
+func (c content) same(other content) bool {
+	return c.is(other.Hash) || c.is(other.Blob) || c.absent() && other.absent()
+}
+
+// version is a content, and when the file came to hold it.
+type version struct {
+	content
+	At int64 `json:"at"`
+	// After is the last look that found the version before, and From the commit that was then checked out.
+	After int64  `json:"after,omitempty"`
+	From  string `json:"from,omitempty"`
+	// Vague says that At is only the latest moment at which it can have been.
+	Vague bool `json:"vague,omitempty"`
+}
+
+// split returns the version that the file had at a moment, if that is known, and those that came later.
+func (r *record) split(moment int64) (then *version, later []version) {
+	i := len(r.Versions)
+	for i > 0 && r.Versions[i-1].At >= moment {
+		i--
+	}
+	if i > 0 {
+		then = &r.Versions[i-1]
+	}
+	return then, r.Versions[i:]
+}
+
+// Sound reports whether a ledger that was read from a file can be used.
+func (l *Ledger) Sound() bool {
+	for _, r := range l.Files {
+		if r == nil || len(r.Versions) == 0 {
+			return false
+		}
+	}
+	for _, s := range l.Sketches {
+		if len(s) < inkSize || len(s)%lineSize != 0 {
+			return false
+		}
+	}
+	return l.First > 0 && l.Last > 0 && l.Files != nil
+}
+
+// Uncommitted reports whether no repository had a commit at the last look.
+func (l *Ledger) Uncommitted() bool {
+	for _, repo := range l.Repos {
+		if repo.Head != "" {
+			return false
+		}
+	}
+	return true
+}
+
+// rewind makes old whatever was dated by a clock that has since been set back.
+func (l *Ledger) rewind(now int64) (happened bool) {
+	if l.Last <= now+int64(time.Second) {
+		return false
+	}
+	l.First, l.Last = 1, 1
+	for _, r := range l.Files {
+		r.Versions = []version{{content: r.now().content}}
+	}
+	return true
+}
+
+// trim keeps the ledger within its bounds, and all that a window from start needs.
+func (l *Ledger) trim(start int64) {
+	horizon := min(start, l.Last-int64(memory))
+	needed := map[string]int64{}
+	for path, r := range l.Files {
+		if _, later := r.split(horizon); len(later) < len(r.Versions) {
+			r.Versions = r.Versions[len(r.Versions)-len(later)-1:]
+		}
+		for len(r.Versions) > maxVersions {
+			r.dropBriefest(start)
+		}
+		if len(r.Versions) == 1 && r.now().absent() && r.now().At < horizon {
+			delete(l.Files, path)
+		}
+		for _, v := range r.Versions {
+			if _, kept := l.Sketches[v.Hash]; kept && v.Blob == "" {
+				needed[v.Hash] = max(needed[v.Hash], r.now().At)
+			}
+		}
+	}
+	// The files that changed last are the likeliest to change next.
+	sketches, room := make(map[string]sketch, len(needed)), maxSketches
+	for _, hash := range slices.SortedFunc(maps.Keys(needed), func(a, b string) int { return cmp.Or(cmp.Compare(needed[b], needed[a]), strings.Compare(a, b)) }) {
+		if s := l.Sketches[hash]; len(s) <= room {
+			sketches[hash], room = s, room-len(s)
+		}
+	}
+	l.Sketches = sketches
+}
+
+// dropBriefest forgets the version that lasted least, but not the first, the last or the one at start.
+func (r *record) dropBriefest(start int64) {
+	briefest := 0
+	life := func(i int) int64 { return r.Versions[i+1].At - r.Versions[i].At }
+	for i := 1; i < len(r.Versions)-1; i++ {
+		if atStart := r.Versions[i].At < start && r.Versions[i+1].At >= start; !atStart && (briefest == 0 || life(i) < life(briefest)) {
+			briefest = i
+		}
+	}
+	r.Versions = slices.Delete(r.Versions, briefest, briefest+1)
+}
+
+// remember puts items at the front of a bounded list.
+func remember(list []string, items ...string) []string {
+	list = slices.Concat(items, slices.DeleteFunc(list, func(old string) bool { return slices.Contains(items, old) }))
+	return list[:min(len(list), maxRemembered)]
+}
+
+// byPath is a map whose keys survive JSON, which has no way to write bytes that are not UTF-8.
+type byPath[T any] map[string]T
+
+func (m byPath[T]) MarshalJSON() ([]byte, error) {
+	quoted := make(map[string]T, len(m))
+	for path, value := range m {
+		if !utf8.ValidString(path) || strings.HasPrefix(path, `"`) {
+			path = strconv.Quote(path)
+		}
+		quoted[path] = value
+	}
+	return json.Marshal(quoted)
+}
+
+func (m *byPath[T]) UnmarshalJSON(data []byte) error {
+	var quoted map[string]T
+	err := json.Unmarshal(data, &quoted)
+	*m = make(byPath[T], len(quoted))
+	for path, value := range quoted {
+		if plain, err := strconv.Unquote(path); err == nil && path[0] == '"' {
+			path = plain
+		}
+		(*m)[path] = value
+	}
+	return err
+}

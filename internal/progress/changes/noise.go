@@ -1,0 +1,88 @@
+package changes
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/lex"
+	"github.com/preflight/preflight/internal/own"
+	"github.com/preflight/preflight/internal/words"
+)
+
+// cacheFolders are names that a tool reserves, so nothing in them is anyone's work.
+const cacheFolders = "node_modules __pycache__ .cache .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv site-packages " +
+	".ipynb_checkpoints .gradle .next .nuxt .svelte-kit .turbo .parcel-cache .sass-cache .nyc_output .terraform .dart_tool " +
+	".zig-cache .ccache .idea .vs .hg .svn .jj"
+
+var (
+	// A package may well be called log or cache, so source code in these counts.
+	scratchFolder = words.Pattern(`(?:^|/)[._]?(?:logs?|caches?|te?mp)/`)
+	noiseName     = words.Pattern(`\.log(?:[.-]\d[\d_.t-]*)?(?:\.(?:gz|xz|zst|bz2|old|txt|jsonl?))?$|^(?:.*[_-])?logs?\.(?:txt|jsonl|ndjson)$` +
+		`|\.(?:pid|py[co]|sw[op]|te?mp|bak|orig|rej|cache|tsbuildinfo)$|~$|^(?:\.#|\.tmp-|\.nfs\d|~\$)|^#.*#$` +
+		`|^(?:nohup\.out|\.ds_store|thumbs\.db|\.(?:eslint|stylelint)cache|\.(?:bash|zsh|python)_history)$`)
+
+	fixtureFolder = words.Pattern(`(?:^|/)(?:testdata|_*fixtures_*)/`)
+	resultFolder  = words.Pattern(`(?:^|/)(?:test[_-]?(?:results|reports)|(?:surefire|failsafe)-reports|allure-results|playwright-report|htmlcov)/`)
+	resultName    = words.Pattern(`^(?:.*[._-])?[jxn]unit(?:[._-].*)?\.xml$|^test[_-]?(?:results?|reports?|output)(?:[._-].*)?\.(?:xml|json|txt|html)$` +
+		`|\.(?:trx|tap|lcov)$|^(?:\.coverage|lcov\.info|cover(?:age)?\.(?:out|xml|json)|coverage-final\.json)$`)
+	resultXML = words.Pattern(`^(?s:\s|<\?.*?\?>|<!.*?>)*<(?:testsuites?|TestRun|test-run|test-results|assemblies)[\s/>]`)
+	// A pipe hides from us which file our output goes to.
+	ourOutput = words.Pattern(`^\{"schema":\d+,"(?:timestamp":"[^"]*","project_dir|before)":|^.*\n(?:In progress: |进行中：).*\n(?:Next \+ ETA: |下一步\+ETA：)`)
+)
+
+// role is what a file can show.
+type role string
+
+const (
+	work       role = ""
+	noise      role = "noise"
+	testResult role = "test_result"
+)
+
+// roleByName judges a path below the project folder.
+func roleByName(file string) role {
+	lower := strings.ToLower(file)
+	name := path.Base(lower)
+	switch {
+	case path.Base(file) == own.ProgressFile, name == own.StatusFile, inCache(lower):
+		return noise
+	case fixtureFolder().MatchString(lower) && !strings.HasPrefix(name, "."):
+		return work
+	case noiseName().MatchString(name):
+		return noise
+	case resultName().MatchString(name) && name != "junit-platform.xml":
+		return testResult
+	case resultFolder().MatchString(lower) && (!isSource(name) || strings.Contains(lower, "htmlcov/") || strings.Contains(lower, "playwright-report/")):
+		return testResult
+	case scratchFolder().MatchString(lower) && !isSource(name):
+		return noise
+	}
+	return work
+}
+
+func inCache(file string) bool {
+	for folder := range strings.SplitSeq(path.Dir(file), "/") {
+		if strings.Contains(" "+cacheFolders+" ", " "+folder+" ") && !strings.Contains(folder, " ") {
+			return true
+		}
+	}
+	return false
+}
+
+func isSource(name string) bool {
+	return lex.Detect(name, nil) != nil && !slices.Contains(strings.Fields(".md .markdown .txt .json .jsonl .xml .yaml .yml .html .csv"), path.Ext(name))
+}
+
+// roleByText judges the start of a file that its name leaves as work.
+func roleByText(file string, start []byte) role {
+	switch {
+	case ourOutput().Match(start):
+		return noise
+	case isXML(file) && !fixtureFolder().MatchString(strings.ToLower(file)) && resultXML().Match(start):
+		return testResult
+	}
+	return work
+}
+
+func isXML(file string) bool { return strings.EqualFold(path.Ext(file), ".xml") }

@@ -1,0 +1,151 @@
+package progress
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/preflight/preflight/internal/progress/changes"
+	"github.com/preflight/preflight/internal/progress/tasks"
+	"github.com/preflight/preflight/internal/words"
+)
+
+// maxQuoted is how much of a title or of a program's words a report repeats.
+const maxQuoted = 240
+
+func quoted(text string) Phrase { return verbatim(words.Clip(text, maxQuoted)) }
+
+// listed names the first item and counts the rest.
+func listed(items []string) Phrase {
+	if len(items) == 1 {
+		return quoted(items[0])
+	}
+	first := words.Clip(items[0], maxQuoted)
+	return Phrase{fmt.Sprintf("%s and %d more", first, len(items)-1), fmt.Sprintf("%s 等 %d 项", first, len(items))}
+}
+
+func (p Phrase) and(other Phrase) Phrase { return phrase("%s; %s", "%s；%s", p, other) }
+
+// describe words what is being done, what comes next, and what is in the way.
+func (r *Report) describe(f *facts, log *taskLog) {
+	next := f.list.Next()
+	switch {
+	case next != nil:
+		r.Task, r.Next = next.Title, quoted(next.Title)
+		if pace := log.pace(); next.Estimate != "" {
+			r.ETA = quoted(next.Estimate)
+		} else if pace > 0 {
+			r.ETA = phrase("about %s, at the recorded pace", "约 %s，按已记录的速度", verbatim(words.Duration(max(pace.Round(time.Minute), time.Minute))))
+		}
+	case len(f.list) > 0:
+		r.Next = phrase("nothing: every task in %s is finished", "无：%s 中的任务均已结束", verbatim(f.listName))
+	case f.status.Next != "":
+		r.Task, r.Next = f.status.Next, quoted(f.status.Next)
+	default:
+		r.Next = phrase("write the next task in %s", "在 %s 中写下下一个任务", verbatim(cmp.Or(f.listName, DefaultTasks)))
+	}
+	step := cmp.Or(f.status.Current, r.Task)
+	if active := f.list.First(tasks.Active); active != nil {
+		step = active.Title
+	}
+	if r.Detected() {
+		if r.Current = quoted(step); step == "" {
+			r.Current = phrase("no open task", "没有待办任务")
+		}
+		return
+	}
+	r.Blocker = r.stillness(f)
+	switch {
+	case next != nil && next.State == tasks.Blocked:
+		reason := quoted(cmp.Or(next.Reason, f.status.Blocker, next.Title))
+		r.Blocker = r.Blocker.and(phrase("every open task is blocked: %s", "所有待办任务均被阻塞：%s", reason))
+		r.Current = phrase("clear the blocker: %s", "排除阻塞：%s", reason)
+	case f.status.Blocker != "":
+		r.Blocker = r.Blocker.and(phrase("the status file says: %s", "状态文件记录：%s", quoted(f.status.Blocker)))
+		r.Current = phrase("clear the blocker: %s", "排除阻塞：%s", quoted(f.status.Blocker))
+	case r.Task != "":
+		r.Current = phrase("restart the work on: %s", "重新推进：%s", quoted(step))
+	default:
+		r.Current = phrase("add an open task, or stop the work", "补充待办任务，或停止执行")
+	}
+}
+
+// stillness says that nothing changed, and what may have looked as if it had.
+func (r *Report) stillness(f *facts) Phrase {
+	minutes := strconv.FormatFloat(r.Window.Minutes(), 'f', -1, 64)
+	reason := phrase("no content changed in the last %s min", "最近 %s 分钟内没有内容变更", verbatim(minutes))
+	for _, excuse := range []struct {
+		changes.Excuse
+		en, zh string
+	}{
+		{changes.Reverted, "changed and changed back: %s", "改动后又被还原：%s"},
+		{changes.Brought, "only older content, as after a checkout, pull or rebase: %s", "只是旧内容（如切换分支、拉取或变基）：%s"},
+		{changes.Moved, "only renamed: %s", "仅重命名：%s"},
+		{changes.Touched, "empty, or only new line endings: %s", "空文件或仅换行符变化：%s"},
+		{changes.Undated, "deleted, but perhaps before the window: %s", "已删除，但可能早于本时间窗口：%s"},
+	} {
+		if paths := f.Excused[excuse.Excuse]; len(paths) > 0 {
+			return reason.and(phrase(excuse.en, excuse.zh, listed(paths)))
+		}
+	}
+	if f.Hollow > 0 {
+		return reason.and(Phrase{words.Count(f.Hollow, "commit") + " with nothing new for this project", fmt.Sprintf("%d 个提交没有本项目的新内容", f.Hollow)})
+	}
+	if len(f.TestResults) > 0 {
+		return reason.and(phrase("only test results: %s", "只有测试结果：%s", listed(f.TestResults)))
+	}
+	return reason
+}
+
+// flag adds the risks, those that bear on the verdict first.
+func (r *Report) flag(f *facts, ticked []tickedTask) {
+	all := func(holds func(changes.Delta) bool) bool {
+		return r.Detected() && !slices.ContainsFunc(r.Deltas, func(d changes.Delta) bool { return !holds(d) })
+	}
+	if guessed := all(func(d changes.Delta) bool { return d.Guessed }); f.first && (guessed || f.plain) {
+		r.risk(MtimeOnly, phrase("first run: only mtimes to go by", "首次运行：只能依据修改时间（mtime）判断"))
+	} else if guessed {
+		r.risk(MtimeOnly, phrase("no checkpoint dates the change: only mtimes to go by", "没有检查点能确定改动时间：只能依据修改时间（mtime）判断"))
+	}
+	if all(func(d changes.Delta) bool { return d.Blank }) {
+		r.risk(WhitespaceOnly, phrase("only whitespace changed", "改动仅涉及空白字符"))
+	}
+	var unbacked []string
+	at := []*tasks.Task{f.list.Next(), f.list.First(tasks.Active)}
+	for _, task := range ticked {
+		if !task.backed {
+			unbacked = append(unbacked, task.Title)
+		} else {
+			at = append(at, task.Task)
+		}
+	}
+	if len(unbacked) > 0 {
+		r.risk(TickedNoArtifact, phrase("ticked off with no artifact behind it: %s", "已勾选但没有对应产物：%s", listed(unbacked)))
+	}
+	// The work may be for the next task, for one in progress, or for one that it has just finished.
+	at = slices.DeleteFunc(at, func(task *tasks.Task) bool { return task == nil })
+	if len(at) > 0 && all(func(d changes.Delta) bool {
+		return !slices.ContainsFunc(at, func(task *tasks.Task) bool { return len(task.Paths) == 0 || task.Names(d.Path) })
+	}) {
+		r.risk(OffTask, phrase("the changes touch nothing that the task names: %s", "改动未涉及任务提到的文件：%s", listed(at[0].Paths)))
+	}
+	if f.Rewound {
+		r.risk(Clock, phrase("the clock was set back since the last run", "自上次运行以来时钟被回拨"))
+	}
+	if len(f.Postdated) > 0 {
+		r.risk(Clock, phrase("dated in the future: %s", "时间戳在未来：%s", listed(f.Postdated)))
+	}
+	if len(f.Unreadable) > 0 {
+		r.risk(Unreadable, phrase("cannot read %s", "无法读取 %s", listed(f.Unreadable)))
+	}
+	switch next := f.list.Next(); {
+	case f.listName == "":
+		r.risk(NoTasks, phrase("there is no task list", "没有任务清单"))
+	case len(f.list) == 0:
+		r.risk(NoTasks, phrase("no task was found in %s", "%s 中没有找到任务", verbatim(f.listName)))
+	case next != nil && !next.Criteria:
+		r.risk(NoCriteria, phrase("the next task has no acceptance criteria: %s", "下一个任务没有验收标准：%s", quoted(next.Title)))
+	}
+}

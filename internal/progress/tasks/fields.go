@@ -1,0 +1,92 @@
+package tasks
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/markdown"
+	"github.com/preflight/preflight/internal/words"
+)
+
+var (
+	field       = words.Pattern(`^[\pL ]{1,24}[:：]`)
+	struckStart = words.Pattern(`^(?:\[.?\]\s*)?[*_]*(?:~~|<(?:s|del)>)`)
+	number      = words.Pattern(`^\d+(?:\.\d+)?$`)
+)
+
+// fields is a row of a table or a JSON object, by names in small letters and without separators.
+type fields map[string]string
+
+func fieldName(name string) string {
+	return strings.NewReplacer(" ", "", "_", "", "-", "", "\t", "").Replace(strings.ToLower(name))
+}
+
+// get returns the first of some fields that has a value.
+func (f fields) get(names string) string {
+	for name := range strings.FieldsSeq(names) {
+		if value := f[name]; !blank(value) {
+			return value
+		}
+	}
+	return ""
+}
+
+const titleFields = "title task name subject summary content text item action description 标题 任务 名称 事项 描述"
+
+func (f fields) task() Task {
+	task, _ := readTitle(f.get(titleFields))
+	status := cmp.Or(f["status"], f["state"], f["状态"])
+	if status != "" {
+		task.State = cmp.Or(stateOf(status), Open)
+		task.absorb(status)
+	}
+	for _, name := range []string{"done", "completed", "complete", "finished", "checked", "passes", "isdone", "iscompleted"} {
+		if value := strings.ToLower(f[name]); slices.Contains([]string{"true", "yes", "y", "1", "x"}, value) || stateOf(value) == Done {
+			task.State = Done
+		}
+	}
+	task.Criteria = task.Criteria || f.get("teststrategy donecriteria successcriteria expectedoutcome") != ""
+	for name, value := range f {
+		task.Criteria = task.Criteria || !blank(value) && (criteriaName().MatchString(name) || name == "definitionofdone")
+	}
+	task.absorb(f.get("description details notes 描述"))
+	task.Reason = cmp.Or(f.get("blockedreason blockreason blocker blockedby 阻塞原因"), task.Reason)
+	task.Estimate = cmp.Or(f.get("eta estimate estimatedtime est effort duration 预计 预估"), task.Estimate)
+	if minutes := f.get("etamin etaminutes estimatemin estimateminutes estimatedminutes"); number().MatchString(minutes) {
+		task.Estimate = minutes + "m"
+	} else if hours := f.get("etahours estimatehours estimatedhours"); number().MatchString(hours) {
+		task.Estimate = hours + "h"
+	} else if number().MatchString(task.Estimate) { // points, for all we know
+		task.Estimate = ""
+	}
+	task.Paths = slices.Concat(
+		pathsIn(task.Title+" "+f.get("description 描述")+" "+f["details"]+" "+f.get("acceptancecriteria acceptance verify"), false),
+		pathsIn(f.get("files file paths path artifacts artifact outputs output deliverables deliverable 文件"), true))
+	return task
+}
+
+func isTaskTable(block markdown.Block) bool { return len(rowsOf(block)) > 0 }
+
+// rowsOf reads a table that has a column of tasks.
+func rowsOf(table markdown.Block) []Task {
+	if table.Kind != markdown.Table {
+		return nil
+	}
+	var tasks []Task
+	for _, row := range table.Rows[1:] {
+		f, struck := fields{}, false
+		for i, cell := range row[:min(len(row), len(table.Rows[0]))] {
+			name := fieldName(table.Rows[0][i].Text)
+			f[name], struck = cell.Text, struck || cell.Struck && slices.Contains(strings.Fields(titleFields), name)
+		}
+		// A description alone makes a table one of tasks only beside a status.
+		if task := f.task(); f.get("title task action 任务 事项") != "" || task.Title != "" && task.State != unstated {
+			if struck {
+				task.State = Done
+			}
+			tasks = append(tasks, task)
+		}
+	}
+	return tasks
+}

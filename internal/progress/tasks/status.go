@@ -1,0 +1,114 @@
+package tasks
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/preflight/preflight/internal/markdown"
+	"github.com/preflight/preflight/internal/words"
+)
+
+// The comments around the block that we keep in a status file.
+const (
+	blockStart = "<!-- preflight progress: start -->"
+	blockEnd   = "<!-- preflight progress: end -->"
+)
+
+// Status is what a status file claims. It never decides whether there is progress.
+type Status struct{ Current, Blocker, Next string }
+
+var statusLabel = words.Pattern(`(?i)^(?:(in progress|current(?: (?:step|task|focus|work))?|(?:currently )?working on|now|doing|进行中|当前(?:步骤|任务|工作))` +
+	`|((?:current )?blockers?|blocked(?: by| on)?|阻塞(?:项|原因|点)?|卡点)` +
+	`|((?:recommended )?next(?: steps?| actions?| task| up)?|up next|下一步(?:计划)?)(?: ?\+ ?eta)?)\s*(?:[:：]\s*(.*))?$`)
+
+// ReadStatus takes the first value of each label, be it on the label's line or below it. Our own block is left out.
+func ReadStatus(data []byte) (Status, error) {
+	var status Status
+	document, err := markdown.Parse(data)
+	if err != nil {
+		return status, err
+	}
+	first, last, _ := findBlock(document)
+	var awaited *string
+	stated := map[*string]bool{}
+	take := func(into *string, value string) {
+		if task, _ := readTitle(value); !stated[into] && !task.Finished() {
+			if _, value = cutBox(value); !blank(value) {
+				*into = value
+			}
+			stated[into], awaited = true, nil
+		}
+	}
+	var visit func([]markdown.Block)
+	visit = func(blocks []markdown.Block) {
+		for _, block := range blocks {
+			for i, line := range block.Lines {
+				match := statusLabel().FindStringSubmatch(fromFirstWord(line.Text))
+				switch {
+				case line.Number >= first && line.Number <= last:
+				case match != nil:
+					awaited = &status.Next
+					if match[1] != "" {
+						awaited = &status.Current
+					} else if match[2] != "" {
+						awaited = &status.Blocker
+					}
+					if match[4] != "" {
+						take(awaited, match[4])
+					}
+				case block.Kind == markdown.Heading:
+					awaited = nil
+				case awaited != nil:
+					take(awaited, titleOf(block.Lines[i:]))
+				}
+			}
+			visit(block.Children)
+		}
+	}
+	visit(document.Blocks)
+	return status, nil
+}
+
+// findBlock returns the lines of our two comments, or zeros. One in a fence is an example.
+func findBlock(document *markdown.Document) (first, last int, err error) {
+	for _, block := range document.Blocks {
+		switch text := strings.ToLower(strings.Join(strings.Fields(document.Source(block.Line)), " ")); {
+		case block.Unclosed && first == 0:
+			return 0, 0, errors.New("it ends inside a code fence or a comment")
+		case text == blockStart && first == 0:
+			first = block.Line
+		case text == blockEnd && first > 0:
+			return first, block.Line, nil
+		case text == blockStart, text == blockEnd:
+			return 0, 0, errors.New("its preflight progress comments do not pair up")
+		}
+	}
+	if first > 0 {
+		return 0, 0, errors.New("it lacks the line " + blockEnd)
+	}
+	return 0, 0, nil
+}
+
+// WithBlock returns a status file with some lines in its marked block, which is added at the end if there is none.
+func WithBlock(data []byte, lines []string) ([]byte, error) {
+	document, err := markdown.Parse(data)
+	if err != nil {
+		return nil, err
+	}
+	first, last, err := findBlock(document)
+	if err != nil {
+		return nil, err
+	}
+	// In a fence the lines stay three, and stay text. None of them starts with a backtick.
+	body := "```text\n" + strings.Join(lines, "\n") + "\n```\n"
+	if first > 0 {
+		return document.Apply(markdown.Edit{From: markdown.Position{Line: first + 1}, To: markdown.Position{Line: last}, Markup: body})
+	}
+	end, gap := document.End(), ""
+	if end.Column > 0 {
+		gap = "\n\n"
+	} else if strings.TrimSpace(document.Source(end.Line-1)) != "" {
+		gap = "\n"
+	}
+	return document.Apply(markdown.Edit{From: end, To: end, Markup: gap + blockStart + "\n" + body + blockEnd + "\n"})
+}

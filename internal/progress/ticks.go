@@ -1,0 +1,153 @@
+package progress
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/preflight/preflight/internal/fsutil"
+	"github.com/preflight/preflight/internal/progress/changes"
+	"github.com/preflight/preflight/internal/progress/tasks"
+)
+
+// maxTicks bounds the ticks that are remembered, and maxWorked the changed paths.
+const (
+	maxTicks  = 50
+	maxWorked = 1000
+)
+
+// taskLog is what the checkpoint knows of the task list. Times are in Unix nanoseconds.
+type taskLog struct {
+	// Open holds a digest of the title of each task that was not finished.
+	Open  []string `json:"open"`
+	Ticks []tick   `json:"ticks"`
+	// Worked holds the paths that were last seen to make progress, newest first.
+	Worked []worked `json:"worked"`
+}
+
+// tick is the moment at which a task turned done.
+type tick struct {
+	Task   string `json:"task"`
+	At     int64  `json:"at"`
+	Backed bool   `json:"backed"`
+}
+
+type worked struct {
+	Path string `json:"path"`
+	At   int64  `json:"at"`
+}
+
+// tickedTask is a task that was ticked off in the window.
+type tickedTask struct {
+	*tasks.Task
+	backed bool
+}
+
+func taskKey(task *tasks.Task) string { return fsutil.NewDigest(task.Title).String()[:12] }
+
+func openKeys(list tasks.List) []string {
+	var keys []string
+	for i := range list {
+		if !list[i].Finished() {
+			keys = append(keys, taskKey(&list[i]))
+		}
+	}
+	return keys
+}
+
+// noteTicks compares the task list with the one that the last check saw, or on a first run with git's.
+func (p *project) noteTicks(c *checkpoint, f *facts, last int64, now time.Time) []tickedTask {
+	log := &c.Tasks
+	log.noteWork(f.Deltas, now.UnixNano())
+	if f.listName == "" {
+		return nil
+	}
+	if f.first {
+		log.Open = openKeys(p.committedTasks(f.Base))
+	}
+	at := now.UnixNano()
+	if info, err := os.Stat(p.tasksFile()); err == nil {
+		at = min(max(info.ModTime().UnixNano(), last), at)
+	}
+	open := openKeys(f.list)
+	var ticked []tickedTask
+	for i := range f.list {
+		task := &f.list[i]
+		key := taskKey(task)
+		if task.State != tasks.Done || slices.Contains(open, key) {
+			continue
+		}
+		isIt := func(t tick) bool { return t.Task == key }
+		if slices.Contains(log.Open, key) {
+			log.Ticks = append(slices.DeleteFunc(log.Ticks, isIt), tick{Task: key, At: at})
+		}
+		if n := slices.IndexFunc(log.Ticks, isIt); n >= 0 && log.Ticks[n].At >= f.start.UnixNano() && log.Ticks[n].At <= now.UnixNano() {
+			log.Ticks[n].Backed = log.Ticks[n].Backed || log.backs(task, log.Ticks[n].At)
+			ticked = append(ticked, tickedTask{task, log.Ticks[n].Backed})
+		}
+	}
+	log.Open, log.Ticks = open, log.Ticks[max(0, len(log.Ticks)-maxTicks):]
+	return ticked
+}
+
+func (log *taskLog) noteWork(deltas []changes.Delta, now int64) {
+	var list []worked
+	seen := map[string]bool{}
+	for _, delta := range deltas {
+		if !delta.Blank {
+			list, seen[delta.Path] = append(list, worked{delta.Path, cmp.Or(delta.At, now)}), true
+		}
+	}
+	list = append(list, slices.DeleteFunc(log.Worked, func(w worked) bool { return seen[w.Path] })...)
+	log.Worked = list[:min(len(list), maxWorked)]
+}
+
+// backs reports whether there is work behind a tick: on what the task names, or
+// if it names nothing, on anything since the tick before.
+func (log *taskLog) backs(task *tasks.Task, at int64) bool {
+	var before int64
+	for _, t := range log.Ticks {
+		if t.At < at {
+			before = max(before, t.At)
+		}
+	}
+	return slices.ContainsFunc(log.Worked, func(w worked) bool { return task.Names(w.Path) || len(task.Paths) == 0 && w.At > before })
+}
+
+// pace is the median time between the last few ticks that had work behind them.
+func (log *taskLog) pace() time.Duration {
+	const considered = 10
+	var gaps []int64
+	var before int64
+	for _, t := range log.Ticks {
+		if !t.Backed {
+			continue
+		}
+		if before > 0 && t.At > before {
+			gaps = append(gaps, t.At-before)
+		}
+		before = t.At
+	}
+	if gaps = gaps[max(0, len(gaps)-considered):]; len(gaps) == 0 {
+		return 0
+	}
+	slices.Sort(gaps)
+	return time.Duration(gaps[len(gaps)/2])
+}
+
+// committedTasks reads the task list as a commit has it. Whatever goes wrong, nothing is known of it.
+func (p *project) committedTasks(commit string) tasks.List {
+	if p.repo == nil || commit == "" {
+		return nil
+	}
+	path, _ := fsutil.Within(p.repo.Root, p.tasksFile())
+	entry, err := p.repo.Lookup(commit, filepath.ToSlash(path))
+	if err != nil || !entry.IsFile() {
+		return nil
+	}
+	object, _ := p.repo.Read(entry.ID, maxDocument)
+	list, _ := tasks.Parse(path, object.Data)
+	return list
+}
