@@ -59,11 +59,14 @@ type docket struct {
 	refs            git.Refs
 	// brought is what the keys take the snapshot to get from the working tree.
 	brought *snapshot.Brought
+	// jobs is how many claims may run at once. With apart, none sees the files that another leaves.
+	jobs  int
+	apart bool
 }
 
 // docketOf makes a claim of each criterion. The list must hold all that they need.
 func (j *judgment) docketOf(criteria []config.Criterion) (*docket, error) {
-	d := &docket{judgment: j}
+	d := &docket{judgment: j, jobs: j.Jobs}
 	settings := j.target.Config
 	if j.OneCheck != "" || len(criteria) == 0 {
 		return d, nil
@@ -128,11 +131,18 @@ func (d *docket) mark(c *claim) string {
 	return fsutil.NewDigest(d.target.Tree, c.ID, c.Run).String()[:12]
 }
 
+func (e *engine) checkNesting() error {
+	const maxNesting = 8
+	if len(strings.Fields(e.repo.Env.Get(runningVariable))) >= maxNesting {
+		return &preflight.Error{Message: "criteria have started preflight eight levels deep", Hint: "remove the call of preflight from the criterion that recurs"}
+	}
+	return nil
+}
+
 // decide settles the claims that need no evidence, and leaves the others as not run.
 func (d *docket) decide(ctx context.Context) error {
-	const maxNesting = 8
-	if len(strings.Fields(d.repo.Env.Get(runningVariable))) >= maxNesting {
-		return &preflight.Error{Message: "criteria have started preflight eight levels deep", Hint: "remove the call of preflight from the criterion that recurs"}
+	if err := d.checkNesting(); err != nil {
+		return err
 	}
 	affected, err := d.affected(ctx)
 	if err != nil {

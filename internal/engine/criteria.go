@@ -20,10 +20,16 @@ func (j *judgment) judgeCriteria(ctx context.Context) ([]preflight.Result, error
 	if err := d.decide(ctx); err != nil {
 		return nil, err
 	}
-	if j.CriteriaOnly && len(d.claims) == 0 {
+	results, err := d.gather(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// The tasks of plans come after, since they use the same snapshot.
+	tasks, err := j.judgePlans(ctx)
+	if results = append(results, tasks...); j.CriteriaOnly && len(results) == 0 && err == nil {
 		return []preflight.Result{{ID: "criteria", Title: "Criteria", Status: preflight.NotApplicable, Reason: "this tree has none"}}, nil
 	}
-	return d.gather(ctx)
+	return results, err
 }
 
 // gather finds evidence for each claim that is still undecided.

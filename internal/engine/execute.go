@@ -87,7 +87,7 @@ func (r *round) execute(ctx context.Context, t task) (*attempt, error) {
 	case err != nil:
 		evidence.Status, evidence.Reason = preflight.Errored, err.Error()
 	case len(missing) > 0:
-		evidence.Status, evidence.Reason = preflight.Errored, "environment not ready: "
+		evidence.Status, evidence.Reason = preflight.Errored, notReady
 		for i, name := range missing {
 			missing[i] = name + " is missing"
 			if remedy := command.Requires[name]; remedy != "" {
@@ -161,7 +161,7 @@ func (r *round) spawn(ctx context.Context, a *attempt, t task, dir string) ([]by
 		evidence.Status, evidence.Reason = preflight.Errored, "cannot start it: "+err.Error()
 		return nil, nil
 	case exit.TimedOut:
-		evidence.Status, evidence.Reason = preflight.Fail, "timed out after "+words.Duration(command.Timeout)
+		evidence.Status, evidence.Reason = preflight.Fail, timedOut+words.Duration(command.Timeout)
 	case exit.OK():
 		evidence.Status, evidence.ExitCode = preflight.Pass, &exit.Code
 	default:
@@ -171,6 +171,9 @@ func (r *round) spawn(ctx context.Context, a *attempt, t task, dir string) ([]by
 	output := r.inRepository(masked(capture, masker))
 	if t.hearing != nil {
 		t.hearing.weigh(a, r.inRepository(masker.Mask([]byte(answer.String()))))
+	}
+	if evidence.Kind == preflight.KindTask {
+		weighMissing(t, dir, output)
 	}
 	if !t.alone {
 		return output, nil

@@ -25,6 +25,9 @@ func List(ctx context.Context, repo *git.Repo, options Options, resolve Resolve)
 		for _, c := range d.claims {
 			j.report.Results = append(j.report.Results, c.result)
 		}
+		if plans := j.plansResult(); plans != nil {
+			j.report.Results = append(j.report.Results, *plans)
+		}
 		if err := j.target.BaseErr; err != nil {
 			j.notice("base", "%v; %s", err, Explain(err).Hint)
 		}

@@ -118,6 +118,8 @@ func (j *judgment) recordedCriteria(recorded *preflight.Evidence) ([]config.Crit
 			return []config.Criterion{{ID: recorded.Check, Title: recorded.Title, Command: setup.Command}}, nil
 		}
 		return nil, nil
+	case preflight.KindTask:
+		return []config.Criterion{j.recordedTask(recorded)}, nil
 	case preflight.KindReview:
 		if reviewer := settings.Review(recorded.Check); reviewer != nil {
 			return []config.Criterion{asCriterion(reviewer)}, nil
@@ -164,6 +166,9 @@ func (j *judgment) recordedClaim(recorded *preflight.Evidence) (*docket, *claim,
 	d, err := j.docketOf(criteria)
 	if err != nil {
 		return nil, nil, err
+	}
+	if recorded.Kind == preflight.KindTask {
+		d.asTasks(1)
 	}
 	if recorded.Kind == preflight.KindReview {
 		var request review.Request

@@ -22,7 +22,12 @@ func (d *docket) computeKey(ctx context.Context, c *claim) error {
 	if err != nil {
 		return err
 	}
-	digest.Add(c.ID, preflight.Version)
+	// A task is its command, whichever plan has it and under whatever number.
+	if c.result.Kind == preflight.KindTask {
+		digest.Add(c.result.Kind.String(), "", preflight.Version)
+	} else {
+		digest.Add(c.ID, preflight.Version)
+	}
 	// Not for a set-up too, or each switch between a terminal and an editor would reinstall.
 	for _, name := range searchVariables {
 		if name != "PATH" {

@@ -21,6 +21,7 @@ type round struct {
 	attempts map[*claim]*attempt
 	// changed is the file that lists the changed paths.
 	changed string
+	litter  litter
 }
 
 // runRound gives each claim, which must follow its needs, one more attempt.
@@ -43,9 +44,9 @@ func (d *docket) runRound(ctx context.Context, claims []*claim) error {
 }
 
 func (r *round) run(ctx context.Context) error {
-	if r.Jobs > 1 && len(r.claims) > 1 {
+	if r.jobs > 1 && len(r.claims) > 1 {
 		clean, err := r.runTogether(ctx)
-		if err != nil || clean {
+		if _, littered := r.littered(); err != nil || clean && !littered {
 			return err
 		}
 		// Any of those results may be coloured by what another did.
@@ -56,12 +57,19 @@ func (r *round) run(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, c := range r.claims {
+	for i, c := range r.claims {
 		a, err := r.attempt(ctx, c, r.unmet(c), true)
 		if err != nil {
 			return err
 		}
-		r.attempts[c] = a
+		if r.attempts[c] = a; a.failed() {
+			a.hints = append(a.hints, r.litterHints(c)...)
+		}
+		if a.ran && i < len(r.claims)-1 {
+			if err := r.tidyAfter(ctx, c); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
@@ -136,7 +144,7 @@ func (r *round) next(waiting []*claim, running int) (batch, rest []*claim) {
 		switch {
 		case ready && c.Exclusive && busy == 0:
 			return []*claim{c}, append(rest, waiting[i+1:]...)
-		case ready && !c.Exclusive && busy < r.Jobs:
+		case ready && !c.Exclusive && busy < r.jobs:
 			batch = append(batch, c)
 		default:
 			rest = append(rest, c)
@@ -155,9 +163,13 @@ func (r *round) unmet(c *claim) string {
 	return ""
 }
 
-// prepare cleans the snapshot and runs the set-ups that are out of date.
 func (r *round) prepare(ctx context.Context) error {
 	r.attempts = map[*claim]*attempt{}
+	return r.refill(ctx)
+}
+
+// refill cleans the snapshot and runs the set-ups that are out of date.
+func (r *round) refill(ctx context.Context) error {
 	setups, keys := map[string]*setup{}, map[string]string{}
 	for _, c := range r.claims {
 		for _, s := range c.setups {
@@ -180,7 +192,7 @@ func (r *round) prepare(ctx context.Context) error {
 			}
 		}
 	}
-	return nil
+	return r.noteFixtures()
 }
 
 func (d *docket) fillSlot(ctx context.Context, setupKeys map[string]string) (stale []string, err error) {

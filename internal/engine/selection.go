@@ -76,6 +76,9 @@ func (e *engine) checkSelection(targets []*subject.Target) error {
 			for i := range t.Config.Criteria {
 				known = append(known, claimid.Whole(t.Config.Criteria[i].ID))
 			}
+			if len(t.Config.Plans.Files) > 0 {
+				known = append(known, plansID)
+			}
 		}
 	}
 	return e.checkIDs(known, len(seen) > 1)

@@ -39,6 +39,10 @@ func weakenings(before, after *config.Config) []string {
 			w.add(current.Run != old.Run || current.FailOn < old.FailOn, "may weaken the reviewer %s: its command or fail_on is another", old.Name)
 		}
 	}
+	w.lost(slices.DeleteFunc(slices.Clone(before.Plans.Files), func(glob string) bool {
+		// A plain name is still watched if a glob now covers it.
+		return !strings.ContainsAny(glob, "*?[{") && after.Plans.Files.Match(glob)
+	}), after.Plans.Files, "may stop watching the plans in %s")
 	w.add(before.Base != after.Base, "moves the base from %q to %q", before.Base, after.Base)
 	w.add(before.EachCommit && !after.EachCommit, "turns each_commit off")
 	w.add(after.ReuseFor > before.ReuseFor, "reuses passes for longer")

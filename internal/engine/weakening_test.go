@@ -23,6 +23,9 @@ func TestWeakenings(t *testing.T) {
 		{"", "checks.todo.markers = ['TODO']", "weakens the todo check: it drops the marker FIXME"},
 		{"", "checks.debug.allow = ['.']", "weakens the debug check: it allows ."},
 		{"checks.debug.patterns = ['x']", "", "weakens the debug check: it drops the pattern x in **"},
+		{"plans.files = ['plans/a.md']", "plans.files = ['plans/*.md']", ""},
+		{"plans.files = ['plans/*.md']", "plans.files = ['plans/a.md']", "may stop watching the plans in plans/*.md"},
+		{"plans.files = ['a.md']", "", "may stop watching the plans in a.md"},
 		{"each_commit = true", "", "turns each_commit off"},
 		{"", "base = 'HEAD'", `moves the base from "" to "HEAD"`},
 	} {

@@ -1,0 +1,120 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/plan"
+	"github.com/preflight/preflight/internal/words"
+	"github.com/preflight/preflight/preflight"
+)
+
+// errand is the command of a task, and the names under which its evidence is filed.
+type errand struct{ id, title, command string }
+
+const (
+	timedOut = "timed out after "
+	notReady = "environment not ready: "
+)
+
+func (j *judgment) taskCriterion(id, title, run string, timeout time.Duration) config.Criterion {
+	command := config.Command{Run: run, Timeout: timeout, Requires: map[string]string{}}
+	_, masked := plan.Needs(run)
+	for _, program := range masked {
+		command.Requires[program] = ""
+	}
+	return j.target.Config.Task(id, title, command)
+}
+
+// asTasks makes claims of tasks out of a docket's, so that up to jobs of them run at once.
+func (d *docket) asTasks(jobs int) {
+	d.jobs, d.apart = jobs, true
+	for _, c := range d.claims {
+		c.result.Kind, c.result.Level = preflight.KindTask, preflight.Block
+		// A plan has no key with which to say that a result depends on more than the tree.
+		c.Cache = plan.SelfContained(c.inputs.facts, c.inputs.scripts)
+	}
+}
+
+// runErrands runs each distinct command once, and returns the results by command.
+func (j *judgment) runErrands(ctx context.Context, errands []errand, timeout time.Duration, jobs int) (map[string]preflight.Result, error) {
+	results := map[string]preflight.Result{}
+	var criteria []config.Criterion
+	var commands []string
+	for _, e := range errands {
+		if _, seen := results[e.command]; !seen {
+			results[e.command], commands = preflight.Result{}, append(commands, e.command)
+			criteria = append(criteria, j.taskCriterion(e.id, e.title, plan.Runnable(e.command), timeout))
+		}
+	}
+	d, err := j.docketOf(criteria)
+	if err != nil {
+		return nil, err
+	}
+	if err := j.checkNesting(); err != nil {
+		return nil, err
+	}
+	d.asTasks(jobs)
+	for _, c := range d.claims {
+		if d.encloses(c) {
+			c.result.Status, c.result.Reason = preflight.Errored, "its command started this very run"
+		}
+	}
+	gathered, err := d.gather(ctx)
+	for i := range gathered {
+		gathered[i].Rerun = replayOf(&gathered[i])
+		results[commands[i]] = gathered[i]
+	}
+	return results, err
+}
+
+// recordedTask rebuilds a task from its record alone, since its plan may never have been in a tree.
+func (j *judgment) recordedTask(recorded *preflight.Evidence) config.Criterion {
+	timeout := max(j.target.Config.Plans.TaskTimeout(), 2*recorded.Ended.Sub(recorded.Started))
+	if text, ok := strings.CutPrefix(recorded.Reason, timedOut); ok {
+		text, _, _ = strings.Cut(text, ",")
+		if limit, err := words.ParseDuration(text); err == nil && limit > 0 {
+			timeout = limit
+		}
+	}
+	return j.taskCriterion(recorded.Check, recorded.Title, recorded.Command, timeout)
+}
+
+// notFound is how sh, dash and bash say that there is no such program.
+var notFound = words.Pattern(`(?m)^\S+: (?:(?:line )?\d+: )?([^\s:]+): (?:(?:command )?not found|No such file or directory)$`)
+
+// weighMissing keeps a task's command from passing, or from counting as a regression, for want of a program.
+func weighMissing(t task, dir string, output []byte) {
+	const cannotFind = 127
+	evidence := t.evidence
+	if evidence.ExitCode == nil || *evidence.ExitCode != 0 && *evidence.ExitCode != cannotFind {
+		return
+	}
+	called, _ := plan.Needs(evidence.Command)
+	absent := slices.DeleteFunc(called, func(name string) bool {
+		_, found := t.env.LookPath(name, dir)
+		return found
+	})
+	var missing []string
+	if len(absent) > 0 || *evidence.ExitCode == cannotFind {
+		for _, match := range notFound().FindAllSubmatch(output, -1) {
+			if name := string(match[1]); *evidence.ExitCode == cannotFind || slices.Contains(absent, name) {
+				missing = append(missing, name)
+			}
+		}
+	}
+	if len(missing) == 0 && *evidence.ExitCode == cannotFind {
+		missing = absent
+	}
+	switch {
+	case len(missing) == 0:
+	case strings.Contains(missing[0], "/") && !strings.HasPrefix(missing[0], "/"):
+		// That is the tree's fault, not the machine's.
+		evidence.Status, evidence.Reason = preflight.Fail, missing[0]+" is not in the judged tree"
+	default:
+		evidence.Status, evidence.Reason = preflight.Errored, notReady+missing[0]+" is missing"
+	}
+}

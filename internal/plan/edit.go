@@ -1,0 +1,91 @@
+package plan
+
+import (
+	"fmt"
+
+	"github.com/preflight/preflight/internal/markdown"
+	"github.com/preflight/preflight/internal/words"
+	"github.com/preflight/preflight/preflight"
+)
+
+// Move gives a task another status. Reason is for a task that becomes blocked.
+type Move struct {
+	Task   *Task
+	To     Status
+	Reason string
+}
+
+// Unwritable says why a task's status cannot be changed, or "" if it can.
+func (t *Task) Unwritable() string {
+	switch {
+	case t.mark.known():
+		return ""
+	case t.mark != nil && t.mark.rest.Markup != "":
+		return fmt.Sprintf("its status %q is not one that preflight knows", words.Clip(markdown.Plain(t.mark.rest.Markup), 40))
+	}
+	return "it has no status to change"
+}
+
+// Apply returns the plan's bytes with the moves made, and nothing else changed.
+func (p *Plan) Apply(moves ...Move) ([]byte, error) {
+	var edits []markdown.Edit
+	vocabularies, wanted := map[Status]vocabulary{}, map[*Task]Status{}
+	for _, move := range moves {
+		t := move.Task
+		if why := t.Unwritable(); why != "" {
+			return nil, &preflight.Error{Message: t.Name() + ": " + why, Hint: "put **Status**: pending under its heading"}
+		}
+		if _, ok := vocabularies[move.To]; !ok {
+			vocabularies[move.To] = p.vocabularyFor(move.To)
+		}
+		if wanted[t] = move.To; t.Status != move.To {
+			edits = append(edits, t.mark.rewrite(vocabularies[move.To])...)
+		}
+		edits = append(edits, p.clearReasons(t)...)
+		if move.Reason != "" {
+			edits = append(edits, p.writeReason(t, move.Reason))
+		}
+	}
+	data, err := p.document.Apply(edits...)
+	if err != nil || !p.becomes(data, wanted) {
+		return nil, &preflight.Error{
+			Message: "the status cannot be rewritten without changing what else the plan says",
+			Hint:    "give the task a line of its own that reads **Status**: pending",
+		}
+	}
+	return data, nil
+}
+
+// becomes reports whether edited bytes read as the same tasks, with the statuses that were meant.
+func (p *Plan) becomes(data []byte, wanted map[*Task]Status) bool {
+	edited, err := Parse(data)
+	if err != nil || len(edited.Tasks) != len(p.Tasks) {
+		return false
+	}
+	for i := range p.Tasks {
+		before, after := &p.Tasks[i], &edited.Tasks[i]
+		status, moved := wanted[before]
+		if !moved {
+			status = before.Status
+		}
+		if after.Status != status || after.Key != before.Key || after.Command != before.Command {
+			return false
+		}
+	}
+	return true
+}
+
+func replace(span markdown.Span, markup string) markdown.Edit {
+	return markdown.Edit{From: span.Position, To: span.End(), Markup: markup}
+}
+
+func (m *mark) rewrite(v vocabulary) []markdown.Edit {
+	var edits []markdown.Edit
+	if m.word.Markup != "" {
+		edits = append(edits, replace(m.word, v.wordFor(m.word.Markup)))
+	}
+	if m.icon.Markup != "" {
+		edits = append(edits, replace(m.icon, v.iconFor(m.icon.Markup)))
+	}
+	return edits
+}

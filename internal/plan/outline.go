@@ -1,0 +1,170 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/preflight/preflight/internal/markdown"
+	"github.com/preflight/preflight/internal/words"
+)
+
+var (
+	// proseTitle names the sections that are about the work, and no part of it.
+	proseTitle = words.Pattern(`(?i)^(?:(?:current|executive|project|document|overall|plan) )?(?:overview|summary|introduction|background|context|` +
+		`purpose|goals?|non-goals|scope|status|progress|risks?|notes?|references?|appendix|glossary|open questions|assumptions|changelog)$`)
+	taskList = words.Pattern(`(?i)^(?:\w+ )?(?:tasks|steps|task list|task breakdown|work items)$`)
+)
+
+// tasksOf returns the sections that are tasks, in the order of the file.
+func (p *Plan) tasksOf(root *section) []*section {
+	tasks := p.resolve(root)
+	p.noteStrays(root)
+	slices.SortStableFunc(tasks, func(a, b *section) int { return a.line - b.line })
+	return tasks
+}
+
+// resolve finds the tasks in a section. What stands under a sub-heading that is no task becomes the section's own.
+func (p *Plan) resolve(s *section) []*section {
+	var inner, idle []*section
+	series := map[string]bool{}
+	for _, child := range s.children {
+		found := p.resolve(child)
+		if inner = append(inner, found...); len(found) == 0 {
+			idle = append(idle, child)
+		} else if slices.Contains(found, child) {
+			series[child.shape()] = true
+		} else {
+			p.noteStrays(child)
+		}
+	}
+	for _, child := range idle {
+		if series[child.shape()] && p.belongs(child, s) {
+			inner = append(inner, child)
+		} else {
+			s.fields = append(s.fields, child.fields...)
+		}
+	}
+	if s.absorbs(inner) {
+		for _, part := range inner {
+			s.fields = append(s.fields, part.fields...)
+		}
+		return []*section{s}
+	}
+	if s.isTask(len(inner) > 0) {
+		return append(inner, s)
+	}
+	return inner
+}
+
+// belongs reports whether a section with no command is a task, as its neighbours of the same shape are.
+func (p *Plan) belongs(s, parent *section) bool {
+	switch {
+	case proseTitle().MatchString(s.title):
+		return false
+	case s.number == "":
+		return s.hasStatus()
+	case s.shape() != "1" || s.statusField() != nil || taskList().MatchString(parent.title):
+		return true
+	}
+	p.note(s.line, "%q is not taken for a task, since it has neither a status nor a command", s.number+". "+s.title)
+	return false
+}
+
+// absorbs reports whether what looked like tasks are the steps or the details of this one.
+func (s *section) absorbs(inner []*section) bool {
+	if s.number == "" || s.isTitle || len(inner) == 0 {
+		return false
+	}
+	if s.statusField() == nil {
+		return len(inner) == 1 && inner[0].number == "" && (s.word == "" || s.word == "task") && !taskList().MatchString(s.title)
+	}
+	return !slices.ContainsFunc(inner, func(part *section) bool {
+		return part.statusField() != nil || part.word == "task" && len(s.commandFields()) == 0
+	})
+}
+
+func (s *section) isTask(isGroup bool) bool {
+	verified := len(s.commandFields()) > 0
+	switch {
+	case s.number == "":
+		return !s.isTitle && !isGroup && verified && s.statusField() != nil && !proseTitle().MatchString(s.title)
+	case s.isTitle:
+		return !isGroup && verified
+	case isGroup:
+		return verified && s.statusField() != nil
+	}
+	return verified || s.word == "task" || s.hasStatus() && !proseTitle().MatchString(s.title)
+}
+
+func (p *Plan) noteStrays(s *section) {
+	for _, f := range s.fields {
+		if f.role == verifyRole {
+			p.note(f.line, "this %s belongs to no task, so it is not run", f.name)
+		}
+	}
+}
+
+func (s *section) statusField() *field {
+	for _, f := range s.fields {
+		if f.role == statusRole {
+			return f
+		}
+	}
+	return nil
+}
+
+func (s *section) statusMark() *mark {
+	f := s.statusField()
+	switch {
+	case f == nil:
+		return s.mark
+	case len(f.value) > 0:
+		return readMark(f.value[0])
+	case len(f.after) > 0 && len(f.after[0].fields) == 0 && len(f.after[0].Source) > 0:
+		if m := readMark(f.after[0].Source[0]); m.known() {
+			return m
+		}
+	}
+	return &mark{}
+}
+
+func (s *section) hasStatus() bool {
+	m := s.statusMark()
+	return m.known() || m != nil && m.status == Complete
+}
+
+// commandFields returns the fields with the most telling label. "Tests" often
+// heads mere prose, so it and its like count only where code follows.
+func (s *section) commandFields() []*field {
+	for _, wanted := range []role{verifyRole, verificationRole, testsRole} {
+		var fields []*field
+		for _, f := range s.fields {
+			if f.role == wanted && (wanted == verifyRole || f.hasCode()) {
+				fields = append(fields, f)
+			}
+		}
+		if len(fields) > 0 {
+			return fields
+		}
+	}
+	return nil
+}
+
+func (s *section) task() Task {
+	t := Task{Number: s.number, Title: s.title, Line: s.line, mark: s.statusMark(), status: s.statusField()}
+	if t.mark != nil {
+		t.Status = t.mark.status
+	}
+	t.Command, t.Problem = commandOf(s.commandFields())
+	if t.Status != Blocked {
+		return t
+	}
+	for _, f := range s.fields {
+		if f.role == reasonRole && len(f.value) > 0 {
+			t.reasons = append(t.reasons, f)
+		}
+	}
+	if _, t.Reason = t.inlineReason(); t.Reason == "" && len(t.reasons) > 0 {
+		t.Reason = markdown.Plain(t.reasons[0].markup())
+	}
+	return t
+}

@@ -1,0 +1,107 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/preflight/preflight/internal/words"
+)
+
+// vocabulary is how a plan writes one status.
+type vocabulary struct {
+	status Status
+	// spellings holds its distinct words, the commonest first.
+	spellings []string
+	icon      string
+	// plain is the word to use if the plan has none.
+	plain string
+}
+
+// "In progress" is read as pending and "deferred" as blocked, but neither may be written for it.
+var (
+	writable = words.Pattern(`(?i)^(pending|to.?do|not.started|open|planned|blocked|待办|待处理|未开始|已?阻塞)$`)
+	toDo     = words.Pattern(`(?i)^to.?do$`)
+)
+
+func (p *Plan) vocabularyFor(status Status) vocabulary {
+	v, count := vocabulary{status: status, plain: status.String()}, map[string]int{}
+	for i := range p.Tasks {
+		m := p.Tasks[i].mark
+		if !m.known() {
+			continue
+		}
+		word := m.word.Markup
+		if status == Complete && toDo().MatchString(word) {
+			v.plain = "done"
+		} else if status == Pending && strings.EqualFold(word, "done") {
+			v.plain = "todo"
+		}
+		if m.status != status || status != Complete && word != "" && !writable().MatchString(word) {
+			continue
+		}
+		if count[word]++; count[word] == 1 && word != "" {
+			v.spellings = append(v.spellings, word)
+		}
+		if v.icon == "" && !strings.HasPrefix(m.icon.Markup, "[") {
+			v.icon = m.icon.Markup
+		}
+	}
+	slices.SortStableFunc(v.spellings, func(a, b string) int { return count[b] - count[a] })
+	return v
+}
+
+type letterCase uint8
+
+const (
+	lower letterCase = iota
+	title
+	upper
+	caseless
+)
+
+func caseOf(word string) letterCase {
+	switch first, _ := utf8.DecodeRuneInString(word); {
+	case unicode.IsLower(first):
+		return lower
+	case !unicode.IsUpper(first):
+		return caseless
+	case word == strings.ToUpper(word):
+		return upper
+	}
+	return title
+}
+
+// wordFor returns the word that takes the place of another.
+func (v vocabulary) wordFor(old string) string {
+	if i := slices.IndexFunc(v.spellings, func(word string) bool { return caseOf(word) == caseOf(old) }); i >= 0 {
+		return v.spellings[i]
+	}
+	if len(v.spellings) > 0 {
+		return v.spellings[0]
+	}
+	switch caseOf(old) {
+	case upper:
+		return strings.ToUpper(v.plain)
+	case title:
+		return strings.ToUpper(v.plain[:1]) + v.plain[1:]
+	case caseless:
+		return [...]string{"待办", "阻塞", "已完成"}[v.status]
+	}
+	return v.plain
+}
+
+// iconFor returns the sign or checkbox that takes the place of another.
+func (v vocabulary) iconFor(old string) string {
+	switch {
+	case old[0] == '[' && v.status == Complete:
+		return "[x]"
+	case old[0] == '[':
+		return "[ ]"
+	case v.icon != "":
+		return v.icon
+	}
+	first, _ := utf8.DecodeRuneInString(icons(v.status))
+	return string(first)
+}

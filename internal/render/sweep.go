@@ -1,0 +1,215 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/plan"
+	"github.com/preflight/preflight/internal/words"
+	"github.com/preflight/preflight/preflight"
+)
+
+// sweepPage is the report of a sweep. It has the same lines for a terminal and for Markdown.
+type sweepPage struct {
+	page
+	report *preflight.Report
+	sweep  *plan.Sweep
+	// text keeps the user's words from being obeyed by whatever reads the report.
+	text     func(string) string
+	markdown bool
+}
+
+// Sweep writes the report of a sweep for a person.
+func Sweep(w io.Writer, report *preflight.Report, sweep *plan.Sweep, style Style) error {
+	if style.Quiet && report.Verdict() == preflight.VerdictPass {
+		return nil
+	}
+	return (&sweepPage{page: page{Style: style}, report: report, sweep: sweep, text: Safe}).write(w)
+}
+
+// SweepMarkdown writes it for a pull request's comment or a job's summary.
+func SweepMarkdown(w io.Writer, report *preflight.Report, sweep *plan.Sweep) error {
+	return (&sweepPage{report: report, sweep: sweep, text: inline, markdown: true}).write(w)
+}
+
+func (p *sweepPage) heading(text string) {
+	if p.line(); p.markdown {
+		text += "\n"
+	}
+	p.line(p.Paint(Strong, text))
+}
+
+func (p *sweepPage) fact(label, value string) {
+	if p.markdown {
+		p.line()
+	}
+	p.line("**", label, "**: ", value)
+}
+
+func (p *sweepPage) write(w io.Writer) error {
+	if p.Quiet {
+		p.tasks()
+		return p.flush(w)
+	}
+	sum := p.sweep.Summary()
+	if p.line(p.Paint(Strong, "## Verification Sweep: "+p.text(p.sweep.Name))); !p.markdown {
+		p.line()
+	}
+	p.fact("Run at", p.sweep.At.UTC().Format(time.RFC3339))
+	if subject := p.report.Subjects[0]; subject.Commit != "" {
+		p.fact("Run on", "commit "+git.Short(subject.Commit))
+	} else {
+		p.fact("Run on", "the uncommitted tree "+git.Short(subject.Tree))
+	}
+	p.fact("Progress", fmt.Sprintf("%d/%d tasks complete", sum.Complete, sum.Total))
+	p.heading("### Results")
+	p.tasks()
+	if len(p.report.Notices) > 0 {
+		p.heading("### Warnings")
+	}
+	for _, notice := range p.report.Notices {
+		p.line("- ", p.Paint(Wary, "warning: "), p.text(warningText(notice)))
+	}
+	p.summary(sum)
+	p.line()
+	p.line(p.next(sum))
+	return p.flush(w)
+}
+
+func warningText(notice preflight.Issue) string {
+	switch {
+	case notice.Check == "sweep" && notice.Line > 0:
+		return fmt.Sprintf("line %d: %s", notice.Line, notice.Message)
+	case notice.Check == "sweep" || notice.Line > 0:
+		return notice.Message
+	}
+	return notice.Check + ": " + notice.Message
+}
+
+func taskWord(o *plan.Outcome) (string, Tone) {
+	switch status := o.Result.Status; {
+	case status == preflight.Pass:
+		return "PASS", Good
+	case o.After == plan.Blocked, status.Satisfied():
+		return "SKIP", Wary
+	case status == preflight.Unmapped, status == preflight.NotRun:
+		return "NEEDS ATTENTION", Wary
+	case status == preflight.Errored:
+		return "ERROR", Bad
+	}
+	return "FAIL", Bad
+}
+
+func (p *sweepPage) tasks() {
+	explained := map[string]bool{}
+	for i := range p.sweep.Outcomes {
+		o := &p.sweep.Outcomes[i]
+		r := o.Result
+		if r.Status == preflight.Skipped || p.Quiet && !r.Blocks() {
+			continue
+		}
+		word, tone := taskWord(o)
+		p.line("- ", p.text(o.Name()), " - ", p.Paint(tone, word), " (", o.After.String(), ")")
+		if o.Reason != "" {
+			p.detail("blocked: " + o.Reason)
+		}
+		switch {
+		case r.Status == preflight.Unmapped && o.Status == plan.Complete:
+			p.detail("the plan says complete, but " + r.Reason)
+		case r.Status == preflight.Unmapped, r.Status == preflight.NotRun:
+			p.detail(r.Reason)
+		case r.Blocks() && (o.After != plan.Blocked || r.Status == preflight.Errored), p.Verbose && r.Log != "":
+			p.detail(Remark(&r))
+			// That a pending task fails is no news, so its output waits for -v or --task.
+			if news := o.Regression || p.Verbose || p.alone(); !explained[r.EvidenceID] && !p.markdown {
+				p.evidence(r, news)
+			}
+			explained[r.EvidenceID] = true
+		}
+	}
+}
+
+func (p *sweepPage) alone() bool {
+	return slices.ContainsFunc(p.sweep.Outcomes[:min(2, len(p.sweep.Outcomes))], func(o plan.Outcome) bool { return o.Result.Status == preflight.Skipped })
+}
+
+func (p *sweepPage) detail(text string) {
+	if p.markdown {
+		p.line("  - note: ", inline(text))
+	} else {
+		p.line(indent, p.Paint(Faint, inert(text)))
+	}
+}
+
+func (p *sweepPage) evidence(r preflight.Result, withOutput bool) {
+	if r.Findings = nil; !withOutput {
+		r.Excerpt = nil
+	}
+	if p.explain(&r); r.Log != "" {
+		p.labelled("log", p.Path(r.Log))
+	}
+}
+
+func (p *sweepPage) summary(sum plan.Summary) {
+	p.heading("### Summary")
+	p.line(fmt.Sprintf("- Complete: %d\n- Pending: %d\n- Blocked: %d\n- Regressions: %d", sum.Complete, sum.Pending, sum.Blocked, sum.Regressions))
+	if sum.Cancelled > 0 {
+		p.line(fmt.Sprint("- Cancelled: ", sum.Cancelled))
+	}
+	if sum.Attention > 0 {
+		p.line(fmt.Sprint("- Needing attention: ", sum.Attention))
+	}
+	var moved []string
+	for _, move := range p.sweep.Moves {
+		moved = append(moved, move.Task.Key)
+	}
+	switch {
+	case p.sweep.Written:
+		p.line("- Marked complete: ", p.text(words.List(moved)))
+	case len(moved) > 0:
+		p.line("- Not written, but would be marked complete: ", p.text(words.List(moved)))
+	}
+	if p.alone() {
+		p.line("- The other tasks were not run, and are counted as the plan has them.")
+	}
+}
+
+func (p *sweepPage) next(sum plan.Summary) string {
+	switch next := p.sweep.Next(); {
+	case next != nil && next.Regression:
+		return "**Next task**: " + p.text(next.Name()) + " (regression)"
+	case next != nil:
+		return "**Next task**: " + p.text(next.Name())
+	case sum.Blocked > 0:
+		return "Only blocked tasks remain."
+	case sum.Total == 0:
+		return "Every task is cancelled, so nothing was verified."
+	case p.alone() || slices.ContainsFunc(p.sweep.Outcomes, func(o plan.Outcome) bool { return o.Result.Blocks() }):
+		return "No task is pending, but not all were verified."
+	}
+	return "All tasks complete and verified."
+}
+
+// Tasks writes what was read from a plan.
+func Tasks(w io.Writer, listed *plan.Sweep, style Style) error {
+	p := &page{Style: style}
+	p.line(p.Paint(Strong, inert(listed.Name)+": "), words.Count(len(listed.Outcomes), "task"))
+	for i := range listed.Outcomes {
+		o := &listed.Outcomes[i]
+		p.line("- ", Safe(o.Name()), " (", strings.TrimSuffix(o.Status.String()+": "+Safe(o.Reason), ": "), ")", p.Paint(Faint, fmt.Sprint("  line ", o.Line)))
+		if o.Command != "" {
+			p.command(o.Command)
+		}
+		if o.Result.Status == preflight.Unmapped {
+			p.line(indent, p.Paint(Wary, "needs attention: "), Safe(o.Problem))
+		}
+	}
+	for _, warning := range listed.Warnings {
+		p.line(p.Paint(Wary, "warning: "), Safe(warningText(warning)))
+	}
+	return p.flush(w)
+}
