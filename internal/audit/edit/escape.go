@@ -28,8 +28,8 @@ func inline(text string) string {
 	for text != "" {
 		size := 1
 		switch c := text[0]; {
-		case c == '\\' && len(text) == 1:
-			out.WriteByte('\\')
+		case text == `\`, text == `\\`: // even doubled, it would escape the bar that ends a cell
+			return out.String() + "&#92;"
 		case c == '\\':
 			size = 2
 		case c == '`':

@@ -88,17 +88,19 @@ func (t *Text) Remove(at Place) (Splice, bool) {
 		return Splice{from, to, strings.TrimSpace(oneCell("", t.Quote(at)))}, true
 	}
 	// The gap on one side goes too, be it a space or a line's end with the next one's indentation.
-	for i, line := range p.Source {
-		switch {
-		case at.To == line.End() && line.Column < at.From.Column && line.Line == at.From.Line, at.To == whole.To && at.From.Line == line.Line && at.From != line.Position:
-			return Splice{from - (len(before) - len(strings.TrimRight(before, " \t"))), to, ""}, true
-		case at.To == whole.To && at.From == line.Position && i > 0:
-			return Splice{t.Offset(p.Source[i-1].End()), to, ""}, true
-		case at.To == line.End() && i+1 < len(p.Source):
-			return Splice{from, t.Offset(p.Source[i+1].Position), ""}, true
-		}
+	startsLine := slices.IndexFunc(p.Source, func(line markdown.Span) bool { return line.Position == at.From })
+	endsLine := slices.IndexFunc(p.Source, func(line markdown.Span) bool { return line.End() == at.To })
+	switch {
+	case endsLine < 0:
+		to += len(after) - len(strings.TrimLeft(after, " \t"))
+	case startsLine < 0:
+		from -= len(before) - len(strings.TrimRight(before, " \t"))
+	case endsLine+1 < len(p.Source):
+		to = t.Offset(p.Source[endsLine+1].Position)
+	case startsLine > 0:
+		from = t.Offset(p.Source[startsLine-1].End())
 	}
-	return Splice{from, to + len(after) - len(strings.TrimLeft(after, " \t")), ""}, true
+	return Splice{from, to, ""}, true
 }
 
 // removeLines takes one of two blank lines too, where the lines stood between them.
