@@ -7,7 +7,8 @@ import (
 )
 
 var (
-	inBrowser  = anyOf("browser|frontend|front end|web app|web ui|website|ui|click|page|button|dashboard")
+	inBrowser  = anyOf("browser|web app|web ui|website|click|button|the page|web page|login page|home page|dashboard|the ui|via ui|open frontend|open the frontend")
+	entryPoint = anyOf("frontend|front end|ui|web|page")
 	notBrowser = anyOf("cli|terminal|command line|tui|desktop app|mobile app")
 	liveWord   = anyOf("live|staging|production|prod|deployed|post deploy|t3")
 	mocked     = anyOf("mock|stub|fake|msw")
@@ -15,6 +16,7 @@ var (
 	isolated   = anyOf("vitest|jest|jsdom|testing library|component test|storybook")
 	driven     = anyOf("playwright|cypress|selenium|puppeteer|webdriver|real browser|in a browser|in the browser|headless|chromium|chrome|firefox|" +
 		"browser test|e2e|end to end|manual|manually|by hand")
+	entryLabel = anyOf("entry|interface|surface|channel|client|type")
 	proofLabel = anyOf("proof|test|verification|verified|evidence|check")
 )
 
@@ -103,7 +105,9 @@ func (p *plan) checkLiveProof(r *report) {
 	for _, journey := range p.journeys.live() {
 		browser, other, proofs := false, false, named[journey]
 		journey.walk(func(n *node) {
-			browser = browser || slices.ContainsFunc(n.clauses, func(c *clause) bool { return c.affirms(inBrowser) })
+			browser = browser || slices.ContainsFunc(n.clauses, func(c *clause) bool {
+				return c.affirms(inBrowser) || (n.Form == spec.Row || n.owner == n || entryLabel.in(n.label)) && c.affirms(entryPoint)
+			})
 			other, proofs = other || n.has(notBrowser), append(proofs, p.liveCells(n)...)
 		})
 		if !browser || other && !journey.words["browser"] {

@@ -4,6 +4,7 @@ package consistency
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/audit/spec"
@@ -55,13 +56,17 @@ func Check(set *spec.Set, template *config.Template) []Outcome {
 		{"plannable", "The goal, the out-of-scope list and the criteria are there, and concrete", p.checkPlannable},
 	}
 	outcomes := make([]Outcome, len(rules))
+	var running sync.WaitGroup
 	for i, rule := range rules {
-		r := report{Outcome: Outcome{Rule: rule.name, Title: rule.title}, seen: map[string]int{}}
-		if rule.run(&r); r.Read > 0 {
-			r.Unread = ""
-		}
-		outcomes[i] = r.Outcome
+		running.Go(func() {
+			r := report{Outcome: Outcome{Rule: rule.name, Title: rule.title}, seen: map[string]int{}}
+			if rule.run(&r); r.Read > 0 {
+				r.Unread = ""
+			}
+			outcomes[i] = r.Outcome
+		})
 	}
+	running.Wait()
 	return outcomes
 }
 

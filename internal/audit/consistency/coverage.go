@@ -15,6 +15,7 @@ var (
 	notComponents   = anyOf("performance|constraints|assumptions|limitations|risks|glossary|non functional|acceptance|milestones|roadmap|timeline|priorities")
 	mapsTo          = anyOf("implement|provide|handle|serve|deliver|own|realize|realise|responsible|lives in|maps to|mapped to|built in|powers")
 	testedBy        = anyOf("tested|verify|covered|exercise|prove|check")
+	featureLine     = anyOf("feature|covers")
 	listMark        = words.Pattern(`[,;:+/|()→]| and | [—–-] `)
 )
 
@@ -36,7 +37,8 @@ func (n *node) unfilled(target phrases) bool {
 			}
 		}
 	}
-	return targets > 0 && filled == 0 || len(n.cells) > 1 && others < 2
+	isTest := n.defines != nil && n.defines[0].ID.Family() == "TC"
+	return targets > 0 && filled == 0 && !isTest || len(n.cells) > 1 && others < 2
 }
 
 // hollow reports whether a passage, or a heading with all below it, only holds a place.
@@ -121,6 +123,13 @@ func (p *plan) checkComponents(r *report) {
 	}
 	components := p.components()
 	for _, it := range p.features.live() {
+		// "Auth library in the API" names the component "Auth library".
+		title := terms(it.title)
+		for i := 0; i+2 <= len(title); i++ {
+			if components[bag(title[i:i+2])] != nil && len(title) > 2 {
+				ids = append(ids, it.key)
+			}
+		}
 		// The feature list may do the mapping itself.
 		it.walk(func(n *node) {
 			said := n.rest
@@ -153,7 +162,7 @@ func (p *plan) checkJourneys(r *report) {
 	}
 	var ids []spec.ID
 	for _, n := range p.byRole[spec.Journeys] {
-		if inJourney(n) {
+		if inJourney(n) && !p.inPassing(n) {
 			ids = append(ids, n.covers(journeyColumn, testedBy, false)...)
 		}
 	}
@@ -165,6 +174,17 @@ func (p *plan) checkJourneys(r *report) {
 		})
 	}
 	p.reportUncovered(r, p.uncovered(ids, inJourney), "%s has no journey in %s", spec.Journeys)
+}
+
+// inPassing reports whether a paragraph belongs to a journey that lists its features elsewhere.
+func (p *plan) inPassing(n *node) bool {
+	around := p.journeys.around(n)
+	if n.Form != spec.Prose || n.defines != nil || featureLine.in(n.label) || around == nil {
+		return false
+	}
+	return slices.ContainsFunc(around[0].nodes, func(top *node) bool {
+		return top.column(featureLine) >= 0 || slices.ContainsFunc(top.children, func(child *node) bool { return featureLine.in(child.label) })
+	}) && !n.has(featureLine)
 }
 
 // citesLive reports whether a node names an item that still stands.

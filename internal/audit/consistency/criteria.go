@@ -89,8 +89,25 @@ func (p *plan) readCriteria() []*criterion {
 			}
 		}
 		if owners := c.owners(); len(owners) == 0 || slices.ContainsFunc(owners, (*item).live) {
-			all = append(all, c)
+			all = append(all, c.parts()...)
 		}
+	}
+	return all
+}
+
+// parts cuts a cell or a line that holds several criteria. A short part only qualifies its neighbour.
+func (c *criterion) parts() []*criterion {
+	const sentence = 4
+	texts := cutClauses(c.text)
+	listed := c.node.Form == spec.Item && !c.node.accepts()
+	if c.id != "" || listed || slices.ContainsFunc(texts, func(text string) bool {
+		return len(terms(text)) < sentence || strings.Count(text, "(") != strings.Count(text, ")")
+	}) {
+		return []*criterion{c}
+	}
+	all := make([]*criterion, len(texts))
+	for i, text := range texts {
+		all[i] = &criterion{text: text, node: c.node, features: c.features, journeys: c.journeys}
 	}
 	return all
 }
@@ -101,7 +118,7 @@ var generic = anyOf("user|system|test|pass|green|show|display|return|get|see|abl
 
 func (p *plan) checkCriteria(r *report) {
 	r.Unread = "no acceptance criterion was found"
-	tested, tests := p.testedIDs(), p.allTests()
+	tested, tests := p.tested, p.allTests()
 	byID := slices.ContainsFunc(p.criteria, func(c *criterion) bool { return c.id != "" && tested[c.id.Key()] })
 	byWord := map[string][]*item{}
 	for _, test := range tests {
@@ -109,7 +126,10 @@ func (p *plan) checkCriteria(r *report) {
 			byWord[word] = append(byWord[word], test)
 		}
 	}
-	count := map[*item]int{}
+	count, untested := map[*item]int{}, map[*item]bool{}
+	for _, it := range p.untested {
+		untested[it] = true
+	}
 	for _, c := range p.criteria {
 		for _, it := range c.owners() {
 			count[it]++
@@ -124,7 +144,7 @@ func (p *plan) checkCriteria(r *report) {
 		switch owners := c.owners(); {
 		case c.id != "" && tested[c.id.Key()], p.citesTest(c):
 		case vague(c.text), pointer.at(tokens(c.text)) > 0:
-		case len(owners) > 0 && len(own) == 0 && (c.journeys != nil || slices.Contains(p.untested, owners[0])):
+		case len(owners) > 0 && len(own) == 0 && (c.journeys != nil || untested[owners[0]]):
 			// That it has no test at all is another rule's finding.
 		case c.id != "" && byID, !p.worded(c, own, byWord, len(owners) > 0 && count[owners[0]] == 1):
 			r.add(at(c.node), "%s is covered by no test case in %s", c, p.name(spec.Tests))

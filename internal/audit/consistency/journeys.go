@@ -1,6 +1,8 @@
 package consistency
 
 import (
+	"cmp"
+	"maps"
 	"strings"
 
 	"github.com/preflight/preflight/internal/audit/spec"
@@ -34,7 +36,8 @@ func startsWithLooseID(text string) bool {
 }
 
 func looseKey(written string) spec.ID {
-	return spec.ID(strings.NewReplacer("_", "-", " ", "-", "–", "-").Replace(strings.ToUpper(written))).Key()
+	parts := strings.FieldsFunc(strings.ToUpper(written), func(r rune) bool { return strings.ContainsRune("_ –", r) })
+	return spec.ID(strings.Join(parts, "-")).Key()
 }
 
 // digits returns the number in an id as it is written.
@@ -45,7 +48,7 @@ func digits(id spec.ID) string {
 func (p *plan) checkJourneyTests(r *report) {
 	journeys := p.journeys.live()
 	r.Read, r.Unread = len(journeys), p.name(spec.Journeys)+" defines no journey"
-	tested := p.testedIDs()
+	tested := maps.Clone(p.tested)
 	width := 0
 	for _, it := range journeys {
 		if number := digits(it.id); strings.HasPrefix(number, "0") {
@@ -57,7 +60,7 @@ func (p *plan) checkJourneyTests(r *report) {
 			continue
 		}
 		for _, written := range looseIDs(n.text) {
-			it := p.journeys.byKey[looseKey(written)]
+			it := cmp.Or(p.journeys.get(spec.ID(written)), p.journeys.byKey[looseKey(written)])
 			if it == nil || string(it.id) == written || !wellFormed().MatchString(string(it.id)) || len(digits(it.id)) < width {
 				continue
 			}

@@ -14,6 +14,8 @@ type meaning struct {
 	name  string
 	terms []string
 	node  *node
+	// also holds the terms of all that its own document says after the id.
+	also []string
 }
 
 // aboutTests are words by which a heading says what it holds, and not what its id means.
@@ -21,7 +23,7 @@ var aboutTests = anyOf("test|case|coverage|happy|path|e2e|journey|feature|flow|d
 
 func meaningOf(d spec.Definition, n *node) meaning {
 	name := shortName(d.Title)
-	return meaning{d.ID, name, slices.DeleteFunc(terms(name), func(stem string) bool { return aboutTests.has(token{stem: stem}) }), n}
+	return meaning{d.ID, name, slices.DeleteFunc(terms(name), func(stem string) bool { return aboutTests.has(token{stem: stem}) }), n, terms(d.Title)}
 }
 
 // differs reports whether two names have too little in common to be a long and a short form of one.
@@ -30,11 +32,19 @@ func (m meaning) differs(other meaning) bool {
 		strings.Contains(strings.Join(other.terms, ""), strings.Join(m.terms, "")) {
 		return false
 	}
-	return 2*max(shared(m.terms, terms(other.title())), shared(other.terms, terms(m.title()))) <= min(len(m.terms), len(other.terms))
+	return 2*max(akin(m.terms, other.also), akin(other.terms, m.also)) <= min(len(m.terms), len(other.terms))
 }
 
-// title is the whole of what the passage says after the id.
-func (m meaning) title() string { return m.node.defines[0].Title }
+// akin counts the terms of a that b has too, perhaps in another form, as "converter" is of "conversion".
+func akin(a, b []string) (count int) {
+	const root = 5
+	for _, term := range a {
+		if slices.ContainsFunc(b, func(other string) bool { return term[:min(len(term), root)] == other[:min(len(other), root)] }) {
+			count++
+		}
+	}
+	return count
+}
 
 func (p *plan) checkNames(r *report) {
 	r.Unread = "no id, component or term is defined"
@@ -59,7 +69,7 @@ func (p *plan) home(id spec.ID) (*catalog, spec.Role) {
 
 func (p *plan) checkMeanings(r *report) {
 	first, byName := map[spec.ID]meaning{}, map[string]meaning{}
-	nameKey := func(m meaning) string { return m.id.Family() + " " + bag(terms(m.title())) }
+	nameKey := func(m meaning) string { return m.id.Family() + " " + bag(m.also) }
 	var later []meaning
 	for _, n := range p.nodes {
 		if len(n.defines) != 1 || n.zone != body {
@@ -83,7 +93,7 @@ func (p *plan) checkMeanings(r *report) {
 		first[key] = m
 		r.Read++
 		// Tests and parts of features may share a name, under different parents.
-		if twin, taken := byName[nameKey(m)]; !taken {
+		if twin, taken := byName[nameKey(m)]; !taken && m.id.Parent() == m.id {
 			byName[nameKey(m)] = m
 		} else if len(m.terms) > 0 && n.defines[0].Named && c != nil && c != p.tests && m.id.Parent() == m.id {
 			r.add(at(n, twin.node), "%s and %s are both named %s", twin.id, m.id, quote(m.name))
@@ -102,6 +112,9 @@ func (p *plan) checkMeanings(r *report) {
 		swapped = swapped && other.id.Key() != m.id.Key() && len(m.terms) > 0 && (n.Form != spec.Row || n.defines[0].Named)
 		if swapped && shared(m.terms, known.terms) < len(m.terms) || (repeated || titled) && m.differs(known) {
 			r.add(at(n, before), "%s is %s in %s, but %s in %s", m.id, quote(known.name), before.file(), quote(m.name), n.file())
+		} else if titled && n.Document == before.Document {
+			known.also = slices.Concat(known.also, m.also)
+			first[m.id.Key()] = known
 		}
 	}
 	p.checkGlosses(r, first, byName)
@@ -118,7 +131,7 @@ func (p *plan) checkGlosses(r *report, first map[spec.ID]meaning, byName map[str
 			name, _, _ := strings.Cut(rest, ")")
 			known, ok := first[m.IDs[0].Key()]
 			list := terms(name)
-			if other, taken := byName[m.IDs[0].Family()+" "+bag(list)]; ok && taken && other.id != known.id && shared(list, terms(known.title())) < len(list) {
+			if other, taken := byName[m.IDs[0].Family()+" "+bag(list)]; ok && taken && other.id != known.id && shared(list, known.also) < len(list) {
 				r.add(at(c.node, known.node), "%s is %s in %s, but %s in %s", m.IDs[0], quote(known.name), known.node.file(), quote(name), c.node.file())
 			}
 		}

@@ -107,10 +107,7 @@ func (n *node) readCells() {
 		n.columns = append(n.columns, tokens(n.Header[i].Text))
 	}
 	for i, cell := range n.Cells[:min(len(n.Cells), len(n.Header))] {
-		if cell.Struck {
-			cell.Text = spec.Unstruck(cell.Source.Markup)
-		}
-		n.cells = append(n.cells, spec.WithoutDenied(cell.Text))
+		n.cells = append(n.cells, spec.CellText(cell))
 		for _, part := range cutClauses(n.cells[i]) {
 			n.addClause(part, i)
 		}

@@ -3,11 +3,12 @@ package consistency
 import (
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/preflight/preflight/internal/audit/spec"
 )
 
-// plan is the audited documents, read once and indexed.
+// plan is the audited documents, read once and indexed. The rules share it, and do not change it.
 type plan struct {
 	set    *spec.Set
 	nodes  []*node
@@ -21,6 +22,8 @@ type plan struct {
 	settings                  *settings
 	// testsOf holds the test cases of each feature and journey.
 	testsOf map[*item][]*item
+	// tested holds the keys of all that the tests cite.
+	tested map[spec.ID]bool
 	// loose are the tests that have no id, and untested the features that have no test.
 	loose, untested []*item
 	// featureNames finds a feature by the bag of its name's terms.
@@ -29,17 +32,18 @@ type plan struct {
 
 func readPlan(set *spec.Set) *plan {
 	p := &plan{set: set, byRole: map[spec.Role][]*node{}, byStem: map[string][]*clause{}}
-	for _, d := range set.Audited {
-		nodes := readNodes(d)
+	read := make([][]*node, len(set.Audited))
+	var reading sync.WaitGroup
+	for i, d := range set.Audited {
+		reading.Go(func() { read[i] = readNodes(d) })
+	}
+	reading.Wait()
+	for i, d := range set.Audited {
+		nodes := read[i]
 		p.nodes, p.byRole[d.Role] = append(p.nodes, nodes...), append(p.byRole[d.Role], nodes...)
 	}
-	for c := range p.claims {
-		for _, t := range c.tokens {
-			if list := p.byStem[t.stem]; len(list) == 0 || list[len(list)-1] != c {
-				p.byStem[t.stem] = append(list, c)
-			}
-		}
-	}
+	reading.Go(p.indexWords)
+	reading.Go(func() { p.settings = p.readSettings() })
 	p.features = readFeatures(p.byRole[spec.Features])
 	p.featureNames = map[string]*item{}
 	for _, it := range slices.Backward(p.features.live()) {
@@ -53,8 +57,19 @@ func readPlan(set *spec.Set) *plan {
 	p.journeys.read()
 	p.linkTests()
 	p.criteria = p.readCriteria()
-	p.settings = p.readSettings()
+	reading.Wait()
+	p.untested = p.findUntested()
 	return p
+}
+
+func (p *plan) indexWords() {
+	for c := range p.claims {
+		for _, t := range c.tokens {
+			if list := p.byStem[t.stem]; len(list) == 0 || list[len(list)-1] != c {
+				p.byStem[t.stem] = append(list, c)
+			}
+		}
+	}
 }
 
 // claims yields the clauses that speak of the product as it is to be.

@@ -9,7 +9,7 @@ import (
 
 var (
 	vagueWord = anyOf("fast|faster|quick|quickly|slow|user friendly|easy|easily|easier|simple|intuitive|seamless|seamlessly|smooth|smoothly|snappy|" +
-		"responsive|robust|reliable|reliably|scalable|scale well|efficient|efficiently|performant|good|great|nice|nicely|better|best|well|fine|" +
+		"responsive|robust|reliable|reliably|scalable|scale well|efficient|efficiently|performant|good|great|nice|nicely|better|best|well|works fine|" +
 		"properly|correctly|as expected|as needed|as appropriate|appropriate|appropriately|reasonable|reasonably|acceptable|adequate|" +
 		"sufficient|enough|gracefully|modern|delightful|delight|awesome|amazing|happy|high quality|improve|world class|it works|" +
 		"everything else|anything else|everything|anything|other things|other stuff|stuff|things|etc|various|misc|and so on|the rest|" +
@@ -23,6 +23,12 @@ var (
 
 // vague reports whether a text leaves nothing to plan from: it holds a place, or rests on a word such as "fast" with no figure.
 func vague(text string) bool {
+	const enough = 4
+	return vagueBelow(text, enough)
+}
+
+// vagueBelow takes the number of concrete words that outweigh a vague one.
+func vagueBelow(text string, enough int) bool {
 	if placeholder(text) {
 		return true
 	}
@@ -34,11 +40,14 @@ func vague(text string) bool {
 			return false
 		case length > 0 && (all[i].text != "well" || i+1 == len(all) || all[i+1].text != "formed" && all[i+1].text != "as"):
 			soft, i = true, i+length-1
+			// In "simple search" the word may be part of a name.
+			if i+1 < len(all) && !filler.has(all[i+1]) && !emptyWord.has(all[i+1]) && !vagueWord.has(all[i+1]) && concrete > 0 {
+				concrete++
+			}
 		case !filler.has(all[i]) && !emptyWord.has(all[i]):
 			concrete++
 		}
 	}
-	const enough = 4
 	return soft && concrete < enough && !strings.ContainsAny(text, `"“/_`) || concrete == 0 && len(all) > 0 && spec.Cited(text) == nil
 }
 
@@ -54,7 +63,7 @@ func (p *plan) checkPlannable(r *report) {
 func (n *node) content() string {
 	parts := []string{n.rest}
 	for _, child := range n.children {
-		if child.zone == n.zone && (child.Form != spec.Heading || len(parts) == 1) {
+		if child.Form != spec.Heading || len(parts) == 1 {
 			child.walk(func(inner *node) { parts = append(parts, inner.text) })
 		}
 	}
@@ -104,7 +113,7 @@ func (p *plan) checkExclusionsStated(r *report) {
 		stated = true
 		if text := n.content(); text == "" && n.Form == spec.Heading && len(n.children) == 0 {
 			r.gap(at(n), "The out-of-scope list in %s is empty", n.file())
-		} else if text != "" && vague(text) && (p.subjects(n) == nil || !blankCell.is(tokens(text))) {
+		} else if text != "" && vagueBelow(text, 1) && (p.subjects(n) == nil || !blankCell.is(tokens(text))) {
 			r.gap(at(n), "The out-of-scope list %s in %s is too vague to plan from", quote(text), n.file())
 		}
 	}

@@ -89,7 +89,7 @@ func quantities(text string) []quantity {
 			q.number = float64(i + 1)
 		} else if number == "twice" {
 			q.number = 2
-		} else if q.number, err = strconv.ParseFloat(strings.NewReplacer(",", "", "_", "").Replace(number), 64); err != nil {
+		} else if q.number, err = strconv.ParseFloat(strings.ReplaceAll(strings.ReplaceAll(number, ",", ""), "_", ""), 64); err != nil {
 			continue
 		}
 		if !inName(text[:q.from], text[q.to:]) && (number != "one" || q.unit.dimension != plain) {

@@ -1,121 +1,27 @@
 package consistency
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/preflight/preflight/internal/audit/spec"
-	"github.com/preflight/preflight/internal/words"
 )
-
-// exclusion is one thing that a document rules out.
-type exclusion struct {
-	text string
-	node *node
-	// within holds the features that it is limited to; nil if it holds for the product.
-	within []*item
-	// listed is set if it is called out of scope, and not only said to be absent.
-	listed bool
-}
-
-var (
-	rulesOut = anyOf("out of scope|non goal|not in scope|excluded|not supported|unsupported|not support|not provide|not offer|not include|" +
-		"not be supported|not planned|not part of|there is no|there are no|there will be no|has no|not have")
-	ruledOut = words.Pattern(`(?i)^(.{3,100}?)(?: (?:is|are|remains?|stays?|will(?: be)?)| —| -|:) (?:explicitly |deliberately |an? )?` +
-		`(?:(out[ -]of[ -]scope|non-goals?|not in scope|excluded)|not (?:be )?supported|unsupported|not planned)(?: (?:for|in|from) (?:v\d\S*|now|(?:this|the) .*))?(?: \(.*)?\.?$`)
-	doesNot = words.Pattern(`(?i)^(?:(?:we|it|v\d\S*|version \d|(?:the|this) (?:product|system|app|application|tool|service|release)) ` +
-		`(?:(?:does|do|will) ?n[o'’]t (?:support|provide|offer|include|have)|has no)|there (?:is|are|will be) no) (.{3,100})`)
-	reason     = words.Pattern(`(?i)(?: [—–-] |: |,? (?:because|since|as it|which|until|is|are|will|stays|remains) ).*`)
-	listJoint  = words.Pattern(`(?i), (?:and |or |nor )?| (?:and|or|nor) `)
-	scopeNoise = anyOf("support|v1|version 1|now|currently|yet|kind|form|feature|functionality|first|release|initial|mvp|etc|native|built|ability|provide")
-	// What a list says is in scope after all, or only in part, is not excluded.
-	hedge     = anyOf("in scope|superseded|amended|beyond|other than|except|unless|only|more than")
-	elsewhere = anyOf("later|future|v2|next release|eventually|someday|could|might|instead|external|separate|third party|error|400|404|405|415|501")
-)
-
-func (p *plan) readExclusions() []exclusion {
-	var all []exclusion
-	for _, n := range p.nodes {
-		// What a test plan leaves out is left out of the tests.
-		if n.role() == spec.Tests || n.Form == spec.Code || n.zone > excluded || p.journeys.around(n) != nil {
-			continue
-		}
-		add := func(text string, listed bool) { all = append(all, exclusion{text, n, p.subjects(n.parent), listed}) }
-		if n.zone == body {
-			for _, c := range n.clauses {
-				if !rulesOut.in(c.tokens) || n.Form == spec.Row || n.defines != nil && n.role() == spec.Features {
-					continue
-				}
-				if found := ruledOut().FindStringSubmatch(c.text); found != nil {
-					add(found[1], found[2] != "")
-				} else if found := doesNot().FindStringSubmatch(c.text); found != nil && (n.intro || !strings.HasPrefix(strings.ToLower(c.text), "it ")) {
-					add(found[1], false)
-				}
-			}
-			continue
-		}
-		text := n.text
-		switch {
-		case n.Struck || n.Form == spec.Heading && n.opens:
-			continue
-		case n.opens:
-			text = n.rest
-		case n.Form == spec.Row && n.defines != nil:
-			text = string(n.defines[0].ID) + ": " + n.defines[0].Title
-		case n.Form == spec.Row && text != "":
-			text = n.cells[0]
-		}
-		for _, part := range cutClauses(withoutAsides(text)) {
-			if part != "" && !strings.HasSuffix(part, ":") {
-				add(part, true)
-			}
-		}
-		// "Sync (F4)" excludes F4.
-		if found := spec.Mentions(text); len(found) == 1 && strings.HasSuffix(strings.TrimRight(text, "."), "("+string(found[0].IDs[0])+")") {
-			add(string(found[0].IDs[0]), true)
-		}
-	}
-	return all
-}
-
-// things cuts an exclusion into what it names: "PDF or Word export" into PDF export and Word export.
-func things(text string) [][]string {
-	if found := doesNot().FindStringSubmatch(text); found != nil {
-		text = found[1]
-	}
-	parts := listJoint().Split(reason().ReplaceAllString(withoutAsides(text), ""), -1)
-	var all [][]string
-	for _, part := range parts {
-		all = append(all, slices.DeleteFunc(terms(part), func(stem string) bool { return scopeNoise.has(token{stem: stem}) }))
-	}
-	first, last := slices.Clone(all[0]), all[len(all)-1]
-	for i, thing := range all {
-		switch governs := strings.Fields(parts[0]); {
-		case len(thing) != 1 || len(all) == 1:
-		case i > 0 && len(first) > 1 && len(governs) > 2 && filler.is(tokens(governs[len(governs)-2])):
-			all[i] = append(thing, first[:len(first)-1]...)
-		case len(all) == 2 && len(last) > 1:
-			all[i] = append(thing, last[len(last)-1])
-		}
-	}
-	return slices.DeleteFunc(all, func(thing []string) bool { return len(thing) == 0 })
-}
 
 func (p *plan) checkScope(r *report) {
 	r.Unread = "no document excludes anything"
 	done := map[string]bool{}
 	for _, e := range p.exclusions {
-		if r.Read++; hedge.in(tokens(e.text)) || vague(e.text) {
+		if r.Read++; hedge.in(tokens(e.text)) || vagueBelow(e.text, 1) {
 			continue
 		}
 		if found := spec.Mentions(e.text); len(found) > 0 {
 			p.checkExcludedIDs(r, e, found)
 			continue
 		}
-		for _, thing := range things(e.text) {
-			if name := bag(thing); e.within != nil || !done[name] {
-				done[name] = done[name] || e.within == nil
-				p.checkExcludedWords(r, e, thing)
+		for _, one := range things(e.text) {
+			if name := bag(one.terms); e.local && e.within != nil || !e.local && !done[name] {
+				done[name] = done[name] || !e.local
+				p.checkExcludedWords(r, e, one)
 			}
 		}
 	}
@@ -124,7 +30,7 @@ func (p *plan) checkScope(r *report) {
 
 // checkExcludedIDs reports a feature that one place lists as out of scope while the feature list keeps it.
 func (p *plan) checkExcludedIDs(r *report, e exclusion, found []spec.Mention) {
-	if e.within != nil || e.node.owner != nil && e.node.owner != e.node || e.node.role() == spec.Journeys {
+	if e.local || e.node.role() == spec.Journeys {
 		return
 	}
 	rest := terms(reason().ReplaceAllString(e.text, ""))
@@ -138,21 +44,32 @@ func (p *plan) checkExcludedIDs(r *report, e exclusion, found []spec.Mention) {
 	}
 }
 
-func (p *plan) checkExcludedWords(r *report, e exclusion, thing []string) {
-	for _, c := range p.holding(thing) {
+func (p *plan) checkExcludedWords(r *report, e exclusion, one thing) {
+	wanted, first := one.terms, ""
+	for _, c := range p.holding(wanted) {
 		n := c.node
-		from, to := c.span(thing)
+		from, to := c.span(wanted)
 		around := p.features.around(n)
 		switch {
-		case n == e.node, n.Form == spec.Code, to-from > len(thing)+2, elsewhere.in(c.tokens), c.deniesInRow(), negated(c.tokens, from, to):
+		case n == e.node, n.Form == spec.Code, to-from > len(wanted)+4, meaningful(c.tokens[from:to]) > len(wanted)+1, elsewhere.in(c.tokens), c.deniesInRow(), negated(c.tokens, from, to):
 		case slices.ContainsFunc(c.tokens[from:to], func(t token) bool { return t.text == "," || t.text == "and" || negator.has(t) }):
-		case n.Document == e.node.Document && around == nil, around != nil && !slices.ContainsFunc(around, (*item).live):
+		case n.Document == e.node.Document && (around == nil || e.local), around != nil && !slices.ContainsFunc(around, (*item).live):
 		case n.Form == spec.Heading && n.deniedBelow(), p.citesShelved(n):
-		case e.within != nil && (len(thing) == 1 || !slices.ContainsFunc(p.subjects(n), func(it *item) bool { return slices.Contains(e.within, it) })):
+		case e.local && (len(wanted) == 1 || n.role() == spec.Tests || !slices.ContainsFunc(p.subjects(n), func(it *item) bool { return slices.Contains(e.within, it) })):
 		default:
-			r.add(at(n, e.node), "%s claims what %s excludes: %s", n.file(), e.node.file(), quote(e.text))
+			first = cmp.Or(first, n.file())
+			r.add(at(n, e.node), "%s claims what %s excludes: %s", first, e.node.file(), quote(one.text))
 		}
 	}
+}
+
+func meaningful(all []token) (count int) {
+	for _, t := range all {
+		if !filler.has(t) {
+			count++
+		}
+	}
+	return count
 }
 
 // citesShelved reports whether a passage is about a feature that is out of scope, which checkShelved reports by its id.

@@ -67,6 +67,9 @@ func (p *plan) hits(claim config.TemplateClaim) []hit {
 		// A column's header says it of each cell below.
 		header := anyOf(first)
 		for _, n := range p.nodes {
+			if n.Form != spec.Row {
+				continue
+			}
 			if column := n.column(header); column >= 0 && n.zone == body && !except.in(n.columns[column]) && together(n) {
 				all = append(all, hit{n, placeholder(n.cells[column]) || nothing.at(tokens(n.cells[column])) > 0})
 			}
@@ -78,7 +81,10 @@ func (p *plan) hits(claim config.TemplateClaim) []hit {
 				continue
 			}
 			if found := pattern.FindStringIndex(c.text); found != nil {
-				all = append(all, hit{c.node, c.denies(len(tokens(c.text[:found[0]])), len(tokens(c.text[:found[1]])))})
+				from, to := len(tokens(c.text[:found[0]])), len(tokens(c.text[:found[1]]))
+				if from >= len(c.tokens) || !c.within(from, except) {
+					all = append(all, hit{c.node, c.denies(from, to)})
+				}
 			}
 		}
 	}
@@ -90,13 +96,23 @@ func (p *plan) hits(claim config.TemplateClaim) []hit {
 
 // findOutside returns where a phrase stands other than within one of some longer phrases, or -1.
 func (c *clause) findOutside(phrase []string, except phrases) int {
-	covered := 0
 	for i := range c.tokens {
-		if covered = max(covered, i+except.at(c.tokens[i:])); i >= covered && startsWith(c.tokens[i:], phrase) {
+		if startsWith(c.tokens[i:], phrase) && !c.within(i, except) {
 			return i
 		}
 	}
 	return -1
+}
+
+// within reports whether a token is part of one of some phrases.
+func (c *clause) within(token int, list phrases) bool {
+	const longest = 8
+	for i := max(token-longest, 0); i <= token; i++ {
+		if i+list.at(c.tokens[i:]) > token {
+			return true
+		}
+	}
+	return false
 }
 
 // denies reports whether a clause, its row, its list or its section says no to some of its tokens.

@@ -56,13 +56,14 @@ func (p *plan) linkTests() {
 			}
 		}
 	}
-	p.testsOf = map[*item][]*item{}
+	p.testsOf, p.tested = map[*item][]*item{}, map[spec.ID]bool{}
 	for _, test := range p.allTests() {
 		for _, it := range p.testedBy(test) {
 			if list := p.testsOf[it]; len(list) == 0 || list[len(list)-1] != test {
 				p.testsOf[it] = append(list, test)
 			}
 		}
+		maps.Copy(p.tested, test.ids)
 	}
 }
 
@@ -109,9 +110,9 @@ func (p *plan) featureKeys(journey *item) map[spec.ID]bool {
 	}
 	journey.walk(func(n *node) {
 		said := n.rest
-		if column := n.column(featureWord); column >= 0 {
+		if column := n.column(featureLine); column >= 0 {
 			said = n.cells[column]
-		} else if !featureWord.in(n.label) {
+		} else if !featureLine.in(n.label) {
 			return
 		}
 		for _, part := range append(listMark().Split(said, -1), said) {
@@ -124,15 +125,15 @@ func (p *plan) featureKeys(journey *item) map[spec.ID]bool {
 }
 
 func (p *plan) checkFeatureTests(r *report) {
-	var ids []spec.ID
-	for _, test := range p.allTests() {
-		ids = slices.AppendSeq(ids, maps.Keys(test.ids))
-	}
+	p.reportUncovered(r, p.untested, "%s has no test case in %s", spec.Tests)
+}
+
+func (p *plan) findUntested() []*item {
+	ids := slices.Collect(maps.Keys(p.tested))
 	// A test of a criterion is one of its feature, and the feature list may name the tests itself.
-	tested := p.testedIDs()
 	for _, c := range p.criteria {
 		for _, it := range c.features {
-			if c.id != "" && tested[c.id.Key()] {
+			if c.id != "" && p.tested[c.id.Key()] {
 				ids = append(ids, it.key)
 			}
 		}
@@ -144,16 +145,5 @@ func (p *plan) checkFeatureTests(r *report) {
 			}
 		})
 	}
-	missing := p.uncovered(ids, func(n *node) bool { return p.inTest(n) && (!n.intro || n.Form == spec.Row) })
-	p.reportUncovered(r, missing, "%s has no test case in %s", spec.Tests)
-	p.untested = missing
-}
-
-// testedIDs returns the keys of all that the tests cite.
-func (p *plan) testedIDs() map[spec.ID]bool {
-	keys := map[spec.ID]bool{}
-	for _, test := range p.allTests() {
-		maps.Copy(keys, test.ids)
-	}
-	return keys
+	return p.uncovered(ids, func(n *node) bool { return p.inTest(n) && (!n.intro || n.Form == spec.Row) })
 }

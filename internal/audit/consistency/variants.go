@@ -42,7 +42,7 @@ func (n *node) component() string {
 var synonyms = sync.OnceValue(func() map[string][]string {
 	byStem := map[string][]string{}
 	for group := range strings.SplitSeq("job task work|service server manager engine module handler daemon|store storage repository database db|"+
-		"auth authentication login|worker runner processor executor|queue broker|gateway proxy|config configuration settings|"+
+		"auth authentication login|worker runner processor executor|queue broker|gateway proxy|"+
 		"notification alert|index indexer|max maximum limit|retry attempt|dir directory folder|url uri|ttl expiry lifetime|user account", "|") {
 		list := stems(tokens(group))
 		for _, stem := range list {

@@ -20,7 +20,7 @@ type Definition struct {
 var (
 	beforeID    = words.Pattern(`^(?:\[[ xX]\] |[^\pL\d]*)(?:\d+(?:\.\d+)*[.)]? )?(?:(?i:feature|(?:user )?journey|test(?: case)?|requirement|criterion):? )?[\[(]?$`)
 	betweenIDs  = words.Pattern(`^ ?(?:[/+,&]|and|, and) ?$`)
-	afterID     = words.Pattern(`^[\])]?(?: \([^()]*\))?(?: ?[:：—]| [-–·|] |[.)] ) ?`)
+	afterID     = words.Pattern(`^[\])]?(?: \([^()]*\))?(?: ?[:：—]| [-–·|](?: |$)|[.)] ) ?`)
 	titleHeader = words.Pattern(`(?i)^(?:name|title|(?:user )?(journey|feature|test|requirement)(?: case)?(?: name| title)?)$`)
 	idHeader    = words.Pattern(`(?i)^(?:#|no\.?|(?:\w+ )?id)$`)
 )
@@ -47,7 +47,7 @@ func (p *Passage) Defines() []Definition {
 				break
 			}
 		}
-		text = p.Cells[cell].Text
+		text = WithoutDenied(p.Cells[cell].Text)
 	}
 	ids, rest := leadingIDs(text)
 	separator := ""
@@ -66,9 +66,14 @@ func (p *Passage) Defines() []Definition {
 		// A sentence that starts with an id, such as "F1 needs a login".
 		return nil
 	}
-	all := make([]Definition, len(ids))
+	if len(ids) == 0 {
+		return nil
+	}
+	// An id whose whole meaning was denied has none left.
+	title = WithoutDenied(title)
+	all, retired := make([]Definition, len(ids)), p.Retired() || title == "" && strings.Contains(p.Text, deniedMark)
 	for i, id := range ids {
-		all[i] = Definition{id, title, p, p.Retired(), named && len(ids) == 1}
+		all[i] = Definition{id, title, p, retired, named && len(ids) == 1}
 	}
 	return all
 }
@@ -76,6 +81,9 @@ func (p *Passage) Defines() []Definition {
 func leadingIDs(text string) (ids []ID, rest string) {
 	const reach = 200
 	end := 0
+	if !strings.ContainsAny(text[:min(len(text), 50)], "0123456789") {
+		return nil, text
+	}
 	for i, mention := range Mentions(text[:min(len(text), reach)]) {
 		if gap := text[end:mention.From]; i == 0 && gap != "" && !beforeID().MatchString(gap) || i > 0 && !betweenIDs().MatchString(gap) {
 			break

@@ -19,7 +19,7 @@ const longestRange = 1000
 var (
 	idStart = words.Pattern(`^(?:[A-Z]+(?:-[A-Z][A-Z\d]*)*-[A-Z]?\d{1,9}|(?:F|M|AC|UJ|TC|FR|NFR|REQ)\d{1,9})(?:[a-z]\b|\.[a-z]\b|\.\d{1,3}\b)?`)
 	// The second group is what stands for the last part alone, as in UJ-027–030 and F7.h/i.
-	idJoint = words.Pattern(`^( ?(?:–|\.\.\.?|…) ?|[-—/+]| (?:to|through|thru) )([A-Z]?\d{1,9}\b|[a-z]\b)?`)
+	idJoint = words.Pattern(`^( ?(?:–|\.\.\.?|…) ?| - |[-—+]| ?/ ?|,? and |, | (?:to|through|thru) )([A-Z]?\d{1,9}\b|[a-z]\b)?`)
 )
 
 // Family returns the letters that an id starts with: F for F7.g, UJ for UJ-DEV-002.
@@ -133,10 +133,10 @@ func (m *Mention) extend(rest string) bool {
 		return false
 	}
 	stem, last := m.IDs[len(m.IDs)-1].split()
-	list, short := joint[1] == "/" || joint[1] == "+", joint[2]
+	list, short := strings.ContainsAny(joint[1], "/+,") || joint[1] == " and ", joint[2]
 	end, size := idAt(rest[len(joint[1]):]), len(joint[0])
 	switch lettered := strings.HasSuffix(stem, short[:min(len(short), 1)]); {
-	case end != "" && list && !strings.HasSuffix(stem, "-"+end.Family()):
+	case end != "" && list && (!strings.HasSuffix(stem, "-"+end.Family()) || len(joint[1]) > 1):
 		return false
 	case end != "" && !strings.HasSuffix(stem, "-"+end.Family()):
 		size = len(joint[1]) + len(end)
@@ -148,6 +148,9 @@ func (m *Mention) extend(rest string) bool {
 		return false
 	default:
 		end = ID(stem + short)
+	}
+	if idAt(string(end)) != end {
+		return false
 	}
 	between, ok := m.IDs[len(m.IDs)-1].upTo(end)
 	switch {
@@ -170,7 +173,7 @@ func shortEnd(joint, last, short string) bool {
 	if last[0] == '0' && len(last) == len(short) && len(last) > 2 {
 		return true
 	}
-	return !strings.Contains(joint, " ") && len(short) >= len(last) && len(short) <= len(last)+1
+	return !strings.Contains(joint, " ") && len(short) >= len(last) && len(short) <= len(last)+2
 }
 
 // upTo returns the ids after one, up to and with another of its kind.

@@ -1,16 +1,19 @@
 package spec
 
 import (
+	"regexp"
 	"strings"
 
 	"github.com/preflight/preflight/internal/markdown"
 	"github.com/preflight/preflight/internal/words"
 )
 
+const deniedMark = "Denied in audit ("
+
 const retiredWord = `(?:superseded|deprecated|obsolete|retired|withdrawn|cancell?ed|dropped|removed|replaced by|merged into)`
 
 var (
-	denial = words.Pattern(`⚠\x{FE0F}? ?Denied in audit \(.*?(?:User: ["“].*["”]|$)`)
+	denial = words.Pattern(`⚠\x{FE0F}? ?Denied in audit \(.*?(?:User: "|$)`)
 	// A status stands at the start of a cell, or apart from a title, unlike the verb in "Admin routes removed".
 	retiredStatus = words.Pattern(`(?i)^[^\pL]*` + retiredWord + `\b`)
 	retiredCell   = words.Pattern(`(?i)^[^\pL]*` + retiredWord + `(?:$| ?[(\[;,.:—–]| (?:by|in|on|since|see) |\b.{0,5}\d)`)
@@ -21,7 +24,7 @@ var (
 // Standing returns the text of a passage without any claim
 // that was denied in an audit. A row that starts with such a claim is withdrawn as a whole.
 func (p *Passage) Standing() string {
-	if p.Form == Code || !strings.Contains(p.Text, "Denied in audit (") {
+	if p.Form == Code || !strings.Contains(p.Text, deniedMark) {
 		return p.Text
 	}
 	if at := denial().FindStringIndex(p.Text); p.Form == Row && at != nil && at[0] == 0 {
@@ -32,33 +35,41 @@ func (p *Passage) Standing() string {
 
 // WithoutDenied removes from a plain text the claims that were denied in an audit.
 func WithoutDenied(text string) string {
-	const mark = "Denied in audit ("
-	var kept []string
-	for strings.Contains(text, mark) {
-		// One at a time: the feedback may hold quotation marks, so a denial ends at the last one before the next.
-		end := len(text)
-		first := strings.Index(text, mark) + len(mark)
-		if next := strings.Index(text[first:], mark); next >= 0 {
-			end = first + next
-		}
-		at := denial().FindStringIndex(text[:end])
-		if at == nil {
-			kept, text = append(kept, text[:first]), text[first:]
+	if !strings.Contains(text, deniedMark) {
+		return text
+	}
+	var kept strings.Builder
+	for at := denial().FindStringIndex(text); at != nil; at = denial().FindStringIndex(text) {
+		kept.WriteString(text[:at[0]])
+		text = afterFeedback(text[at[1]:])
+	}
+	return strings.TrimSpace(kept.String() + text)
+}
+
+// afterFeedback returns what follows the closing quotation mark. The feedback may itself quote, in pairs.
+func afterFeedback(text string) string {
+	depth, last := 1, len(text)
+	for i := range len(text) {
+		if text[i] != '"' {
 			continue
 		}
-		kept, text = append(kept, text[:at[0]]), text[at[1]:]
+		if opens := i+1 < len(text) && text[i+1] != ' ' && (i == 0 || text[i-1] == ' ' || text[i-1] == '('); opens {
+			depth++
+		} else if depth, last = depth-1, i+1; depth == 0 && (last == len(text) || text[last] != '"') {
+			break
+		}
 	}
-	return strings.TrimSpace(strings.Join(append(kept, text), ""))
+	return text[last:]
 }
 
 // Status returns what a row's status cell, or a line such as "Status: Done", says.
 func (p *Passage) Status() string {
 	for i := range min(len(p.Header), len(p.Cells)) {
 		if statusLabel().MatchString(p.Header[i].Text) {
-			return WithoutDenied(p.Cells[i].Text)
+			return CellText(p.Cells[i])
 		}
 	}
-	if p.Form == Item || p.Form == Prose {
+	if (p.Form == Item || p.Form == Prose) && strings.EqualFold(p.Text[:min(len(p.Text), 4)], "stat") {
 		if label := statusLabel().FindString(p.Text); strings.Contains(label, ":") {
 			return WithoutDenied(p.Text[len(label):])
 		}
@@ -75,14 +86,33 @@ func (p *Passage) Retired() bool {
 		return true
 	}
 	if p.Form != Row {
-		return p.Struck && len(p.Source) > 0 && struckOut(p.Source[0].Markup) || retiredTitle().MatchString(p.Standing())
+		return p.Struck && len(p.Source) > 0 && struckOut(p.Source[0].Markup) || retires(retiredTitle, p.Standing())
 	}
 	for i, cell := range p.Cells {
-		if i < 2 && (cell.Struck && struckOut(cell.Source.Markup) || retiredTitle().MatchString(cell.Text)) || retiredCell().MatchString(cell.Text) {
+		if i < 2 && (cell.Struck && struckOut(cell.Source.Markup) || retires(retiredTitle, cell.Text)) || retires(retiredCell, CellText(cell)) {
 			return true
 		}
 	}
 	return false
+}
+
+// retires spares a pattern the many texts that have none of its words.
+func retires(pattern func() *regexp.Regexp, text string) bool {
+	lower := strings.ToLower(text)
+	for _, part := range [...]string{"supersed", "deprecat", "obsolet", "retired", "withdrawn", "cancel", "dropped", "removed", "replaced", "merged"} {
+		if strings.Contains(lower, part) {
+			return pattern().MatchString(text)
+		}
+	}
+	return false
+}
+
+// CellText returns a cell's text without what is struck through or was denied.
+func CellText(cell markdown.Line) string {
+	if cell.Struck {
+		cell.Text = Unstruck(cell.Source.Markup)
+	}
+	return WithoutDenied(cell.Text)
 }
 
 // struckOut tells a text that is withdrawn from one that is corrected, as in "F1: ~~Login~~ Sign-in".
