@@ -7,74 +7,251 @@ import (
 
 	"github.com/preflight/preflight/internal/audit/spec"
 	"github.com/preflight/preflight/internal/markdown"
+	"github.com/preflight/preflight/internal/words"
 )
 
-func whole(p *spec.Passage) *Statement {
-	s := &Statement{Passage: p, From: p.Source[0].Position, To: p.Source[len(p.Source)-1].End(), Text: p.Text, Kind: Feature, Cites: spec.Cited(p.Text)}
-	for line := s.From.Line; line <= s.To.Line; line++ {
-		text := p.Document.Source(line)
-		if line == s.To.Line {
-			text = text[:s.To.Column]
-		}
-		if line == s.From.Line {
-			text = text[s.From.Column:]
-		} else {
-			text = "\n" + text
-		}
-		s.Quote += text
-	}
-	return s
+// claim is what a statement says, in the form in which it is rated.
+type claim struct {
+	section *section
+	cue     cue
+	// frame holds the leads of its list, or the subject of its row.
+	frame []*title
+	parts []part
+	// step is its place in an ordered list, from 1, if the order matters.
+	step int
+	// undivided is set to compare all its sentences as one.
+	undivided bool
+}
+
+// part is a paragraph's text or a cell's, with its label or its header.
+type part struct {
+	label *title
+	text  string
+	terms []term
 }
 
 // Extract returns a document's statements in order. No two overlap.
 func Extract(d *spec.Document) []*Statement {
 	var all []*Statement
-	for _, p := range d.Passages {
-		if p.Form != spec.Heading && len(p.Source) > 0 && !p.Struck && len(strings.Fields(p.Text)) > 3 && !strings.Contains(p.Text, "Denied in audit (") {
-			all = append(all, whole(p))
+	newExtractor(d).each(func(s *Statement, isClaim bool) {
+		if isClaim {
+			all = append(all, s.finish())
 		}
-	}
+	})
 	return all
 }
 
-// Propose makes a statement of a quote from an outside extractor. It returns nil if the quote overlaps a known one.
-func Propose(d *spec.Document, known []*Statement, quote string, _ int, kind Kind) (*Statement, error) {
-	for _, p := range d.Passages {
-		if p.Form != spec.Heading && len(p.Source) > 0 && strings.Contains(p.Text, markdown.Plain(quote)) {
-			if slices.ContainsFunc(known, func(s *Statement) bool { return s.Passage == p }) {
-				return nil, nil
-			}
-			s := whole(p)
-			s.Kind = kind
-			return s, nil
-		}
-	}
-	return nil, fmt.Errorf("the quote %q is not in %s", quote, d.Path)
+type extractor struct {
+	*outline
+	document *spec.Document
+	leads    map[*spec.Passage]*title
+	counted  map[list]int
+	// only limits the work to some passages.
+	only func(*spec.Passage) bool
 }
 
-// Merge moves each statement that repeats an earlier one into that one's Repeats.
-func Merge(all []*Statement) []*Statement {
-	var kept []*Statement
-	first := map[string]*Statement{}
-	for _, s := range all {
-		if earlier := first[s.Text]; earlier != nil {
-			earlier.Repeats = append(earlier.Repeats, s)
+type list struct{ under, lead *spec.Passage }
+
+func newExtractor(d *spec.Document) *extractor {
+	return &extractor{outline: newOutline(d), document: d, leads: map[*spec.Passage]*title{}, counted: map[list]int{}}
+}
+
+// each visits all that could be a statement.
+func (e *extractor) each(visit func(s *Statement, isClaim bool)) {
+	for i, p := range e.document.Passages {
+		if p.Form == spec.Heading || len(p.Source) == 0 {
 			continue
 		}
-		first[s.Text], kept = s, append(kept, s)
+		lead := p.Lead
+		if previous := e.document.Passages[max(i-1, 0)]; i > 0 && p.Form == spec.Prose && lead == nil && previous.Form == spec.Prose && isBareLabel(previous) && p.Bold == "" {
+			lead = previous
+		}
+		c := e.surroundings(p, lead)
+		switch {
+		case e.only != nil && !e.only(p):
+		case p.Form == spec.Row:
+			e.row(p, c, visit)
+		default:
+			e.paragraph(p, c, visit)
+		}
 	}
-	return kept
 }
 
-// Rate sets each statement's confidence, reason, source and risk, and returns the follow-ups on those that may be stale.
-func Rate(set *spec.Set, all []*Statement) (followUps []*Statement) {
-	for _, s := range all {
-		s.Confidence, s.Reason = Low, "no recorded answer supports it"
-		for _, p := range set.Decisions.Passages {
-			if !p.Struck && (p.Text == s.Text || slices.ContainsFunc(p.Cells, func(c markdown.Line) bool { return c.Text == s.Text })) {
-				s.Confidence, s.Reason, s.Source = High, "it matches a recorded answer", Citation{set.Decisions.Path, p.Line, p.Text}
+func isBareLabel(p *spec.Passage) bool {
+	return p.Bold != "" && strings.TrimRight(p.Text, " :") == strings.TrimRight(p.Bold, " :")
+}
+
+// surroundings gathers what headings and leads say of a passage.
+func (e *extractor) surroundings(p, lead *spec.Passage) claim {
+	c := claim{section: e.section(p.Under)}
+	if c.cue = c.section.cue; e.retired[p] {
+		c.cue |= aside
+	}
+	for ; lead != nil; lead = lead.Lead {
+		if t := e.lead(lead); t != nil {
+			if c.frame, c.cue = slices.Insert(c.frame, 0, t), c.cue|t.cue&^generic; e.retired[lead] {
+				c.cue |= aside
 			}
 		}
 	}
-	return nil
+	if c.cue&included != 0 && c.section.cue&excluded != 0 {
+		c.cue &^= excluded
+	}
+	if p.Form == spec.Item && (c.cue&steps != 0 || (e.document.Role == spec.Journeys || c.cue&journey != 0) && len(c.frame) == 0) && isNumbered(p) {
+		e.counted[list{p.Under, p.Lead}]++
+		c.step = e.counted[list{p.Under, p.Lead}]
+	}
+	return c
+}
+
+func isNumbered(p *spec.Passage) bool {
+	before := strings.TrimRight(p.Document.Source(p.Source[0].Line)[:p.Source[0].Column], " \t")
+	return strings.HasSuffix(before, ".") || strings.HasSuffix(before, ")")
+}
+
+// lead returns the words that introduce a list, or nil if the paragraph before it does not.
+func (e *extractor) lead(p *spec.Passage) *title {
+	t, known := e.leads[p]
+	if known || len(p.Source) == 0 {
+		return t
+	}
+	g := newParagraph(p)
+	if p.Form == spec.Prose && isWritten(p.Text) && !mayIntroduce(strings.ToLower(p.Text)) && !isBareLabel(p) {
+		return nil
+	}
+	if regions := g.regions(); len(regions) > 0 {
+		last := regions[len(regions)-1]
+		if p.Form == spec.Prose {
+			fields := g.fields(last)
+			sentences := g.sentences(fields[len(fields)-1])
+			last = sentences[len(sentences)-1]
+		}
+		label, rest := cutLabel(last.text)
+		lower := strings.ToLower(last.text)
+		switch {
+		case label != "" && rest != "" && (p.Form == spec.Item || strings.HasSuffix(rest, ":")):
+			whole := title{text: strings.TrimRight(last.text, ":"), terms: read(uncited(last.text)), cue: e.titles.read(label).cue &^ generic}
+			t = &whole
+		case p.Form == spec.Item || strings.HasSuffix(lower, ":") || strings.HasSuffix(lower, "：") || isBareLabel(p) ||
+			mayIntroduce(lower) || strings.Count(lower, " ") < 3 && !strings.HasSuffix(lower, "."):
+			t = e.titles.read(last.text)
+		}
+	}
+	e.leads[p] = t
+	return t
+}
+
+func mayIntroduce(lower string) bool {
+	return strings.Contains(lower, "following") || strings.Contains(lower, "these ") || strings.Contains(lower, "below.")
+}
+
+func (e *extractor) paragraph(p *spec.Passage, around claim, visit func(*Statement, bool)) {
+	g := newParagraph(p)
+	for _, region := range g.regions() {
+		for _, unit := range g.units(region, p.Form) {
+			c, text := around, unit.text
+			if markup := g.markup[unit.from:unit.to]; p.Struck {
+				if text = spec.Unstruck(markup); strings.HasPrefix(markup, "~~") {
+					c.cue |= aside
+				}
+			}
+			body := part{text: text}
+			if label, rest := cutLabel(text); label != "" && rest != "" {
+				body = part{label: e.titles.read(label), text: rest}
+				c.cue |= body.label.cue &^ generic
+			}
+			if isMarked(text) {
+				c.cue |= assumed
+			}
+			body.terms = read(body.text)
+			c.parts = []part{body}
+			s := &Statement{Passage: p, From: g.position(unit.from), To: g.position(unit.to), Text: text, claim: &c}
+			visit(s, c.holds(p))
+		}
+	}
+}
+
+// units divides a region into what is asked about as one: an item, a labelled field, or a sentence with those that lean on it.
+func (g *paragraph) units(region stretch, form spec.Form) []stretch {
+	if form == spec.Item {
+		return []stretch{region}
+	}
+	var units []stretch
+	for _, field := range g.fields(region) {
+		if label, _ := cutLabel(field.text); label != "" && boldLabel().MatchString(g.markup[field.from:min(field.from+120, field.to)]) {
+			units = append(units, field)
+			continue
+		}
+		for i, sentence := range g.sentences(field) {
+			if last := len(units) - 1; i > 0 && leans(sentence.text) && len(units[last].text) < 600 {
+				units[last] = stretch{units[last].from, sentence.to, units[last].text + " " + sentence.text}
+			} else {
+				units = append(units, sentence)
+			}
+		}
+	}
+	return units
+}
+
+// leans reports whether a sentence means nothing without the one before it.
+func leans(sentence string) bool {
+	first, _, _ := strings.Cut(sentence, " ")
+	switch strings.TrimSuffix(first, ",") {
+	case "It", "Its", "They", "Their", "Otherwise", "Then", "However", "But", "Except", "Unless", "Instead":
+		return true
+	}
+	return false
+}
+
+// finish gives a statement its quote, its kind, and the context that its text needs.
+func (s *Statement) finish() *Statement {
+	const longestLead = 160
+	c, own := s.claim, s.Text
+	var context []string
+	for _, subject := range c.subjects() {
+		context = append(context, subject.text)
+	}
+	var framed cue
+	for _, t := range c.frame {
+		context, framed = append(context, words.Clip(t.text, longestLead)), framed|t.cue
+	}
+	if c.step > 0 {
+		context = append(context, fmt.Sprint("step ", c.step))
+	}
+	if len(context) > 0 {
+		s.Text = strings.Join(context, " › ") + " — " + own
+	}
+	switch fromHeading := c.section.cue & c.cue &^ framed; {
+	case fromHeading&excluded != 0:
+		s.Text = "Out of scope: " + s.Text
+	case fromHeading&included != 0:
+		s.Text = "In scope: " + s.Text
+	}
+	if c.cue&assumed != 0 && !isMarked(s.Text) {
+		s.Text = "Assumed: " + s.Text
+	}
+	s.Quote, s.Kind = quote(s.Passage.Document, s.From, s.To), c.kind(s.Passage.Document.Role)
+	seen := map[spec.ID]bool{}
+	for _, id := range slices.Concat(spec.Cited(s.Text), c.section.ids) {
+		if !seen[id] {
+			s.Cites, seen[id] = append(s.Cites, id), true
+		}
+	}
+	return s
+}
+
+// subjects returns the headings that say more than the claim does by itself.
+func (c *claim) subjects() []*title {
+	return slices.DeleteFunc(slices.Clone(c.section.subjects), func(subject *title) bool {
+		return !slices.ContainsFunc(subject.terms, func(t term) bool { return !t.is(aspect) && t.key != and && !c.mentions(t.key) })
+	})
+}
+
+func (c *claim) mentions(key string) bool {
+	return slices.ContainsFunc(c.parts, func(p part) bool { return has(p.terms, key) || p.label != nil && has(p.label.terms, key) }) ||
+		slices.ContainsFunc(c.frame, func(t *title) bool { return has(t.terms, key) })
+}
+
+func precedes(a, b markdown.Position) bool {
+	return a.Line < b.Line || a.Line == b.Line && a.Column < b.Column
 }

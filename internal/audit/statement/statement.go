@@ -67,6 +67,8 @@ type Statement struct {
 	Risk int
 	// Follows is the statement that a Stale one asks about. They share their place and their quote.
 	Follows *Statement
+
+	claim *claim
 }
 
 // ParseKind reads the name of a kind that a document can claim, in any letter case.

@@ -1,0 +1,265 @@
+package statement
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/words"
+)
+
+// fact is one thing that an answer says.
+type fact struct {
+	clause
+	answer *answer
+	words  signature
+	// topic holds the words of the question, in their order if ordered is set.
+	topic   []term
+	ordered bool
+	// needed are those of them that a statement must have too, or it would claim more than was asked.
+	needed []term
+	// lends is set if a statement may take words from the question.
+	lends bool
+	// leans holds what went before in the answer, where the fact has no subject of its own.
+	leans []term
+}
+
+var (
+	reason   = words.Pattern(`(?i),? \(?(?:because|so that|to avoid|in order to) [^;.]*(?:\.?$)`)
+	yesOrNo  = words.Pattern(`(?i)^(?:(yes|yep|correct|confirmed|agreed)|(no|nope|never))(?:$|[.!,;:] ?| ?[—–] ?| - )`)
+	contrast = words.Pattern(`,? \(?(?:and not|rather than|instead of) [^,;.()]+\)?\.?$|(?:, | \(| — )not [^,;.() ]+\)?\.?$`)
+	option   = words.Pattern(`^(?:Option )?\(?[A-Da-d][).:] `)
+)
+
+// unreasoned leaves out why, unless the reason hides a proviso.
+func unreasoned(text string) string {
+	at := reason().FindStringIndex(text)
+	if at == nil || classes(read(text[at[0]:]))&proviso != 0 {
+		return text
+	}
+	return text[:at[0]]
+}
+
+// question is the topic of an answer.
+type question struct {
+	terms []term
+	// asks is set for a sentence, closed if yes or no would answer it, and offers if it names the choices.
+	asks, closed, offers bool
+	// obliges is set for "must", to which no is not "must not".
+	obliges bool
+}
+
+func readQuestion(topic string) question {
+	terms := read(uncited(topic))
+	q := question{asks: strings.HasSuffix(topic, "?"), obliges: has(terms, "must") || has(terms, "need") || has(terms, "requir")}
+	if len(terms) == 0 {
+		return q
+	}
+	if q.offers = has(terms, or); q.offers {
+		terms = withoutChoices(terms)
+	}
+	if q.asks && len(terms) > 0 {
+		q.closed = terms[0].is(helper) || !slices.ContainsFunc(terms, isAsking)
+		if isAsking(terms[0]) {
+			terms = terms[1:]
+		}
+		terms = slices.DeleteFunc(terms, func(t term) bool { return t.key == "what" || t.key == "which" || t.key == should })
+		terms = declarative(terms)
+	}
+	q.terms = newClause(terms).terms
+	return q
+}
+
+func isAsking(t term) bool {
+	return strings.Contains(" what which who whom where when how ", " "+strings.ToLower(t.word)+" ")
+}
+
+// declarative puts the helper of "can users export" or "are sessions stored" back before its verb.
+func declarative(terms []term) []term {
+	at := slices.IndexFunc(terms, func(t term) bool { return t.is(helper) })
+	if at < 0 || at+1 < len(terms) && terms[at+1].is(verb|light) && (terms[at+1].form == participle && terms[at].key == "be" && at > 0 || at+2 == len(terms)) {
+		return terms
+	}
+	for i := at + 1; i < len(terms); i++ {
+		t := terms[i]
+		// "We" leaves no term, but marks the verb after it.
+		if i == at+1 && (!t.determined || t.form != bare || !t.is(verb|light) || slices.ContainsFunc(terms[i+1:min(i+2, len(terms))], func(t term) bool { return t.is(verb|helper) && t.form == bare })) {
+			continue
+		}
+		if t.key == "be" || terms[at].key == "be" && t.form == participle || terms[at].key != "be" && t.is(verb|light) && t.form == bare || t.key == not {
+			// What is asked for, as in "which formats can users export", goes last.
+			return slices.Concat(terms[at+1:i], terms[at:at+1], terms[i:], asked(terms[:at]))
+		}
+	}
+	return slices.Concat(terms[at+1:], terms[at:at+1], asked(terms[:at]))
+}
+
+func asked(terms []term) []term {
+	terms = slices.Clone(terms)
+	for i := range terms {
+		terms[i].framing = true
+	}
+	return terms
+}
+
+// withoutChoices removes "A, B or C" from a question, since only the answer says which holds.
+func withoutChoices(terms []term) []term {
+	terms = slices.Clone(terms)
+	for {
+		at := slices.IndexFunc(terms, func(t term) bool { return t.key == or })
+		if at < 0 {
+			return terms
+		}
+		from, to := max(at-1, 0), min(at+2, len(terms))
+		for from > 0 && terms[from].link == noLink && !terms[from].determined && !terms[from-1].is(verb|light|helper|operator) && (!terms[from].apart || terms[from-1].apart || terms[from-1].link != noLink) {
+			from--
+		}
+		for to < len(terms) && terms[to].link == noLink && !terms[to].apart && !terms[to].is(helper|operator|verb) {
+			to++
+		}
+		terms = slices.Delete(terms, from, to)
+	}
+}
+
+// facts returns all that an answer can be taken to say.
+func (a *answer) facts() []*fact {
+	q := readQuestion(a.topic)
+	text := unreasoned(uncited(option().ReplaceAllString(a.text, "")))
+	var all []*fact
+	if verdict := yesOrNo().FindStringSubmatch(text); verdict != nil && len(q.terms) > 0 {
+		text = text[len(verdict[0]):]
+		agrees, rest := verdict[1] != "", read(text)
+		if !q.offers && !narrows(rest, agrees) {
+			if terms := q.terms; agrees {
+				all = append(all, &fact{clause: clause{terms: terms, sentence: true}, answer: a})
+			} else if terms = q.denied(); terms != nil {
+				all = append(all, &fact{clause: clause{terms: terms, sentence: true}, answer: a})
+			}
+		}
+		q.closed = !agrees || has(rest, not)
+	}
+	scope := a.scope
+	if n := len(q.terms); !q.asks && n > 0 && q.terms[n-1].key == outOfScope {
+		q.terms, scope = q.terms[:n-1], excluded
+	}
+	parts := split(text)
+	if whole := read(text); len(parts) > 1 && (classes(whole)&(proviso|change) != 0 || ended().MatchString(text) || governs(parts)) {
+		parts = []string{text}
+	} else if len(parts) == 1 && scope != 0 && finite(whole) < 0 && classes(whole)&proviso == 0 && !slices.ContainsFunc(whole, func(t term) bool { return t.link != noLink }) && !strings.Contains(text, "(") {
+		parts = append(parts, strings.Split(strings.ReplaceAll(text, ", and ", ", "), ", ")...)
+	}
+	var earlier []term
+	for _, part := range parts {
+		for _, wording := range slices.Compact([]string{part, contrast().ReplaceAllString(part, "")}) {
+			if f := a.fact(q, scoped(read(wording), scope)); f != nil {
+				if f.dependent && scope == 0 {
+					f.leans = earlier
+				}
+				all = append(all, f)
+			}
+		}
+		if earlier == nil {
+			earlier = slices.DeleteFunc(read(part), func(t term) bool { return !t.telling() })
+			earlier = append(earlier, q.terms...)
+		}
+	}
+	return all
+}
+
+// narrows reports whether what follows a yes or a no takes some of it back.
+func narrows(rest []term, agrees bool) bool {
+	return len(rest) > 0 && (classes(rest)&proviso != 0 || has(rest, "only") || has(rest, "if") || has(rest, "when") || agrees && has(rest, not) ||
+		finite(rest) < 0 && (agrees || rest[0].link != noLink || rest[0].is(operator)))
+}
+
+// governs reports whether one part of an answer sets a condition for the others, as in "Free tier: 5 GB; no backups".
+func governs(parts []string) bool {
+	for i, part := range parts {
+		terms := read(part)
+		if len(terms) == 0 {
+			continue
+		}
+		first := terms[0]
+		if strings.Contains(part, ": ") && i+1 < len(parts) || first.link != noLink || first.key == "if" || first.key == "when" ||
+			i > 0 && (first.key == "only" || first.key == "thi" || first.key == "this" || first.key == "that" || first.key == not && len(terms) > 1 && terms[1].link != noLink || has(terms, "only") && has(terms, "apply")) {
+			return true
+		}
+	}
+	return false
+}
+
+// denied returns what no means, or nil if it could mean several things, as after "must", "all" or "and".
+func (q question) denied() []term {
+	terms := slices.Clone(q.terms)
+	if q.obliges || slices.ContainsFunc(terms, func(t term) bool {
+		return t.bound != 0 || t.is(operator) && t.key != can && t.key != inScope && t.key != outOfScope && t.key != "from"
+	}) {
+		return nil
+	}
+	if at := slices.IndexFunc(terms, func(t term) bool { return t.key == inScope || t.key == outOfScope }); at >= 0 {
+		if terms[at].key == inScope {
+			terms[at].key = outOfScope
+		} else {
+			terms[at].key = inScope
+		}
+		return terms
+	}
+	// It has no place, so it matches a negation anywhere.
+	return append(terms, term{key: not, word: "no", class: operator, framing: true})
+}
+
+// scoped adds what a heading says of scope to the words under it.
+func scoped(terms []term, c cue) []term {
+	switch {
+	case has(terms, outOfScope) || has(terms, inScope):
+	case c&excluded != 0:
+		return append(slices.Clip(terms), term{key: outOfScope, word: "out of scope", class: operator})
+	case c&included != 0:
+		return append(slices.Clip(terms), term{key: inScope, word: "in scope", class: operator, framing: true})
+	}
+	return terms
+}
+
+func (a *answer) fact(q question, terms []term) *fact {
+	f := &fact{clause: newClause(terms), answer: a, topic: slices.Clone(q.terms)}
+	if len(f.terms) == 0 {
+		return nil
+	}
+	// The "maximum" of "Maximum size | 10 MB" belongs to the number.
+	if at := slices.IndexFunc(f.terms, func(t term) bool { return t.is(figure) }); at >= 0 {
+		f.topic = slices.DeleteFunc(f.topic, func(t term) bool {
+			if isBound(t.key) && (f.terms[at].bound == 0 || f.terms[at].bound == boundOf(t.key)) {
+				f.terms[at].limit(t.key)
+			}
+			return isBound(t.key) && f.terms[at].bound != 0 || t.key == can && f.terms[at].bound == boundOf(atMost)
+		})
+	}
+	f.ordered = q.asks || slices.ContainsFunc(f.topic, func(t term) bool { return t.link == linkTo || t.is(operator) && t.key != can })
+	f.lends = (!q.closed || q.offers) && (!f.sentence || f.dependent || !q.asks)
+	shares := f.sentence && !f.dependent && q.asks && slices.ContainsFunc(f.topic, func(t term) bool { return t.telling() && has(f.terms, t.key) })
+	for i, t := range f.topic {
+		if t.is(aspect) || t.is(matter) && !f.qualifies(i, true) || t.key == and && !q.asks && f.sentence || t.key == can && f.sentence || shares && !f.qualifies(i, false) {
+			continue
+		}
+		f.needed = append(f.needed, t)
+	}
+	return f
+}
+
+// qualifies reports whether a word of the question narrows it, as do "on mobile" and the first of "admin sessions".
+func (f *fact) qualifies(i int, isAspect bool) bool {
+	t := f.topic[i]
+	if isAspect {
+		// "Login timeout | 30 s" needs both its words, and so does any answer that is only a number.
+		next := i+1 < len(f.topic) && f.topic[i+1].link == noLink && !f.topic[i+1].determined && f.topic[i+1].telling()
+		lacksSubject := !slices.ContainsFunc(f.terms, func(t term) bool { return t.telling() && !t.is(vague|verb) })
+		return next && (f.dependent || has(f.terms, f.topic[i+1].key)) || lacksSubject && t.key != "siz" && t.key != "rat" && t.key != "duration" || t.link != noLink
+	}
+	if t.is(operator|figure|qualifier) || !t.is(verb) && t.form != participle && i+1 < len(f.topic) && f.topic[i+1].link == noLink && !f.topic[i+1].determined && !isGeneral(t) {
+		return t.key != and
+	}
+	return slices.ContainsFunc(f.topic[:i+1], func(t term) bool {
+		return t.link != noLink && t.link != linkOf || t.key == "if" || t.key == "when" || t.key == "during"
+	})
+}
+
+func isGeneral(t term) bool { return t.key == "peopl" || t.key == "user" }

@@ -1,0 +1,197 @@
+package statement
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/preflight/preflight/internal/audit/spec"
+	"github.com/preflight/preflight/internal/markdown"
+	"github.com/preflight/preflight/internal/words"
+)
+
+// paragraph is the markup of a passage's lines, joined by line feeds.
+type paragraph struct {
+	markup string
+	spans  []markdown.Span
+	starts []int
+	// text is all of it without markup.
+	text string
+}
+
+// stretch is a part of a paragraph that can be replaced without harm to the markup around it.
+type stretch struct {
+	from, to int
+	text     string
+}
+
+func newParagraph(p *spec.Passage) *paragraph {
+	g := &paragraph{spans: p.Source, text: p.Text}
+	var b strings.Builder
+	for i, span := range g.spans {
+		if i > 0 {
+			b.WriteByte('\n')
+		}
+		g.starts = append(g.starts, b.Len())
+		b.WriteString(span.Markup)
+	}
+	g.markup = b.String()
+	return g
+}
+
+func (g *paragraph) position(offset int) markdown.Position {
+	i, _ := slices.BinarySearch(g.starts, offset+1)
+	return g.spans[i-1].At(offset - g.starts[i-1])
+}
+
+// quote returns what is written between two positions.
+func quote(d *spec.Document, from, to markdown.Position) string {
+	var lines []string
+	for line := from.Line; line <= to.Line; line++ {
+		lines = append(lines, d.Source(line))
+	}
+	lines[len(lines)-1] = lines[len(lines)-1][:to.Column]
+	lines[0] = lines[0][from.Column:]
+	return strings.Join(lines, "\n")
+}
+
+func plain(markup string) string {
+	if !strings.ContainsFunc(markup, func(r rune) bool { return strings.ContainsRune("*_`[<&\\~", r) || r != '\n' && unicode.IsControl(r) }) {
+		return strings.Join(strings.Fields(markup), " ")
+	}
+	return markdown.Plain(strings.TrimSuffix(strings.ReplaceAll(markup, "\\\n", "\n"), "\\"))
+}
+
+const denialMark = "Denied in audit ("
+
+var checkbox = words.Pattern(`^\[[ xX]\]\s+`)
+
+// regions returns the parts of a paragraph that are neither a checkbox nor the note of a denial.
+func (g *paragraph) regions() []stretch {
+	var all []stretch
+	add := func(from, to int) {
+		part := g.markup[from:to]
+		from += len(part) - len(strings.TrimLeft(part, " \t\n"))
+		if part = strings.Trim(part, " \t\n"); len(part) == len(g.markup) {
+			all = append(all, stretch{from, to, g.text})
+		} else if part != "" {
+			all = append(all, stretch{from, from + len(part), plain(part)})
+		}
+	}
+	// A formatter may have wrapped the note.
+	flat, at := strings.ReplaceAll(g.markup, "\n", " "), 0
+	if strings.HasPrefix(flat, "[") {
+		at = len(checkbox().FindString(flat))
+	}
+	for {
+		mark := strings.Index(flat[at:], denialMark)
+		if mark < 0 {
+			add(at, len(flat))
+			return all
+		}
+		add(at, at+len(strings.TrimRight(flat[at:at+mark], " ⚠\ufe0f")))
+		at += mark + len(denialMark)
+		at += denialEnd(flat[at:])
+	}
+}
+
+// denialEnd finds the quotation mark that ends the feedback, which may hold such marks itself, as may the text after it.
+func denialEnd(note string) int {
+	const lead = `User: "`
+	note, _, _ = strings.Cut(note, denialMark)
+	start := strings.LastIndex(note, "— "+lead)
+	if start < 0 {
+		if start = strings.LastIndex(note, lead); start < 0 {
+			return len(note)
+		}
+	}
+	start += strings.Index(note[start:], lead) + len(lead)
+	left := strings.Count(note[start:], `"`)
+	for i := start; i < len(note); i++ {
+		if note[i] != '"' {
+			continue
+		}
+		left--
+		next := strings.IndexByte(note[i+1:], '"') + i + 1
+		if left == 0 || left%2 == 0 && note[i-1] != '\\' && note[i+1] == ' ' && strings.ContainsRune(" (`*", rune(note[next-1])) {
+			return i + 1
+		}
+	}
+	return len(note)
+}
+
+// cut divides a stretch at those of the offsets that lie outside all markup. There the two sides read as the whole does.
+func (g *paragraph) cut(whole stretch, offsets []int) []stretch {
+	const patience = 24
+	var parts []stretch
+	failed := 0
+	for _, at := range offsets {
+		if at <= whole.from || failed > patience {
+			continue
+		}
+		markup := strings.TrimRight(g.markup[whole.from:at], " \t\n")
+		text := plain(markup)
+		rest, same := strings.CutPrefix(whole.text, text)
+		if !same || text == "" || rest == "" || unclosed(markup) {
+			failed++
+			continue
+		}
+		parts = append(parts, stretch{whole.from, whole.from + len(strings.TrimRight(strings.TrimSuffix(markup, "\\"), " ")), text})
+		whole.from, whole.text, failed = whole.to-len(strings.TrimLeft(g.markup[at:whole.to], " \t\n")), strings.TrimSpace(rest), 0
+	}
+	return append(parts, whole)
+}
+
+var openingTag = words.Pattern(`(?i)<(?:a|b|i|s|u|em|strong|del|strike|ins|mark|code|kbd|span|sub|sup|small)[\s>]`)
+
+// unclosed finds what reads the same when it is cut: brackets, links by reference, and HTML.
+func unclosed(markup string) bool {
+	return strings.Count(markup, "(") > strings.Count(markup, ")") || strings.Count(markup, "[") > strings.Count(markup, "]") ||
+		strings.Contains(markup, "<") && len(openingTag().FindAllStringIndex(markup, -1)) > strings.Count(markup, "</")
+}
+
+var boldLabel = words.Pattern(`^(?:(?:\*\*|__)[^*\n]{1,60}?(?:[:：] ?(?:\*\*|__)|(?:\*\*|__)(?: \([^()]*\))?[:：])|(?:Q|A|Question|Answer|Decision|Status|Assumed|Inferred)\d*: )`)
+
+// fields divides a stretch before each line that starts with a label.
+func (g *paragraph) fields(whole stretch) []stretch {
+	var offsets []int
+	for _, start := range g.starts[1:] {
+		if whole.from < start && start < whole.to && boldLabel().MatchString(g.markup[start:min(start+120, whole.to)]) {
+			offsets = append(offsets, start)
+		}
+	}
+	return g.cut(whole, offsets)
+}
+
+// sentences divides a stretch after each sentence.
+func (g *paragraph) sentences(whole stretch) []stretch {
+	var offsets []int
+	for i := whole.from; i < whole.to; i++ {
+		if end := sentenceEnd(g.markup[:whole.to], i); end > 0 {
+			offsets = append(offsets, end)
+		}
+	}
+	return g.cut(whole, offsets)
+}
+
+// sentenceEnd returns where the sentence ends if the mark at an offset ends one and another follows, or else 0.
+func sentenceEnd(text string, i int) int {
+	if text[i] == "。"[0] && strings.HasPrefix(text[i:], "。") && i+len("。") < len(text) {
+		return i + len("。")
+	}
+	if text[i] != '.' && text[i] != '?' && text[i] != '!' {
+		return 0
+	}
+	rest := strings.TrimLeft(text[i+1:], `*_~"”’)`)
+	next := strings.TrimLeft(rest, " \t\n")
+	first, _ := utf8.DecodeRuneInString(next)
+	if len(next) == len(rest) || next == "" || unicode.IsLower(first) || strings.ContainsRune("([—-", first) {
+		return 0
+	}
+	switch strings.ToLower(text[strings.LastIndexAny(text[:i], " \n(")+1 : i]) {
+	case "e.g", "i.e", "vs", "cf", "approx", "incl", "excl", "fig", "dr", "mr", "ms.", "mrs", "u.s", "max", "ca":
+		return 0
+	}
+	return len(text) - len(rest)
+}

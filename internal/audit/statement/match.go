@@ -1,0 +1,205 @@
+package statement
+
+import (
+	"slices"
+)
+
+// assertion is one clause of a statement, with the words of its label and its leads before its own.
+type assertion struct {
+	clause
+	// context holds the words of its headings, and subject those of the nearest that names something.
+	context, subject []term
+	// whole is set if it is a full sentence without its label.
+	whole bool
+}
+
+func (c *claim) assertions() []assertion {
+	var frame, context []term
+	add := func(to []term, t *title) []term {
+		sentence := finite(t.terms) >= 0
+		for _, word := range t.terms {
+			switch {
+			case word.key == outOfScope || word.key == inScope || word.key == "following":
+			case word.is(reference) && !sentence:
+				context = append(context, word)
+			case t.cue&generic == 0 || word.is(operator|aspect):
+				word.framing = !sentence
+				to = append(to, word)
+			}
+		}
+		return to
+	}
+	for _, t := range c.frame {
+		frame = add(frame, t)
+	}
+	var subject []term
+	if subjects := c.subjects(); len(subjects) > 0 {
+		subject = subjects[len(subjects)-1].terms
+	}
+	var all []assertion
+	for _, p := range c.parts {
+		start := slices.Clip(frame)
+		if p.label != nil {
+			start = add(start, p.label)
+		}
+		texts := []string{uncited(p.text)}
+		if !c.undivided {
+			texts = split(texts[0])
+		}
+		for _, text := range texts {
+			body := p.terms
+			if text != p.text {
+				body = read(text)
+			}
+			if len(body) == 0 {
+				continue
+			}
+			own := newClause(scoped(body, c.cue))
+			a := assertion{own, slices.Concat(c.section.terms, context), subject, own.sentence && !own.dependent}
+			switch {
+			case len(start) == 0:
+			case own.sentence && !slices.ContainsFunc(start, func(t term) bool { return !t.framing }):
+				a.terms = bind(slices.Concat(start, own.terms))
+			default:
+				a.clause = newClause(scoped(slices.Concat(start, body), c.cue))
+			}
+			if slices.ContainsFunc(start, func(t term) bool { return t.telling() && !t.is(vague) }) {
+				a.dependent = false
+			}
+			all = append(all, a)
+		}
+	}
+	return all
+}
+
+// says reports whether a fact says all that an assertion does, and nothing that the assertion would have to add.
+// The answer's terms must be there in their order. Any other must come from the question.
+func (f *fact) says(a *assertion, same func(a, b *term) bool) bool {
+	if len(a.terms) > 400 {
+		return false
+	}
+	// A heading may name the subject that the answer starts with.
+	for skipped := 0; skipped < len(f.terms); skipped++ {
+		if f.saysFrom(skipped, a, same) {
+			return true
+		}
+		if t := &f.terms[skipped]; t.is(operator|figure) || !a.dependent || !has(a.context, t.key) {
+			break
+		}
+	}
+	return false
+}
+
+func sameKey(a, b *term) bool { return a.key == b.key }
+
+func (f *fact) saysFrom(skipped int, a *assertion, same func(a, b *term) bool) bool {
+	wanted := f.terms[skipped:]
+	var loose []term
+	// Backwards, so that a label does not take the place of the same word in the sentence.
+	var rest []int
+	next, first := len(wanted)-1, -1
+	for i := len(a.terms) - 1; i >= 0; i-- {
+		for next >= 0 && wanted[next].framing {
+			loose, next = append(loose, wanted[next]), next-1
+		}
+		if t := &a.terms[i]; next >= 0 && same(&wanted[next], t) && linked(&wanted[next], t, next == 0 || i > 0 && a.terms[i-1].framing) {
+			next, first = next-1, i
+		} else {
+			rest = append(rest, i)
+		}
+	}
+	for ; next >= 0 && wanted[next].framing; next-- {
+		loose = append(loose, wanted[next])
+	}
+	if next >= 0 || first < 0 {
+		return false
+	}
+	slices.Reverse(rest)
+	for _, t := range loose {
+		at := slices.IndexFunc(rest, func(i int) bool { return same(&t, &a.terms[i]) && (t.key != not || negatesAll(a.terms, i)) })
+		if at >= 0 {
+			rest = slices.Delete(rest, at, at+1)
+		} else if !t.is(aspect|matter) && t.key != inScope {
+			return false
+		}
+	}
+	return f.lendsAll(a, rest, first, skipped == 0) && f.isAbout(a) && len(a.terms)+skipped > 1
+}
+
+// negatesAll tells "guests cannot export" from "guests can export, not print".
+func negatesAll(terms []term, i int) bool {
+	return i == 0 || !terms[i].apart && !slices.ContainsFunc(terms[:i], func(t term) bool { return t.link != noLink }) && i+1 < len(terms) && terms[i+1].link == noLink
+}
+
+// linked reports whether two terms play the same part. The first of an answer may lack its preposition.
+func linked(said, claimed *term, first bool) bool {
+	a, b := said.link, claimed.link
+	switch {
+	case a == b:
+		return true
+	case a == noLink:
+		return first && (b != linkBy || claimed.is(figure)) || b == linkOf || claimed.is(figure) && b != linkBy && b != linkAfter
+	case b == noLink:
+		return a == linkOf || first && a != linkBy && a != linkTo || said.is(figure) && (a == linkFor || a == linkIn)
+	}
+	a, b = min(a, b), max(a, b)
+	return a == linkWith && b == linkBy || said.is(figure) && a == linkIn && b == linkAfter
+}
+
+// lendsAll reports whether the question has the terms that the answer lacks.
+func (f *fact) lendsAll(a *assertion, rest []int, first int, whole bool) bool {
+	reached := -1
+	for _, i := range rest {
+		t := &a.terms[i]
+		at := slices.IndexFunc(f.topic, func(asked term) bool { return asked.key == t.key })
+		switch {
+		case t.framing && (t.is(aspect) || t.is(matter) && a.whole || t.key == inScope || t.key == and || at >= 0 && (f.sentence || !f.ordered) || !t.is(operator) && (has(f.terms, t.key) || has(f.answer.section.terms, t.key))):
+			continue
+		case implied(t, f.terms) || at < 0 && t.telling() && !t.is(verb) && i+1 < len(a.terms) && i < first && f.isSubject(t.key):
+			continue
+		case at < 0 || !f.lends || !whole || f.sentence && !f.dependent && (t.is(operator) || i > first && t.link != noLink):
+			return false
+		case f.ordered && !f.topic[at].framing && !t.is(aspect|matter) && f.topic[at].link == noLink && t.link != noLink && t.link != linkOf:
+			return false
+		case f.topic[at].link != noLink && t.link != noLink && !linked(&f.topic[at], t, false) && f.topic[at].link != linkOf && t.link != linkOf:
+			return false
+		case !f.ordered && i > first && t.telling() && slices.ContainsFunc(a.terms[first+1:i], func(t term) bool { return t.is(verb) && t.form != participle }):
+			// "Worker dependency | API" does not say that the API depends on the worker.
+			return false
+		}
+		if f.ordered && !f.topic[at].framing && !t.is(aspect) || f.ordered && t.is(verb) && !f.topic[at].framing {
+			if at < reached {
+				return false
+			}
+			reached = at
+		}
+	}
+	return true
+}
+
+// isSubject reports whether a word is all that the heading of an answer says.
+func (f *fact) isSubject(key string) bool {
+	subjects := f.answer.section.subjects
+	return len(subjects) > 0 && len(subjects[len(subjects)-1].terms) == 1 && subjects[len(subjects)-1].terms[0].key == key
+}
+
+// implied is true of "size" beside a number of bytes.
+func implied(t *term, said []term) bool {
+	return t.key == "siz" && slices.ContainsFunc(said, func(t term) bool { return t.unit == bytes })
+}
+
+// isAbout reports whether an assertion has the subject, and all the conditions, of the question.
+func (f *fact) isAbout(a *assertion) bool {
+	known := func(t term) bool { return has(a.terms, t.key) || !t.is(operator) && has(a.context, t.key) }
+	for _, t := range f.needed {
+		if !known(t) {
+			return false
+		}
+	}
+	if len(f.leans) > 0 && !slices.ContainsFunc(f.leans, known) {
+		return false
+	}
+	return !a.dependent || len(a.subject) == 0 || slices.ContainsFunc(a.subject, func(t term) bool {
+		return t.telling() && (has(f.terms, t.key) || has(f.topic, t.key) || has(f.answer.section.terms, t.key))
+	})
+}

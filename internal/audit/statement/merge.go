@@ -1,0 +1,75 @@
+package statement
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Merge moves each statement that repeats an earlier one into that one's Repeats, and returns the others in order.
+// Two repeat each other if they have the same context and differ only in markup, articles, endings or the way a number is written.
+func Merge(all []*Statement) []*Statement {
+	kept := make([]*Statement, 0, len(all))
+	first := map[string]*Statement{}
+	for _, s := range all {
+		key := s.meaning()
+		if earlier := first[key]; earlier != nil {
+			earlier.Repeats, s.Repeats = append(append(earlier.Repeats, s), s.Repeats...), nil
+			continue
+		}
+		first[key], kept = s, append(kept, s)
+	}
+	return kept
+}
+
+// meaning is the same for two statements that say the same.
+func (s *Statement) meaning() string {
+	c := s.claim
+	if c == nil {
+		return s.Text
+	}
+	key := make([]byte, 0, 2*len(s.Text))
+	write := func(terms []term) {
+		for i := range terms {
+			key = append(append(key, terms[i].key...), 0, byte(terms[i].link))
+			// "Is blocking" is not "is blocked".
+			if terms[i].form == participle {
+				key = append(key, 0)
+			}
+		}
+	}
+	portable := c.isPortable()
+	if !portable {
+		key = fmt.Appendln(key, c.cue&(excluded|included|assumed), c.step)
+		for _, id := range s.Cites {
+			if id.Family() == "F" {
+				key = append(key, id.Key()...)
+			}
+		}
+		for _, t := range slices.Concat(c.subjects(), c.frame) {
+			write(t.terms)
+		}
+	}
+	for _, p := range c.parts {
+		if p.label != nil && !portable {
+			write(p.label.terms)
+		}
+		if text := uncited(p.text); text != p.text {
+			write(read(text))
+		} else {
+			write(p.terms)
+		}
+	}
+	return string(key)
+}
+
+// isPortable reports whether a claim means the same under any heading: a full sentence about something with a name, and with no number.
+func (c *claim) isPortable() bool {
+	if len(c.parts) != 1 || len(c.frame) > 0 || c.step > 0 || c.cue&(excluded|included|assumed|unreal) != 0 || classes(c.section.terms)&qualifier != 0 {
+		return false
+	}
+	body := c.parts[0]
+	if body.label != nil && body.label.cue&generic == 0 || len(body.terms) < 3 || classes(body.terms)&figure != 0 || !slices.ContainsFunc(body.terms[1:], isProper) {
+		return false
+	}
+	return !newClause(body.terms).dependent
+}

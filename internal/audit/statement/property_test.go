@@ -1,0 +1,110 @@
+package statement
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/preflight/preflight/internal/audit/spec"
+	"github.com/preflight/preflight/internal/markdown"
+	"github.com/preflight/preflight/internal/testutil"
+)
+
+func TestAChangedClaimIsNeverApproved(t *testing.T) {
+	// A sentence takes one choice from each slot.
+	slots := [][]string{
+		{"The gateway", "The importer", "Each tenant", "The mobile client"},
+		{"sends", "does not send", "may send", "should send", "stores", "cannot store"},
+		{"", "at most", "at least", "under", "about"},
+		{"1", "2", "2.5", "25", "250", "1,500"},
+		{"MB", "GB", "Mb", "MiB", "rows", "%"},
+		{"", "per second", "per minute", "per day", "per user"},
+		{"", "before checkout", "after checkout", "to the archive", "from the archive", "without encryption"},
+	}
+	layouts := []string{"- %s", "## REQ-001\n\n%s", "Q: What is the policy?\nA: %s", table("Capacity | %s")}
+	testutil.Check(t, 400, func(r *rapid.T) {
+		var said []string
+		for _, choices := range slots {
+			said = append(said, rapid.SampledFrom(choices).Draw(r, "word"))
+		}
+		sentence := func(parts []string) string { return strings.Join(strings.Fields(strings.Join(parts, " ")), " ") + "." }
+		log := fmt.Sprintf(rapid.SampledFrom(layouts).Draw(r, "layout"), sentence(said))
+		if s := rated(t, log, sentence(said)); s.Confidence != High {
+			r.Fatalf("%q does not approve itself: %s", log, s.Reason)
+		}
+		for i, choices := range slots {
+			changed := slices.Clone(said)
+			changed[i] = rapid.SampledFrom(choices).Filter(func(choice string) bool { return choice != said[i] }).Draw(r, "change")
+			if rated(t, log, sentence(changed)).Confidence == High {
+				r.Fatalf("%q approves %q", log, sentence(changed))
+			}
+			if len(Merge(extracted(t, "- "+sentence(said)+"\n- "+sentence(changed)))) != 2 {
+				r.Fatalf("%q is merged with %q", sentence(said), sentence(changed))
+			}
+		}
+	})
+}
+
+func FuzzStatements(f *testing.F) {
+	f.Add(sample, table("Where are sessions stored? | In Redis, not 5 ms or A"))
+	f.Add("> a **b. C** is 1/s. `D. E` [f. G][h]\\\n> It is. ⚠️ Denied in audit (S1.1): x — User: \"y\" Z is.", "- Q: Can A or B?\n  - A: No; 1,0 k max")
+	f.Fuzz(func(t *testing.T, text, log string) {
+		d, err := spec.Read("spec.md", spec.Design, []byte(text))
+		decisions, logErr := spec.Read("log.md", spec.Decisions, []byte(log))
+		if err != nil || logErr != nil {
+			return
+		}
+		all := Extract(d)
+		var edits []markdown.Edit
+		for i, s := range all {
+			if s.Quote == "" || s.Text == "" || !precedes(s.From, s.To) || i > 0 && precedes(s.From, all[i-1].To) {
+				t.Fatalf("%q is empty or out of order", s.Quote)
+			}
+			edits = append(edits, markdown.Edit{From: s.From, To: s.To, Markup: s.Quote})
+		}
+		data, err := d.Apply(edits...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if isASCII := !strings.ContainsFunc(text, func(r rune) bool { return r > '~' || r == '\r' }); isASCII && string(data) != text {
+			t.Fatalf("the quotes are not what stands there: %q", data)
+		}
+		if s, _ := Propose(d, all, log, 0, Feature); s != nil && slices.ContainsFunc(all, s.overlaps) {
+			t.Fatalf("the proposal %q overlaps", s.Quote)
+		}
+		Rate(&spec.Set{Decisions: decisions, Brief: decisions, History: []*spec.Document{decisions}}, Merge(all))
+	})
+}
+
+// BenchmarkStatements extracts, merges and rates 4 MB of specs against 2,000 answers and 200 hotfixes.
+func BenchmarkStatements(b *testing.B) {
+	random := rand.New(rand.NewPCG(1, 2))
+	noun := func() string {
+		n := int(random.ExpFloat64() * 300)
+		return string([]byte{"bcdfghjklm"[n%10], 'a', "bcdfghjklm"[n/10%10], 'o', "bcdfghjklm"[n/100%10], 'n'})
+	}
+	sentence := func() string {
+		return fmt.Sprintf("The %s %s stores each **%s** in `%s_db` for at most %d days, and sends the %s to the %s.", noun(), noun(), noun(), noun(), random.IntN(90), noun(), noun())
+	}
+	var text, log, hotfixes strings.Builder
+	for n := 1; text.Len() < 4<<20; n++ {
+		fmt.Fprintf(&text, "## F%d: %s\n\n%s %s\n\n- **Purpose**: %s\n- **Source**: REQ-%d\n\n| Name | Description |\n|---|---|\n| %s | %s |\n\n", n, noun(), sentence(), sentence(), sentence(), n, noun(), sentence())
+	}
+	log.WriteString(table())
+	for n := range 2000 {
+		fmt.Fprintf(&log, "| REQ-%d | %s | %s | confirmed |\n", n, noun(), sentence())
+	}
+	for range 200 {
+		fmt.Fprintf(&hotfixes, "- The %s lost a %s\n", noun(), noun())
+	}
+	d := document(b, "spec.md", spec.Design, text.String())
+	set := &spec.Set{Decisions: document(b, "log.md", spec.Decisions, log.String()), History: []*spec.Document{document(b, "hotfix-log.md", spec.History, hotfixes.String())}}
+	b.SetBytes(int64(text.Len()))
+	for b.Loop() {
+		Rate(set, Merge(Extract(d)))
+	}
+}

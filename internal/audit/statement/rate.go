@@ -1,0 +1,265 @@
+package statement
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/audit/spec"
+	"github.com/preflight/preflight/internal/words"
+)
+
+// candidates is how many of the nearest facts are compared with a clause.
+const candidates = 12
+
+// ground is why a statement has its confidence. Its value is the risk that it starts with.
+type ground int
+
+const (
+	matched   ground = 0
+	inferred  ground = 10
+	unsourced ground = 15
+	briefed   ground = 20
+	touched   ground = 22
+	lapsed    ground = 25
+	marked    ground = 50
+	disputed  ground = 100
+)
+
+type rating struct {
+	ground ground
+	reason string
+	source Citation
+}
+
+// Rate sets each statement's confidence, reason, source and risk, and returns the follow-ups on those that may be stale.
+func Rate(set *spec.Set, all []*Statement) (followUps []*Statement) {
+	r := rater{record: newRecord(set.Decisions), brief: newBrief(set.Brief)}
+	for _, s := range all {
+		if s.claim == nil {
+			s.claim = &claim{section: &section{}, parts: []part{{text: s.Text, terms: read(s.Text)}}}
+		}
+		result := r.rate(s)
+		// One verdict settles all the places, so each must earn the approval.
+		for _, repeat := range s.Repeats {
+			if result.ground == matched && repeat.claim != nil {
+				if other := r.rate(repeat); other.ground != matched {
+					result = other
+				}
+			}
+		}
+		for _, place := range append([]*Statement{s}, s.Repeats...) {
+			place.Confidence, place.Reason, place.Source, place.Risk = result.ground.confidence(), result.reason, result.source, s.risk(result.ground)
+		}
+	}
+	return staleFollowUps(set.History, all)
+}
+
+func (g ground) confidence() Confidence {
+	switch g {
+	case matched:
+		return High
+	case inferred, lapsed:
+		return Medium
+	}
+	return Low
+}
+
+type rater struct {
+	*record
+	brief *brief
+}
+
+// support is what the log has for one clause.
+type support struct {
+	// match stands and says it. near says it too, but cannot approve it, for the reason in why.
+	match, near *fact
+	why         string
+	// rival stands and says otherwise, as told in how.
+	rival *fact
+	how   string
+	// related is the nearest in words.
+	related *fact
+	part    float64
+}
+
+func (r *rater) support(s *Statement, a *assertion) (found support) {
+	known := sign(a.terms, a.context)
+	for _, hit := range r.index.search(a.terms, candidates) {
+		f := r.facts[hit.entry]
+		if found.related == nil && f.answer.void == "" && (hit.shared >= 2 && hit.part >= 0.4 || hit.part >= 0.6) {
+			found.related, found.part = f, hit.part
+		}
+		if f.words.beyond(known) > 2 {
+			continue
+		}
+		if !f.says(a, sameKey) {
+			if found.rival == nil && f.answer.void == "" {
+				if how := f.differs(a); how != "" && r.doubt(f) == "" && !f.isElsewhere(s, a) {
+					found.rival, found.how = f, how
+				}
+			}
+			continue
+		}
+		why := r.doubt(f)
+		if why == "" && f.isElsewhere(s, a) {
+			if len(f.terms) < 3 || f.dependent {
+				continue
+			}
+			why = "was given for another subject"
+		}
+		switch {
+		case why == "" && found.match == nil:
+			found.match = f
+		case why != "" && found.near == nil:
+			found.near, found.why = f, why
+		}
+	}
+	if found.match != nil && found.rival != nil && !found.rival.answer.after(found.match.answer) {
+		found.rival = nil
+	}
+	return found
+}
+
+func (r *rater) rate(s *Statement) rating {
+	c := s.claim
+	assertions := c.assertions()
+	var matches []*answer
+	var best support
+	for i := range assertions {
+		found := r.support(s, &assertions[i])
+		switch {
+		case found.rival != nil:
+			return rating{disputed, fmt.Sprintf("it disagrees with %s: %s", found.rival.answer.name(), found.how), found.rival.answer.citation()}
+		case found.match != nil:
+			matches = append(matches, found.match.answer)
+		case best.near == nil && (found.near != nil || found.part > best.part):
+			best = found
+		}
+	}
+	if whole := r.whole(s); whole != nil && len(matches) < len(assertions) {
+		matches, assertions = []*answer{whole}, assertions[:1]
+	}
+	switch {
+	case c.cue&assumed != 0:
+		return rating{marked, "it is marked as assumed or inferred", Citation{}}
+	case len(matches) > 0 && len(matches) == len(assertions):
+		return c.approval(matches)
+	case best.near != nil:
+		return rating{lapsed, fmt.Sprintf("it matches %s, which %s", best.near.answer.name(), best.why), best.near.answer.citation()}
+	case len(matches) > 0:
+		return rating{inferred, fmt.Sprintf("%s says only a part of it", matches[0].name()), matches[0].citation()}
+	}
+	if source, part := r.brief.find(c.terms()); part > best.part {
+		return rating{briefed, "it comes from the context brief, not from the owner", source}
+	}
+	if best.related != nil {
+		return rating{inferred, "it is inferred from " + best.related.answer.name() + best.related.gap(assertions), best.related.answer.citation()}
+	}
+	return r.cited(s)
+}
+
+// whole finds an answer of several clauses that hold only together, and that the statement repeats as one.
+func (r *rater) whole(s *Statement) *answer {
+	c := *s.claim
+	if len(c.parts) != 1 || len(split(c.parts[0].text)) < 2 {
+		return nil
+	}
+	c.undivided = true
+	for _, a := range c.assertions() {
+		if found := r.support(s, &a); found.match != nil && found.rival == nil {
+			return found.match.answer
+		}
+	}
+	return nil
+}
+
+// approval is High, unless the place of a statement claims more than its words.
+func (c *claim) approval(matches []*answer) rating {
+	var names []string
+	for _, a := range matches {
+		if !slices.Contains(names, a.name()) {
+			names = append(names, a.name())
+		}
+	}
+	reason, source := "it matches "+words.List(names), matches[0].citation()
+	switch {
+	case c.step > 0:
+		return rating{inferred, reason + ", which does not give its place among the steps", source}
+	case c.section.cue&unreal != 0:
+		return rating{inferred, reason + ", but its heading may change what it means", source}
+	}
+	return rating{matched, reason, source}
+}
+
+// gap names the words that keep a statement from matching.
+func (f *fact) gap(assertions []assertion) string {
+	var extra []string
+	for _, a := range assertions {
+		for _, t := range a.terms {
+			if (t.telling() || t.is(figure) || t.key == not) && !has(f.terms, t.key) && !has(f.topic, t.key) && len(extra) < 50 && !slices.Contains(extra, t.word) {
+				extra = append(extra, t.word)
+			}
+		}
+	}
+	if len(extra) == 0 {
+		return ", which does not say quite the same"
+	}
+	return ", which lacks " + clipped(strings.Join(extra[:min(len(extra), 4)], ", "))
+}
+
+// cited rates a statement that has nothing but the id of an answer, if that.
+func (r *rater) cited(s *Statement) rating {
+	if s.Passage != nil {
+		text := s.Text
+		if s.Passage.Form == spec.Row {
+			text = s.Passage.Text
+		}
+		if lower := strings.ToLower(text); strings.Contains(lower, "context brief") || strings.Contains(lower, "context-brief") {
+			return rating{briefed, "it cites the context brief, not the owner", Citation{}}
+		}
+		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" ,;:()[]", r) }) {
+			if word[0] < 'A' || word[0] > 'Z' || isLetters(word) {
+				continue
+			}
+			if a := r.byID[string(spec.ID(strings.TrimSuffix(word, ".")).Key())]; a != nil {
+				if a.void != "" {
+					return rating{lapsed, fmt.Sprintf("it cites %s, which %s", a.name(), a.void), a.citation()}
+				}
+				return rating{inferred, fmt.Sprintf("it cites %s, which does not say the same", a.name()), a.citation()}
+			}
+		}
+	}
+	return rating{unsourced, "no recorded answer supports it", Citation{}}
+}
+
+// brief is the context brief, by sentence.
+type brief struct {
+	sentences []Citation
+	index     index
+}
+
+func newBrief(d *spec.Document) *brief {
+	b := &brief{}
+	if d == nil {
+		return b
+	}
+	for _, p := range d.Passages {
+		if p.Form != spec.Code && p.Form != spec.Heading {
+			for _, text := range split(p.Text) {
+				b.sentences = append(b.sentences, Citation{d.Path, p.Line, text})
+				b.index.add(read(text))
+			}
+		}
+	}
+	return b
+}
+
+func (b *brief) find(terms []term) (Citation, float64) {
+	for _, hit := range b.index.search(terms, 1) {
+		if hit.shared >= 2 && hit.part >= 0.5 {
+			return b.sentences[hit.entry], hit.part
+		}
+	}
+	return Citation{}, 0
+}

@@ -1,0 +1,218 @@
+package statement
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/preflight/preflight/internal/audit/spec"
+)
+
+// record is the owner's log, ready to be searched.
+type record struct {
+	facts []*fact
+	index index
+	byID  map[string]*answer
+	// latest holds the last answer that stands on each matter.
+	latest map[string][]*fact
+	// changes are the clauses that may end an earlier answer, such as "Redis is retired".
+	changes     []*fact
+	changeIndex index
+	doubts      map[*fact]string
+}
+
+func newRecord(d *spec.Document) *record {
+	r := &record{byID: map[string]*answer{}, latest: map[string][]*fact{}, doubts: map[*fact]string{}}
+	if d == nil {
+		return r
+	}
+	for _, a := range readAnswers(d) {
+		for _, key := range idKeys(a.id) {
+			r.byID[key] = a
+		}
+		facts := a.facts()
+		for _, f := range facts {
+			f.words, r.facts = sign(f.terms), append(r.facts, f)
+			if r.index.add(f.terms, f.topic); a.void != "" {
+				continue
+			}
+			for _, key := range f.matters() {
+				if last := r.latest[key]; len(last) == 0 || a.after(last[0].answer) {
+					r.latest[key] = facts
+				}
+			}
+			if f.announces() || has(f.terms, outOfScope) {
+				r.changes = append(r.changes, f)
+				r.changeIndex.add(f.terms, f.topic)
+			}
+		}
+	}
+	return r
+}
+
+// after goes by the dates where both have one, and else by the order of the log.
+func (a *answer) after(other *answer) bool {
+	if a.date != "" && other.date != "" && a.date != other.date {
+		return a.date > other.date
+	}
+	return a.order > other.order
+}
+
+// matters names what a fact settles: its question, and its sentence without the last word and without its numbers.
+func (f *fact) matters() []string {
+	var all []string
+	topic := slices.DeleteFunc(slices.Clone(f.topic), func(t term) bool { return t.is(helper) })
+	if len(topic) > 0 && (f.answer.explicit || !f.sentence) && !slices.ContainsFunc(f.terms, isScope) {
+		slices.SortFunc(topic, func(a, b term) int { return strings.Compare(a.key, b.key) })
+		asked := keys(topic)
+		// "Security | …" can head many answers that have nothing to do with each other.
+		if !slices.ContainsFunc(topic, func(t term) bool { return t.telling() && !t.is(matter) }) && f.sentence {
+			asked += f.terms[0].key
+		}
+		all = append(all, "topic "+asked+f.features())
+	}
+	if n := len(f.terms); f.sentence && n > 1 {
+		frame := slices.DeleteFunc(slices.Clone(positive(f.terms)), func(t term) bool { return t.is(figure) || isScope(t) })
+		all = append(all, "frame "+keys(frame)+f.features())
+		if last := f.terms[n-1]; !has(f.terms, can) && !isNegative(f.terms) && last.telling() && (last.link != noLink || last.word != strings.ToLower(last.word)) {
+			all = append(all, "start "+keys(f.terms[:n-1])+f.features())
+		}
+	}
+	return all
+}
+
+// features returns the ids of the features under which a fact is recorded.
+func (f *fact) features() string {
+	var ids []string
+	for _, id := range f.answer.section.named {
+		if id.Family() == "F" {
+			ids = append(ids, string(id))
+		}
+	}
+	return strings.Join(ids, " ")
+}
+
+// doubt says why a fact may not stand, or returns "" if it does.
+func (r *record) doubt(f *fact) string {
+	why, known := r.doubts[f]
+	if !known {
+		if why = f.answer.void; why == "" {
+			if later := r.overtaking(f); later != nil {
+				why = "may be overtaken by " + later.name()
+			}
+		}
+		r.doubts[f] = why
+	}
+	return why
+}
+
+// overtaking returns a later answer that says otherwise, though it does not name the earlier one.
+func (r *record) overtaking(f *fact) *answer {
+	a := f.answer
+	for _, key := range f.matters() {
+		last := r.latest[key]
+		if len(last) > 0 && last[0].answer.after(a) && !last[0].answer.continues(a) && !slices.ContainsFunc(last, func(later *fact) bool { return keys(later.terms) == keys(f.terms) }) {
+			return last[0].answer
+		}
+	}
+	own := slices.Concat(f.needed, f.terms)
+	for _, hit := range r.changeIndex.search(own, 50) {
+		later := r.changes[hit.entry]
+		if !later.answer.after(a) {
+			continue
+		}
+		if !later.announces() {
+			if shared, all := overlap(later.terms, own); shared == all && !isNegative(f.terms) {
+				return later.answer
+			}
+			continue
+		}
+		shared, all := overlap(own, later.terms, later.topic)
+		named := func(t term) bool {
+			return isProper(t) && has(later.terms, t.key) || t.telling() && t.key == later.subject()
+		}
+		if shared >= 2 || shared == 1 && (all <= 2 || slices.ContainsFunc(own, named)) {
+			return later.answer
+		}
+	}
+	self := &assertion{clause: f.clause, context: a.section.terms}
+	self.terms = slices.Concat(asked(f.needed), f.terms)
+	for _, hit := range r.index.search(own, candidates) {
+		if later := r.facts[hit.entry]; later.answer.void == "" && later.answer.after(a) && later.differs(self) != "" {
+			return later.answer
+		}
+	}
+	return nil
+}
+
+// announces reports whether a fact tells of a change.
+func (f *fact) announces() bool { return classes(f.terms)&change != 0 }
+
+func (f *fact) subject() string {
+	if at := slices.IndexFunc(f.terms, func(t term) bool { return t.telling() && !t.is(change) }); at >= 0 {
+		return f.terms[at].key
+	}
+	return ""
+}
+
+// continues is true of the items of one answer that is a list.
+func (a *answer) continues(other *answer) bool {
+	return a.passage.Form == spec.Item && a.passage.Lead != nil && a.passage.Lead == other.passage.Lead && a.group == other.group && a.passage.Lead.Text != "" && a.topic != "" &&
+		strings.HasSuffix(a.passage.Lead.Text, ":")
+}
+
+// isProper is true of a name, such as Redis or a path.
+func isProper(t term) bool {
+	return t.is(code) || t.telling() && !t.is(verb|vague|reference|structure) && t.form == bare && t.word != strings.ToLower(t.word)
+}
+
+func (a *answer) name() string {
+	if a.id != "" && strings.Trim(a.id, "0123456789") != "" {
+		return a.id
+	}
+	return "the answer on line " + strconv.Itoa(a.line)
+}
+
+func (a *answer) citation() Citation {
+	quote := a.text
+	if a.topic != "" {
+		quote = strings.TrimSuffix(a.topic, ":") + " — " + a.text
+	}
+	return Citation{a.passage.Document.Path, a.line, quote}
+}
+
+// isElsewhere reports whether an answer was given for another feature, or under another subject, than a claim's.
+func (f *fact) isElsewhere(s *Statement, a *assertion) bool {
+	theirs := append(spec.Cited(f.answer.topic+" "+f.answer.text), f.answer.section.named...)
+	ours := slices.Concat(s.Cites, s.claim.section.named)
+	together := false
+	for _, id := range theirs {
+		kin := func(other spec.ID) bool { return other.Family() == id.Family() }
+		shared := func(own spec.ID) bool {
+			return kin(own) && slices.ContainsFunc(theirs, func(other spec.ID) bool { return own.Parent().Key() == other.Parent().Key() })
+		}
+		if slices.ContainsFunc(ours, shared) {
+			together = together || id.Family() == "F"
+		} else if slices.ContainsFunc(ours, kin) && id.Family() != spec.ID(f.answer.id).Family() || slices.ContainsFunc(s.claim.section.named, kin) {
+			return true
+		}
+	}
+	if together && classes(f.answer.section.terms)&qualifier == 0 {
+		return false
+	}
+	for _, subject := range f.answer.section.subjects {
+		if strings.Contains(subject.text, f.answer.topic) && f.answer.topic != "" || strings.Contains(subject.text, f.answer.text) {
+			continue
+		}
+		dated := classes(subject.terms)&occasion != 0
+		for _, t := range subject.terms {
+			switch {
+			case t.is(reference | occasion | aspect | operator | helper | light), t.is(matter) && !f.dependent, t.is(figure) && (dated || isoDate().MatchString(t.word)):
+			case has(a.terms, t.key) || has(a.context, t.key):
+			case len(a.subject) > 0 || a.dependent || t.is(qualifier|figure):
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,137 @@
+package statement
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/audit/spec"
+	"github.com/preflight/preflight/internal/words"
+)
+
+// event is a passage of the hotfix log or of an incident.
+type event struct {
+	source Citation
+	terms  []term
+	ids    []spec.ID
+}
+
+func readEvents(history []*spec.Document) []event {
+	var all []event
+	for _, d := range history {
+		known := titles{}
+		for _, p := range d.Passages {
+			text := p.Text
+			if p.Form == spec.Row {
+				var cells []string
+				for i := range min(len(p.Cells), len(p.Header)) {
+					// Names of branches and files repeat the summary, and say nothing of the product.
+					if cell := p.Cells[i].Text; strings.Count(cell, " ") > 1 && !strings.Contains(" verified deployed branch commit type ", " "+strings.ToLower(p.Header[i].Text)+" ") ||
+						onlyCites(read(cell)) && !strings.HasSuffix(cell, ".md") || known.read(p.Header[i].Text).cue&bookkeeping == 0 && !strings.ContainsAny(cell, "/.") && classes(read(cell))&code != 0 {
+						cells = append(cells, cell)
+					}
+				}
+				text = strings.Join(cells, " | ")
+			}
+			if p.Form != spec.Code && text != "" {
+				e := event{Citation{d.Path, p.Line, text}, read(text), spec.Cited(text)}
+				if p.Under != nil {
+					e.ids = append(e.ids, spec.Cited(p.Under.Text)...)
+				}
+				all = append(all, e)
+			}
+		}
+	}
+	return all
+}
+
+// staleFollowUps asks again about each statement that a hotfix or an incident touches.
+func staleFollowUps(history []*spec.Document, all []*Statement) []*Statement {
+	events := readEvents(history)
+	if len(events) == 0 {
+		return nil
+	}
+	var statements index
+	terms := make([][]term, len(all))
+	byID := map[spec.ID][]int{}
+	for i, s := range all {
+		terms[i] = s.claim.terms()
+		for _, t := range s.claim.frame {
+			terms[i] = append(terms[i], t.terms...)
+		}
+		statements.add(terms[i])
+		for _, id := range s.Cites {
+			byID[id.Key()] = append(byID[id.Key()], i)
+		}
+	}
+	touching := make([][]*event, len(all))
+	for n := range events {
+		e := &events[n]
+		citing := map[int]bool{}
+		var found []int
+		for _, id := range e.ids {
+			// An id that few statements have is enough. One that heads a whole chapter is not.
+			const few = 8
+			for _, i := range byID[id.Key()] {
+				if citing[i] = true; len(byID[id.Key()]) <= few {
+					found = append(found, i)
+				}
+			}
+		}
+		for _, hit := range statements.search(e.terms, 50) {
+			if e.touches(terms[hit.entry], &statements, citing[hit.entry]) {
+				found = append(found, hit.entry)
+			}
+		}
+		slices.Sort(found)
+		for _, i := range slices.Compact(found) {
+			touching[i] = append(touching[i], e)
+		}
+	}
+	var followUps []*Statement
+	for i, events := range touching {
+		if len(events) > 0 {
+			followUps = append(followUps, all[i].followUp(events))
+		}
+	}
+	return followUps
+}
+
+// touches reports whether an event shares enough with a statement: a rare name, or much of its wording.
+func (e *event) touches(terms []term, statements *index, sameID bool) bool {
+	var shared, total float64
+	count := 0
+	seen := map[string]bool{}
+	for _, t := range terms {
+		if seen[t.key] || t.is(operator|helper|light|reference) || t.is(figure) && t.unit == noUnit || t.is(aspect) && !t.is(verb) {
+			continue
+		}
+		seen[t.key] = true
+		weight := statements.weight(t.key)
+		if total += weight; has(e.terms, t.key) {
+			if t.is(code) && len(statements.entries[t.key]) <= 8 {
+				return true
+			}
+			shared, count = shared+weight, count+1
+		}
+	}
+	if sameID {
+		return count >= 2 || count == 1 && shared >= total/4
+	}
+	// In a large set two words meet by chance.
+	return count >= 2 && shared >= total*0.4 && (statements.size < 200 || count >= 3 || shared >= total*0.6) || count >= 4 && shared >= total/4
+}
+
+// followUp names every event in its text, so that a new one is asked about anew.
+func (s *Statement) followUp(events []*event) *Statement {
+	last := events[len(events)-1].source
+	what := clipped(last.Quote)
+	if len(events) > 1 {
+		what += " and " + words.Count(len(events)-1, "other note")
+	}
+	return &Statement{
+		Passage: s.Passage, From: s.From, To: s.To, Quote: s.Quote, Cites: s.Cites, Follows: s, Kind: Stale,
+		Text:   s.Text + " (may be stale after " + what + ")",
+		Reason: "it may be stale: " + path.Base(last.File) + " touches it", Source: last, Risk: s.risk(touched), claim: s.claim,
+	}
+}
