@@ -45,6 +45,8 @@ type project struct {
 	roots []changes.Root
 	// repo is the user's repository that holds the folder, if one does.
 	repo *git.Repo
+	// elsewhere is the folder of another repository that is watched too.
+	elsewhere string
 	// home holds the checkpoint and the locks.
 	home     string
 	evidence *store.Store
@@ -146,7 +148,7 @@ func (p *project) addNamedRepo(ctx context.Context, env proc.Env) error {
 	if repo.Root == "" {
 		dir = repo.GitDir
 	}
-	if p.roots = append(p.roots, changes.Root{Repo: repo, Dir: dir}); p.keeper == nil {
+	if p.roots, p.elsewhere = append(p.roots, changes.Root{Repo: repo, Dir: dir}), dir; p.keeper == nil {
 		p.keeper = repo
 	}
 	return nil
@@ -162,7 +164,7 @@ func (p *project) findHome() error {
 			return err
 		}
 	}
-	if p.home = filepath.Join(homes, fsutil.NewDigest(p.dir).String()[:12]); p.evidence == nil {
+	if p.home = filepath.Join(homes, fsutil.NewDigest(p.dir, p.elsewhere).String()[:12]); p.evidence == nil {
 		p.evidence = store.Open(p.home)
 	}
 	return p.unwritable(os.MkdirAll(p.home, 0o700))

@@ -150,7 +150,7 @@ func (l *look) judgeAll(ctx context.Context, a *area, line *lineage, candidates 
 		listed[delta.Path] = true
 	}
 	for _, c := range candidates {
-		delta, why, err := l.judge(a, h, c)
+		delta, why, err := l.judge(ctx, a, h, c)
 		switch {
 		case err != nil || ctx.Err() != nil:
 			return errors.Join(err, ctx.Err())
@@ -163,11 +163,11 @@ func (l *look) judgeAll(ctx context.Context, a *area, line *lineage, candidates 
 		}
 		counted[c.path] = c
 	}
-	return l.listCommits(a, h, counted)
+	return l.listCommits(ctx, a, h, counted)
 }
 
 // listCommits names the commits that themselves hold some of what was counted.
-func (l *look) listCommits(a *area, h *history, counted map[string]candidate) error {
+func (l *look) listCommits(ctx context.Context, a *area, h *history, counted map[string]candidate) error {
 	for _, commit := range h.recent {
 		if len(commit.Parents) > 1 || h.ages[commit.ID] == old || slices.ContainsFunc(l.found.Commits, func(c Commit) bool { return c.ID == commit.ID }) {
 			continue
@@ -178,7 +178,7 @@ func (l *look) listCommits(a *area, h *history, counted map[string]candidate) er
 			if !isCounted || c.now.same(whole.then) || c.now.same(c.then) {
 				continue
 			}
-			if _, why, err := l.judge(a, h, c); err != nil {
+			if _, why, err := l.judge(ctx, a, h, c); err != nil {
 				return err
 			} else if why == "" {
 				l.found.Commits = append(l.found.Commits, Commit{commit.ID, commit.Subject, commit.Committed})

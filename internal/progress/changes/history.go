@@ -81,6 +81,16 @@ type history struct {
 	strays []olderEdit
 	// committed holds the paths that a fresh commit changed.
 	committed map[string]bool
+	forks     map[string]string
+}
+
+// fork returns where a commit's history leaves that of the base, or else the commit itself.
+func (h *history) fork(ctx context.Context, a *area, commit string) string {
+	if h.forks[commit] == "" {
+		bases, _ := a.Repo.MergeBases(ctx, commit, h.base())
+		h.forks[commit] = append(bases, commit)[0]
+	}
+	return h.forks[commit]
 }
 
 type olderEdit struct {
@@ -90,7 +100,7 @@ type olderEdit struct {
 
 // historyOf also consults the commits in tips, which git may no longer list.
 func (l *look) historyOf(ctx context.Context, a *area, line *lineage, paths, tips []string) (*history, error) {
-	h := &history{lineage: line, older: map[string][]olderEdit{}, committed: map[string]bool{}}
+	h := &history{lineage: line, older: map[string][]olderEdit{}, committed: map[string]bool{}, forks: map[string]string{}}
 	if line.tip == "" || len(paths) == 0 {
 		return h, nil
 	}

@@ -2,6 +2,7 @@ package changes
 
 import (
 	"bytes"
+	"context"
 	"slices"
 )
 
@@ -39,7 +40,7 @@ func (l *look) text(a *area, path string, c content) sketch {
 }
 
 // sources lists the older contents from which git may have made the file, and the older edits that it may have applied.
-func (l *look) sources(a *area, h *history, c candidate) (bases, mixed []content, edits [][2]content, err error) {
+func (l *look) sources(ctx context.Context, a *area, h *history, c candidate) (bases, mixed []content, edits [][2]content, err error) {
 	for _, base := range h.bases {
 		blob, err := blobAt(a.Repo, base, c.path)
 		if err != nil {
@@ -52,7 +53,8 @@ func (l *look) sources(a *area, h *history, c candidate) (bases, mixed []content
 	if before, _ := blobAt(a.Repo, c.from, c.path); len(bases) > 0 && !before.same(bases[0]) {
 		// History moved under the file, and took along what was not committed.
 		if mixed = append(mixed, bases[0]); c.from != "" {
-			edits = append(edits, [2]content{before, c.then})
+			forked, _ := blobAt(a.Repo, h.fork(ctx, a, c.from), c.path)
+			edits = append(edits, [2]content{before, c.then}, [2]content{forked, c.then})
 		}
 	}
 	for _, edit := range slices.Concat(h.older[c.path], h.strays) {
@@ -64,8 +66,8 @@ func (l *look) sources(a *area, h *history, c candidate) (bases, mixed []content
 }
 
 // judge measures a candidate's new content, or says why it has none.
-func (l *look) judge(a *area, h *history, c candidate) (Delta, Excuse, error) {
-	bases, mixed, edits, err := l.sources(a, h, c)
+func (l *look) judge(ctx context.Context, a *area, h *history, c candidate) (Delta, Excuse, error) {
+	bases, mixed, edits, err := l.sources(ctx, a, h, c)
 	switch {
 	case err != nil:
 		return Delta{}, "", err

@@ -19,8 +19,8 @@ var (
 	// A package may well be called log or cache, so source code in these counts.
 	scratchFolder = words.Pattern(`(?:^|/)[._]?(?:logs?|caches?|te?mp)/`)
 	noiseName     = words.Pattern(`\.log(?:[.-]\d[\d_.t-]*)?(?:\.(?:gz|xz|zst|bz2|old|txt|jsonl?))?$|^(?:.*[_-])?logs?\.(?:txt|jsonl|ndjson)$` +
-		`|\.(?:pid|py[co]|sw[op]|te?mp|bak|orig|rej|cache|tsbuildinfo)$|~$|^(?:\.#|\.tmp-|\.nfs\d|~\$)|^#.*#$` +
-		`|^(?:nohup\.out|\.ds_store|thumbs\.db|\.(?:eslint|stylelint)cache|\.(?:bash|zsh|python)_history)$`)
+		`|\.(?:(?:std)?(?:out|err)|pid|py[co]|sw[op]|te?mp|bak|orig|rej|cache|tsbuildinfo)$|~$|^(?:\.#|\.tmp-|\.nfs\d|~\$)|^#.*#$` +
+		`|^(?:\.ds_store|thumbs\.db|\.(?:eslint|stylelint)cache|\.(?:bash|zsh|python)_history)$`)
 
 	fixtureFolder = words.Pattern(`(?:^|/)(?:testdata|_*fixtures_*)/`)
 	resultFolder  = words.Pattern(`(?:^|/)(?:test[_-]?(?:results|reports)|(?:surefire|failsafe)-reports|allure-results|playwright-report|htmlcov)/`)
@@ -49,10 +49,10 @@ func roleByName(file string) role {
 		return noise
 	case fixtureFolder().MatchString(lower) && !strings.HasPrefix(name, "."):
 		return work
+	case resultName().MatchString(name):
+		return testResult
 	case noiseName().MatchString(name):
 		return noise
-	case resultName().MatchString(name) && name != "junit-platform.xml":
-		return testResult
 	case resultFolder().MatchString(lower) && (!isSource(name) || strings.Contains(lower, "htmlcov/") || strings.Contains(lower, "playwright-report/")):
 		return testResult
 	case scratchFolder().MatchString(lower) && !isSource(name):

@@ -48,14 +48,15 @@ const (
 type found struct {
 	Task
 	sure sureness
+	// telling is set if the way it is marked shows how the file writes its open tasks.
+	telling bool
 }
 
 func parseMarkdown(document *markdown.Document) List {
 	entries := outline(document.Blocks).tasks(unstated)
-	// A list of what is done says nothing about how the open tasks are written.
 	surest := bareHeading
 	for _, entry := range entries {
-		if entry.sure == marked && !entry.Finished() || entry.sure == bareEntry {
+		if entry.telling || entry.sure == marked && !entry.Finished() || entry.sure == bareEntry {
 			surest = max(surest, entry.sure)
 		}
 	}
@@ -82,7 +83,7 @@ func (s *section) tasks(state State) []found {
 		task.State = Done
 	}
 	// "Open tasks" as the file's title does not make every bullet in it one.
-	if inner := cmp.Or(named, task.State); inner != unstated && (inner != Open || s.heading.Level > 1 || len(s.children) == 0) {
+	if inner := cmp.Or(named, task.State); inner != unstated && (inner != Open || s.heading.Level > 1) {
 		state = inner
 	}
 	var below []found
@@ -95,12 +96,12 @@ func (s *section) tasks(state State) []found {
 	if named == unstated && s.isTask(task, own, below) {
 		task.read(s.all())
 		task.State = cmp.Or(task.State, s.stateOfBoxes(), state)
-		return []found{{task, marked}}
+		return []found{{task, marked, state != Done}}
 	}
 	if len(own)+len(below) == 0 && s.heading.Level > 1 && named == unstated {
 		task.read(s.blocks)
 		task.State = cmp.Or(task.State, state)
-		return []found{{task, bareHeading}}
+		return []found{{Task: task}}
 	}
 	return append(own, below...)
 }
@@ -167,8 +168,10 @@ func (s *section) stateOfBoxes() State {
 func entriesIn(blocks []markdown.Block, state State) []found {
 	var entries []found
 	add := func(task Task, boxed bool) {
-		entry := found{task, bareEntry}
-		if boxed || task.State != unstated || state != unstated {
+		entry := found{task, bareEntry, boxed && state != Done}
+		// In a list where only what is done has a mark, the rest is open.
+		afterDone := len(entries) > 0 && entries[0].Finished()
+		if boxed || task.State != unstated || state != unstated || afterDone {
 			entry.sure = marked
 		}
 		// An empty box under "In progress" or "Blocked" is that, but under "Done" it is still open.

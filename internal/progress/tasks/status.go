@@ -73,8 +73,6 @@ func ReadStatus(data []byte) (Status, error) {
 func findBlock(document *markdown.Document) (first, last int, err error) {
 	for _, block := range document.Blocks {
 		switch text := strings.ToLower(strings.Join(strings.Fields(document.Source(block.Line)), " ")); {
-		case block.Unclosed && first == 0:
-			return 0, 0, errors.New("it ends inside a code fence or a comment")
 		case text == blockStart && first == 0:
 			first = block.Line
 		case text == blockEnd && first > 0:
@@ -110,5 +108,16 @@ func WithBlock(data []byte, lines []string) ([]byte, error) {
 	} else if strings.TrimSpace(document.Source(end.Line-1)) != "" {
 		gap = "\n"
 	}
-	return document.Apply(markdown.Edit{From: end, To: end, Markup: gap + blockStart + "\n" + body + blockEnd + "\n"})
+	edited, err := document.Apply(markdown.Edit{From: end, To: end, Markup: gap + blockStart + "\n" + body + blockEnd + "\n"})
+	if err == nil {
+		document, err = markdown.Parse(edited)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// A block that could not be found again would be added at every run.
+	if first, _, _ = findBlock(document); first == 0 {
+		return nil, errors.New("it ends inside a code fence or a comment")
+	}
+	return edited, nil
 }
