@@ -173,7 +173,7 @@ func (r *round) spawn(ctx context.Context, a *attempt, t task, dir string) ([]by
 		t.hearing.weigh(a, r.inRepository(masker.Mask([]byte(answer.String()))))
 	}
 	if evidence.Kind == preflight.KindTask {
-		weighMissing(t, dir, output)
+		weighTask(t, dir, output)
 	}
 	if !t.alone {
 		return output, nil

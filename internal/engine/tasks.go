@@ -86,8 +86,8 @@ func (j *judgment) recordedTask(recorded *preflight.Evidence) config.Criterion {
 // notFound is how sh, dash and bash say that there is no such program.
 var notFound = words.Pattern(`(?m)^\S+: (?:(?:line )?\d+: )?([^\s:]+): (?:(?:command )?not found|No such file or directory)$`)
 
-// weighMissing keeps a task's command from passing, or from counting as a regression, for want of a program.
-func weighMissing(t task, dir string, output []byte) {
+// weighTask keeps a command from passing for want of a program or of tests, and a missing program from being a regression.
+func weighTask(t task, dir string, output []byte) {
 	const cannotFind = 127
 	evidence := t.evidence
 	if evidence.ExitCode == nil || *evidence.ExitCode != 0 && *evidence.ExitCode != cannotFind {
@@ -110,6 +110,8 @@ func weighMissing(t task, dir string, output []byte) {
 		missing = absent
 	}
 	switch {
+	case len(missing) == 0 && evidence.Status == preflight.Pass && plan.RanNoTest(evidence.Command, output):
+		evidence.Status, evidence.Reason = preflight.Fail, "it found no test to run"
 	case len(missing) == 0:
 	case strings.Contains(missing[0], "/") && !strings.HasPrefix(missing[0], "/"):
 		// That is the tree's fault, not the machine's.

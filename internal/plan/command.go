@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -130,6 +129,9 @@ func (s source) command() (command, problem string) {
 		doubt = "its block is " + words.Clip(s.fence.Info, 20) + ", not shell"
 	default:
 		command = fencedCommand(s.fence.Code)
+		if slices.ContainsFunc(expectation().FindAllString(command, -1), expectsFailure) && !assertsAbsence(command) {
+			doubt = remarkDoubt
+		}
 	}
 	if doubt == "" && command != "" {
 		doubt = noShell(command)
@@ -162,81 +164,4 @@ func fencedCommand(code string) string {
 		lines = prompted
 	}
 	return strings.Join(lines, "\n")
-}
-
-const remarkDoubt = "its remark expects a failure or no output, which an exit code of 0 would not show"
-
-var (
-	checkbox = words.Pattern(`^\[[ xX]\]\s*`)
-	// A remark that quotes more code opens in one of these ways, and does not go on to a next step.
-	asideStart = words.Pattern(`^(?:[(—–→#]|--? |-?-> |=> |(?i:expect))`)
-	nextStep   = words.Pattern(`(?i)(?:\b(?:and|then|or|also|plus|run|after|before|by)|[;+&])[ :,]*$`)
-	failure    = words.Pattern(`(?i)\b(?:(?:should|must|will|to|expected:?|expects?|still|now) fail|fails\b|exits?(?: with)?(?: code| status)? [1-9]|non-?zero exit|exits? non-?zero|` +
-		`(?:no|zero|0) (?:\w+ )?(?:match|hit|result|output|occurrence|line)|(?:returns?|prints?|finds?|shows?|outputs?|matches) (?:nothing|empty|none|0$)|` +
-		`(?:is|be) empty)|^\W*(?:nothing|empty|none)\b`)
-	sourceFile = words.Pattern(`^(?:md|txt|json|ya?ml|toml|xml|html?|css|sql|go|rs|java|kt|cs|swift|c|cc|cpp|h|[jt]sx|exs?|feature)$`)
-	scriptFile = words.Pattern(`^(?:[cm]?[jt]s|py|rb|php|pl)$`)
-)
-
-func expectsFailure(remark string) bool { return failure().MatchString(remark) }
-
-func inlineCommand(markup string) (command, doubt string) {
-	pieces := markdown.Pieces(markup)
-	if len(pieces) > 0 && !pieces[0].Code && !strings.ContainsFunc(pieces[0].Text, isWordRune) {
-		pieces = pieces[1:]
-	}
-	switch {
-	case !slices.ContainsFunc(pieces, func(p markdown.Piece) bool { return p.Code }):
-		return "", ""
-	case !pieces[0].Code:
-		return "", "it stands in the middle of prose"
-	}
-	remark := ""
-	for i, piece := range pieces[1:] {
-		// A later span of several words is likely a command too.
-		if before := pieces[i]; piece.Code && (before.Code || !asideStart().MatchString(remark) || nextStep().MatchString(before.Text) || isCommandLike(piece.Text)) {
-			return "", "it has several code spans"
-		}
-		remark = strings.TrimSpace(remark + " " + piece.Text)
-	}
-	if command = strings.TrimPrefix(strings.TrimSpace(pieces[0].Text), "$ "); isPath(command) {
-		return "", words.Clip(command, 60) + " is a path"
-	}
-	// With ! or test, the command itself turns the absence into a pass.
-	if expectsFailure(remark) && !strings.Contains(command, "! ") && !strings.HasPrefix(command, "test ") && !strings.HasPrefix(command, "[") {
-		return "", remarkDoubt
-	}
-	return command, ""
-}
-
-func isCommandLike(code string) bool {
-	return strings.HasPrefix(code, "./") || strings.Contains(code, " ") && caseOf(code) == lower
-}
-
-// isPath reports whether a command starts with a file that is only named, not called.
-func isPath(command string) bool {
-	first, _, hasArguments := strings.Cut(command, " ")
-	first, _, _ = strings.Cut(first, ":")
-	extension := strings.TrimPrefix(path.Ext(first), ".")
-	called := strings.HasPrefix(first, "./") || strings.HasPrefix(first, "/") || strings.HasPrefix(first, "../")
-	switch {
-	case strings.ContainsAny(first, "=$(;|&"):
-		return false
-	case strings.HasSuffix(first, "/"), sourceFile().MatchString(extension):
-		return true
-	case called, hasArguments && strings.Contains(first, "/"):
-		return false
-	}
-	return scriptFile().MatchString(extension) || strings.Contains(first, "/") && extension != "sh" && !strings.Contains(first, "bin/") && !strings.HasPrefix(first, "script")
-}
-
-func noShell(command string) string {
-	script, err := shell.Outline(command)
-	switch {
-	case err != nil:
-		return "a shell cannot read " + words.Clip(command, 60)
-	case script.Placeholder != "":
-		return "it holds the placeholder " + words.Clip(script.Placeholder, 40)
-	}
-	return ""
 }

@@ -131,6 +131,10 @@ func fieldsOn(span markdown.Span) []*field {
 		if at = nil; strings.ContainsAny(text, ":：") {
 			at = laterLabel().FindStringSubmatchIndex(text)
 		}
+		// In "**Status**: **blocked**: why", the bold word is the value.
+		if at != nil && at[0] == 0 && f.role == statusRole {
+			at = nil
+		}
 		if f.last = at == nil; f.last {
 			f.add(span)
 		} else if f.add(part(span, 0, at[0])); at[2] < 0 {

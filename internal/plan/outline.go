@@ -83,7 +83,13 @@ func (s *section) absorbs(inner []*section) bool {
 }
 
 func (s *section) isTask(isGroup bool) bool {
-	verified := len(s.commandFields()) > 0
+	fields := s.commandFields()
+	verified := len(fields) > 0
+	// Prose about tests does not make a task.
+	if verified && fields[0].role != verifyRole && s.statusField() == nil {
+		command, _ := commandOf(fields)
+		verified = command != ""
+	}
 	switch {
 	case s.number == "":
 		return !s.isTitle && !isGroup && verified && s.statusField() != nil && !proseTitle().MatchString(s.title)

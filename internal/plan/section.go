@@ -122,7 +122,7 @@ func (s *section) readLabel(heading entry, body []entry) {
 			f.role = verificationRole
 		}
 		// A label under such a heading speaks for itself.
-		if len(f.value) > 0 || len(body) > 0 && len(body[0].fields) == 0 {
+		if len(f.value) > 0 || len(body) > 0 && !slices.ContainsFunc(body[0].fields, func(f *field) bool { return f.role != otherRole }) {
 			s.fields = append(s.fields, f)
 		}
 	}

@@ -33,7 +33,7 @@ var statusWord = words.Pattern(`(?i)^(?:` + strings.ReplaceAll(
 		`待办|待处理|未开始|未完成|进行中)|`+
 		`(blocked|on hold|waiting|paused|deferred|stuck|已?阻塞)|`+
 		`(completed?|done|finished|implemented|verified|shipped|merged|resolved|closed|fixed|passed|已?完成)|`+
-		`(cancell?ed|dropped|abandoned|skipped|obsolete|superseded|descoped|withdrawn|won['’]?t ?(?:do|fix)|n/a|已取消)`,
+		`(cancell?ed|dropped|abandoned|skipped|obsolete|superseded|descoped|deprecated|retired|withdrawn|won['’]?t ?(?:do|fix)|n/a|已取消)`,
 	" ", "[ _-]") + `)`)
 
 // icons lists the signs for a status. The first is the one that we write.

@@ -29,6 +29,8 @@ type Sweep struct {
 	// Moves bring the file up to date; Written says that they were made.
 	Moves   []Move
 	Written bool
+	// Partial is set if only one task was asked for.
+	Partial bool
 }
 
 // Evidence is what became of the commands of some tasks.
@@ -102,6 +104,7 @@ func (s *Sweep) warn(t *Task, format string, args ...any) {
 // a result counts only for a task that is still there with the same command.
 func (p *Plan) Sweep(name string, evidence Evidence) *Sweep {
 	s := p.List(name)
+	s.Partial = evidence.Partial
 	then := make([]Entry, len(evidence.Tasks))
 	for i, t := range evidence.Tasks {
 		then[i].Task = t

@@ -125,16 +125,12 @@ func (p *sweepPage) tasks() {
 		case r.Blocks() && (o.After != plan.Blocked || r.Status == preflight.Errored), p.Verbose && r.Log != "":
 			p.detail(Remark(&r))
 			// That a pending task fails is no news, so its output waits for -v or --task.
-			if news := o.Regression || p.Verbose || p.alone(); !explained[r.EvidenceID] && !p.markdown {
+			if news := o.Regression || p.Verbose || p.sweep.Partial; !explained[r.EvidenceID] && !p.markdown {
 				p.evidence(r, news)
 			}
 			explained[r.EvidenceID] = true
 		}
 	}
-}
-
-func (p *sweepPage) alone() bool {
-	return slices.ContainsFunc(p.sweep.Outcomes[:min(2, len(p.sweep.Outcomes))], func(o plan.Outcome) bool { return o.Result.Status == preflight.Skipped })
 }
 
 func (p *sweepPage) detail(text string) {
@@ -173,7 +169,7 @@ func (p *sweepPage) summary(sum plan.Summary) {
 	case len(moved) > 0:
 		p.line("- Not written, but would be marked complete: ", p.text(words.List(moved)))
 	}
-	if p.alone() {
+	if p.sweep.Partial {
 		p.line("- The other tasks were not run, and are counted as the plan has them.")
 	}
 }
@@ -188,7 +184,7 @@ func (p *sweepPage) next(sum plan.Summary) string {
 		return "Only blocked tasks remain."
 	case sum.Total == 0:
 		return "Every task is cancelled, so nothing was verified."
-	case p.alone() || slices.ContainsFunc(p.sweep.Outcomes, func(o plan.Outcome) bool { return o.Result.Blocks() }):
+	case p.sweep.Partial || slices.ContainsFunc(p.sweep.Outcomes, func(o plan.Outcome) bool { return o.Result.Blocks() }):
 		return "No task is pending, but not all were verified."
 	}
 	return "All tasks complete and verified."

@@ -1,0 +1,104 @@
+package plan
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/markdown"
+	"github.com/preflight/preflight/internal/shell"
+	"github.com/preflight/preflight/internal/words"
+)
+
+const remarkDoubt = "its remark expects a failure or no output, which an exit code of 0 would not show"
+
+var (
+	checkbox = words.Pattern(`^\[[ xX]\]\s*`)
+	// A remark that quotes more code opens in one of these ways, and does not go on to a next step.
+	asideStart = words.Pattern(`^(?:[(—–→#]|--? |-?-> |=> |(?i:expect|print|show|should|must|exits? 0))`)
+	// What follows these words describes the tests, which may well be about failures.
+	passing  = words.Pattern(`(?i)^\W*(?:(?:must|should|all|is) )?(?:pass|green|succeed)`)
+	nextStep = words.Pattern(`(?i)(?:\b(?:and|then|or|also|plus|run|after|before|by)|[;+&])[ :,]*$`)
+	failure  = words.Pattern(`(?i)\b(?:(?:should|must|will|to|expected:?|expects?|still|now) fail|fails\b|exits?(?: with)?(?: code| status)? [1-9]|non-?zero exit|exits? non-?zero|` +
+		`(?:no|zero|0) (?:\w+ )?(?:match|hit|result|output|occurrence|line)|(?:returns?|prints?|finds?|shows?|outputs?|matches) (?:nothing|empty|none|0$)|` +
+		`(?:is|be|expected:?) (?:empty|nothing|none))|^\W*(?:nothing|empty|none)\b`)
+	expectation = words.Pattern(`(?im)(?:^|\s)# *(?:expect|should|must).*`)
+	negation    = words.Pattern(`(?m)(?:^|[\s(;])(?:! |test -z |\[+ -z )|^(?:test|\[+) `)
+	testName    = words.Pattern(`^(?:test_|Test[A-Z])\w+$`)
+	sourceFile  = words.Pattern(`^(?:md|txt|json|ya?ml|toml|xml|html?|css|sql|go|rs|java|kt|cs|swift|c|cc|cpp|h|[jt]sx|exs?|feature)$`)
+	scriptFile  = words.Pattern(`^(?:[cm]?[jt]s|py|rb|php|pl)$`)
+)
+
+func expectsFailure(remark string) bool {
+	return !passing().MatchString(remark) && failure().MatchString(remark)
+}
+
+func isAside(remark string) bool {
+	return asideStart().MatchString(remark) || passing().MatchString(remark)
+}
+
+func inlineCommand(markup string) (command, doubt string) {
+	pieces := markdown.Pieces(markup)
+	if len(pieces) > 0 && !pieces[0].Code && !strings.ContainsFunc(pieces[0].Text, isWordRune) {
+		pieces = pieces[1:]
+	}
+	switch {
+	case !slices.ContainsFunc(pieces, func(p markdown.Piece) bool { return p.Code }):
+		return "", ""
+	case !pieces[0].Code:
+		return "", "it stands in the middle of prose"
+	}
+	remark := ""
+	for i, piece := range pieces[1:] {
+		// A later span of several words is likely a command too.
+		if before := pieces[i]; piece.Code && (before.Code || !isAside(remark) || nextStep().MatchString(before.Text) || isCommandLike(piece.Text)) {
+			return "", "it has several code spans"
+		}
+		remark = strings.TrimSpace(remark + " " + piece.Text)
+	}
+	if command = strings.TrimPrefix(strings.TrimSpace(pieces[0].Text), "$ "); isPath(command) {
+		return "", words.Clip(command, 60) + " is a path"
+	}
+	if testName().MatchString(command) {
+		return "", words.Clip(command, 60) + " is the name of a test"
+	}
+	if expectsFailure(remark) && !assertsAbsence(command) {
+		return "", remarkDoubt
+	}
+	return command, ""
+}
+
+// assertsAbsence reports whether the command itself turns "nothing found" into a pass.
+func assertsAbsence(command string) bool { return negation().MatchString(command) }
+
+func isCommandLike(code string) bool {
+	return strings.HasPrefix(code, "./") || strings.Contains(code, " ") && caseOf(code) == lower
+}
+
+// isPath reports whether a command starts with a file that is only named, not called.
+func isPath(command string) bool {
+	first, _, hasArguments := strings.Cut(command, " ")
+	first, _, _ = strings.Cut(first, ":")
+	extension := strings.TrimPrefix(path.Ext(first), ".")
+	called := strings.HasPrefix(first, "./") || strings.HasPrefix(first, "/") || strings.HasPrefix(first, "../")
+	switch {
+	case strings.ContainsAny(first, "=$(;|&"):
+		return false
+	case strings.HasSuffix(first, "/"), sourceFile().MatchString(extension), !hasArguments && strings.Contains(first, ".test.") && extension != "sh":
+		return true
+	case called, hasArguments && strings.Contains(first, "/"):
+		return false
+	}
+	return scriptFile().MatchString(extension) || strings.Contains(first, "/") && extension != "sh" && !strings.Contains(first, "bin/") && !strings.HasPrefix(first, "script")
+}
+
+func noShell(command string) string {
+	script, err := shell.Outline(command)
+	switch {
+	case err != nil:
+		return "a shell cannot read " + words.Clip(command, 60)
+	case script.Placeholder != "":
+		return "it holds the placeholder " + words.Clip(script.Placeholder, 40)
+	}
+	return ""
+}
