@@ -9,10 +9,11 @@ import (
 
 // clause is a sentence, a part of one up to a semicolon, a cell or a line of code: the reach of a negation.
 type clause struct {
-	node     *node
-	text     string
-	tokens   []token
-	mentions []spec.Mention
+	node   *node
+	text   string
+	tokens []token
+	// affirmed holds the mentions that it does not leave out.
+	mentions, affirmed []spec.Mention
 	// cell is its column in a row.
 	cell int
 }
@@ -109,7 +110,7 @@ func deniedAfter(rest []token) bool {
 }
 
 var (
-	lacking = anyOf("not covered|uncovered|untested|not tested|unmapped|not mapped|unassigned|not assigned|not implemented|not yet|none yet|" +
+	lacking = anyOf("not covered|uncovered|untested|not tested|unmapped|not mapped|unassigned|not assigned|not implemented|not yet|not started|none yet|" +
 		"no test|no journey|no component|no coverage|no case|no owner|to be written|to be added|to do|not planned|not in scope|not written|" +
 		"not cover|not test|not implement|not handle|not include|not exercise|not support|not verify|not part of|needs a test|needs a journey")
 	blankCell = anyOf("none|n a|na|no|nothing|missing|gap|pending|later|unknown|skipped|todo")
@@ -133,8 +134,14 @@ func placeholder(text string) bool {
 // doubtful reports whether a clause says that something is left out.
 func doubtful(all []token) bool { return lacking.in(all) || dismissed.in(all) }
 
-// affirmed returns the mentions of a clause, less those that it leaves out, as in "F1 and F2, but not F3".
-func (c *clause) affirmed() []spec.Mention {
+func newClause(n *node, text string, cell int) *clause {
+	c := &clause{node: n, text: text, tokens: tokens(text), mentions: spec.Mentions(text), cell: cell}
+	c.affirmed = c.affirm()
+	return c
+}
+
+// affirm returns the mentions of a clause, less those that it leaves out, as in "F1 and F2, but not F3".
+func (c *clause) affirm() []spec.Mention {
 	if len(c.mentions) == 0 || !doubtful(c.tokens) && !exception.in(c.tokens) {
 		return c.mentions
 	}

@@ -13,7 +13,8 @@ var (
 	journeyColumn   = anyOf("journey|uj|covered")
 	verdictColumn   = anyOf("status|coverage|covered|state")
 	notComponents   = anyOf("performance|constraints|assumptions|limitations|risks|glossary|non functional|acceptance|milestones|roadmap|timeline|priorities")
-	mapsTo          = anyOf("implement|provide|handle|serve|deliver|own|realize|realise|responsible|lives in|maps to|mapped to|built in|powers")
+	designLabel     = anyOf("component|module|service|package|architecture|design|mapping|traceability|feature|layer")
+	mapsTo          = anyOf("implement|provide|handle|serve|deliver|own|realize|realise|responsible|lives in|maps to|mapped to|built in|powers|cover|support")
 	testedBy        = anyOf("tested|verify|covered|exercise|prove|check")
 	featureLine     = anyOf("feature|covers")
 	listMark        = words.Pattern(`[,;:+/|()→]| and | [—–-] `)
@@ -63,7 +64,7 @@ func (n *node) covers(target, verbs phrases, aside bool) []spec.ID {
 	}
 	var ids []spec.ID
 	for _, c := range n.clauses {
-		for _, m := range c.affirmed() {
+		for _, m := range c.affirmed {
 			listed := n.Form == spec.Row || n.Form == spec.Item && !n.Quoted && n.parent != nil && n.parent.isTitle()
 			if !aside && (!n.intro || listed && (!m.Range || len(n.cells) > 1 && n.column(target) >= 0)) || !m.Range && !n.Quoted && verbs.in(c.tokens) && !aboutDocument.in(c.tokens) {
 				ids = append(ids, m.IDs...)
@@ -116,12 +117,37 @@ func (p *plan) reportUncovered(r *report, missing []*item, format string, role s
 	}
 }
 
+// onComponents reports whether a passage of the spec says what a component does, going by its place or by a component's name.
+func (n *node) onComponents(components map[string]*node) bool {
+	if n.under(notComponents) && !n.under(componentColumn) {
+		return false
+	}
+	if len(components) == 0 || n.Form != spec.Prose && n.Form != spec.Item || n.owner != nil || n.under(designLabel) || featureLine.in(n.label) {
+		return true
+	}
+	const longest = 3
+	said := terms(n.text)
+	if n.parent != nil {
+		said = append(said, terms(n.parent.text)...)
+	}
+	for i := range said {
+		for end := i + 1; end <= min(i+longest, len(said)); end++ {
+			if components[bag(said[i:end])] != nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func (p *plan) checkComponents(r *report) {
 	var ids []spec.ID
-	for _, n := range p.byRole[spec.Design] {
-		ids = append(ids, n.covers(componentColumn, mapsTo, n.under(notComponents) && !n.under(componentColumn))...)
-	}
 	components := p.components()
+	for _, n := range p.byRole[spec.Design] {
+		if n.cites() != nil {
+			ids = append(ids, n.covers(componentColumn, mapsTo, !n.onComponents(components))...)
+		}
+	}
 	for _, it := range p.features.live() {
 		// "Auth library in the API" names the component "Auth library".
 		title := terms(it.title)

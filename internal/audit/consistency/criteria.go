@@ -114,7 +114,7 @@ func (c *criterion) parts() []*criterion {
 
 // generic words say nothing of what is tested.
 var generic = anyOf("user|system|test|pass|green|show|display|return|get|see|able|use|work|new|one|within|under|less|more|least|most|up|out|" +
-	"after|before|without|never|always|correct|successful|successfully|appear|contain|include|remain|stay|make|same|other|present|existing|via")
+	"after|before|without|never|always|correct|successful|successfully|appear|contain|include|remain|stay|make|same|other|present|existing|via|http")
 
 func (p *plan) checkCriteria(r *report) {
 	r.Unread = "no acceptance criterion was found"
@@ -146,7 +146,7 @@ func (p *plan) checkCriteria(r *report) {
 		case vague(c.text), pointer.at(tokens(c.text)) > 0:
 		case len(owners) > 0 && len(own) == 0 && (c.journeys != nil || untested[owners[0]]):
 			// That it has no test at all is another rule's finding.
-		case c.id != "" && byID, !p.worded(c, own, byWord, len(owners) > 0 && count[owners[0]] == 1):
+		case c.id != "" && byID, p.citesNoTest(c), !p.worded(c, own, byWord, len(owners) > 0 && count[owners[0]] == 1):
 			r.add(at(c.node), "%s is covered by no test case in %s", c, p.name(spec.Tests))
 		}
 	}
@@ -156,6 +156,13 @@ func (p *plan) checkCriteria(r *report) {
 func (p *plan) citesTest(c *criterion) bool {
 	return p.tests.citesLive(c.node) || c.journeys == nil && c.node.Form != spec.Row && slices.ContainsFunc(c.node.cites(), func(id spec.ID) bool {
 		return len(p.testsOf[p.journeys.get(id)]) > 0
+	})
+}
+
+// citesNoTest reports whether a criterion rests on a test case that was never written.
+func (p *plan) citesNoTest(c *criterion) bool {
+	return slices.ContainsFunc(spec.Mentions(c.text), func(m spec.Mention) bool {
+		return p.tests.families[m.IDs[0].Family()] && p.tests.get(m.IDs[0]) == nil && !strings.HasPrefix(c.text[m.To:], "-*")
 	})
 }
 
@@ -174,8 +181,22 @@ func (p *plan) worded(c *criterion, own []*item, byWord map[string][]*item, sole
 	if len(telling) == 0 {
 		telling = all
 	}
-	found := len(slices.DeleteFunc(slices.Clone(telling), func(stem string) bool { return !inOwn(stem) }))
-	if (3*found >= len(telling) || found >= 3 || sole && slices.ContainsFunc(all, inOwn)) && measured(c, own) {
+	found := 0
+	for _, stem := range telling {
+		// A figure such as 404 is rarely shared by chance.
+		if inOwn(stem) && len(stem) > 2 && isDigit(stem[0]) {
+			found += 2
+		} else if inOwn(stem) {
+			found++
+		}
+	}
+	// The more the tests say, the more of a criterion's words they have by chance.
+	const wordy = 200
+	size := 0
+	for _, test := range own {
+		size += len(test.words)
+	}
+	if (size < wordy && 3*found >= len(telling) || 2*found > len(telling) || found >= 3 || sole && slices.ContainsFunc(all, inOwn)) && measured(c, own) {
 		return true
 	}
 	// A word that most tests have tells nothing, and would make this quadratic.
@@ -187,14 +208,18 @@ func (p *plan) worded(c *criterion, own []*item, byWord map[string][]*item, sole
 		}
 	}
 	for test, n := range hits {
-		if (2*n >= len(telling) && (n >= 2 || len(own) == 0) || len(own) == 0 && 3*n >= len(telling)) && measured(c, []*item{test}) {
+		if (2*n > len(telling) && n >= 2 || slices.Contains(own, test) && 3*n >= len(telling) && n >= 2 || len(own) == 0 && 3*n >= len(telling)) && measured(c, []*item{test}) {
 			return true
 		}
 	}
 	return false
 }
 
-var measuring = anyOf("latency|performance|benchmark|timing|timed|limit|budget|threshold|target|timeout|expiry|expire|cap|oversized|p95|p99|speed")
+var measuring = [...]phrases{
+	seconds: anyOf("latency|timing|timed|time limit|budget|timeout|expiry|expire|p95|p99|response time|load test|clock|debounce"),
+	bytes:   anyOf("limit|cap|oversized|too large|size"),
+	percent: anyOf("threshold|coverage|rate"),
+}
 
 // measured reports whether some tests state the times, sizes and shares that a criterion sets, or else speak of a limit.
 func measured(c *criterion, tests []*item) bool {
@@ -209,7 +234,7 @@ func measured(c *criterion, tests []*item) bool {
 		for _, test := range tests {
 			test.walk(func(n *node) {
 				// A test of a limit may well use a value beyond it.
-				found = found || n.has(measuring) || slices.ContainsFunc(quantities(n.text), func(q quantity) bool { return q.unit.dimension == wanted.unit.dimension })
+				found = found || n.has(measuring[wanted.unit.dimension]) || slices.ContainsFunc(quantities(n.text), func(q quantity) bool { return q.unit.dimension == wanted.unit.dimension })
 			})
 		}
 		if !found {

@@ -26,11 +26,12 @@ var (
 		`(?:(out[ -]of[ -]scope|non-goals?|not in scope|excluded)|not (?:be )?supported|unsupported|not planned)(?: (?:for|in|from) (?:v\d\S*|now|(?:this|the) .*))?(?: \(.*)?\.?$`)
 	doesNot = words.Pattern(`(?i)^(?:(?:we|it|v\d\S*|version \d|(?:the|this) (?:product|system|app|application|tool|service|release)) ` +
 		`(?:(?:does|do|will) ?n[o'’]t (?:support|provide|offer|include|have)|has no)|there (?:is|are|will be) no) (.{3,100})`)
-	reason     = words.Pattern(`(?i)(?: [—–-] |: |,? (?:because|since|as it|which|until|is|are|will|stays|remains) ).*`)
-	listJoint  = words.Pattern(`(?i), (?:and |or |nor )?| (?:and|or|nor) `)
+	reason     = words.Pattern(`(?i)(?: [—–-] |: |,? (?:because|since|as it|which|until|unless|is|are|will|stays|remains) ).*`)
+	listJoint  = words.Pattern(`(?i), (?:and |or |nor )?| (?:and|or|nor|/) `)
 	scopeNoise = anyOf("support|v1|version 1|now|currently|yet|kind|form|feature|functionality|first|release|initial|mvp|etc|native|built|ability|provide")
 	// What a list says is in scope after all, or only in part, is not excluded.
-	hedge     = anyOf("in scope|superseded|amended|beyond|other than|except|unless|only|more than")
+	hedge     = anyOf("in scope|superseded|amended")
+	inPart    = anyOf("beyond|other than|except|only|more than|instead of")
 	elsewhere = anyOf("later|future|v2|next release|eventually|someday|could|might|instead|external|separate|third party|error|400|404|405|415|501")
 )
 
@@ -42,7 +43,8 @@ func (p *plan) readExclusions() []exclusion {
 			continue
 		}
 		add := func(text string, listed bool) {
-			all = append(all, exclusion{text, n, n.local(), p.subjects(n.parent), listed})
+			within := p.subjects(n.parent)
+			all = append(all, exclusion{text, n, n.local() || within != nil, within, listed})
 		}
 		if n.zone == body {
 			for _, c := range n.clauses {
@@ -84,7 +86,7 @@ func (p *plan) readExclusions() []exclusion {
 // local reports whether a passage stands in the section of one feature, one release or one component.
 func (n *node) local() bool {
 	for above := n.parent; above != nil && !above.isTitle(); above = above.parent {
-		if above.Form == spec.Heading && (above.cites() != nil || above.zone == body && above.component() != "") || above.defines != nil {
+		if above.Form == spec.Heading && above.zone == body && (above.cites() != nil || above.component() != "") || above.defines != nil {
 			return true
 		}
 	}
@@ -103,6 +105,10 @@ func things(text string) (found []thing) {
 		text = match[1]
 	}
 	parts := listJoint().Split(reason().ReplaceAllString(withoutAsides(text), ""), -1)
+	// What follows "except" is not excluded.
+	if i := slices.IndexFunc(parts, func(part string) bool { return inPart.in(tokens(part)) }); i >= 0 {
+		parts = parts[:i+1]
+	}
 	var all [][]string
 	for _, part := range parts {
 		all = append(all, slices.DeleteFunc(terms(part), func(stem string) bool { return scopeNoise.has(token{stem: stem}) }))
@@ -116,7 +122,7 @@ func things(text string) (found []thing) {
 		case len(all) == 2 && len(last) > 1 && !strings.Contains(text, ","):
 			list = append(list, last[len(last)-1])
 		}
-		if len(list) > 0 {
+		if len(list) > 0 && !inPart.in(tokens(parts[i])) {
 			found = append(found, thing{parts[i], list})
 		}
 	}

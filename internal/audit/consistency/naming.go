@@ -111,7 +111,7 @@ func (p *plan) checkMeanings(r *report) {
 		other, swapped := byName[nameKey(m)]
 		swapped = swapped && other.id.Key() != m.id.Key() && len(m.terms) > 0 && (n.Form != spec.Row || n.defines[0].Named)
 		if swapped && shared(m.terms, known.terms) < len(m.terms) || (repeated || titled) && m.differs(known) {
-			r.add(at(n, before), "%s is %s in %s, but %s in %s", m.id, quote(known.name), before.file(), quote(m.name), n.file())
+			r.add(at(n, before), "%s is %s in %s, but %s in %s", m.id, quote(known.name), before.file(), quote(m.name), n.fileBeside(before))
 		} else if titled && n.Document == before.Document {
 			known.also = slices.Concat(known.also, m.also)
 			first[m.id.Key()] = known
@@ -132,7 +132,7 @@ func (p *plan) checkGlosses(r *report, first map[spec.ID]meaning, byName map[str
 			known, ok := first[m.IDs[0].Key()]
 			list := terms(name)
 			if other, taken := byName[m.IDs[0].Family()+" "+bag(list)]; ok && taken && other.id != known.id && shared(list, known.also) < len(list) {
-				r.add(at(c.node, known.node), "%s is %s in %s, but %s in %s", m.IDs[0], quote(known.name), known.node.file(), quote(name), c.node.file())
+				r.add(at(c.node, known.node), "%s is %s in %s, but %s in %s", m.IDs[0], quote(known.name), known.node.file(), quote(name), c.node.fileBeside(known.node))
 			}
 		}
 	}
@@ -141,7 +141,7 @@ func (p *plan) checkGlosses(r *report, first map[spec.ID]meaning, byName map[str
 // checkUndefined reports a feature or a journey that is cited and never defined.
 func (p *plan) checkUndefined(r *report) {
 	for c := range p.claims {
-		for _, m := range c.affirmed() {
+		for _, m := range c.affirmed {
 			for i, id := range m.IDs {
 				home, role := p.home(id)
 				// A range may span a number that was never used, and M also names milestones.

@@ -117,7 +117,7 @@ func (n *node) readCells() {
 
 func (n *node) addClause(text string, cell int) {
 	if text != "" {
-		n.clauses = append(n.clauses, &clause{node: n, text: text, tokens: tokens(text), mentions: spec.Mentions(text), cell: cell})
+		n.clauses = append(n.clauses, newClause(n, text, cell))
 	}
 }
 
@@ -244,7 +244,7 @@ func (n *node) has(list phrases) bool {
 func (n *node) cites() []spec.ID {
 	var ids []spec.ID
 	for _, c := range n.clauses {
-		for _, m := range c.affirmed() {
+		for _, m := range c.affirmed {
 			ids = append(ids, m.IDs...)
 		}
 	}

@@ -105,9 +105,9 @@ func (p *plan) checkOrigin(r *report) {
 	for _, c := range claims {
 		switch n := c.node; {
 		case front != nil && !proxy:
-			r.add(at(n, front.node, back.node), "%s claims one origin, but %s has the frontend at %s and the API at %s", n.file(), front.node.file(), front.name, back.name)
+			r.add(at(n, front.node, back.node), "%s claims one origin, but %s has the frontend at %s and the API at %s", n.file(), front.node.fileBeside(n), front.name, back.name)
 		case splits != nil:
-			r.add(at(n, splits[0].node), "%s claims one origin, but %s says %s", n.file(), splits[0].node.file(), quote(splits[0].text))
+			r.add(at(n, splits[0].node), "%s claims one origin, but %s says %s", n.file(), splits[0].node.fileBeside(n), quote(splits[0].text))
 		}
 	}
 }

@@ -51,6 +51,10 @@ func tokens(text string) []token {
 // stem drops the common English endings. It need only be the same for the forms of one word.
 func stem(word string) string {
 	switch n := len(word); {
+	case word == "directory" || word == "directories":
+		return "dir"
+	case word == "maximum":
+		return "max"
 	case n < 4:
 		return word
 	case n > 4 && (strings.HasSuffix(word, "ies") || strings.HasSuffix(word, "ied")):
@@ -81,28 +85,36 @@ func stems(all []token) []string {
 	return list
 }
 
-// phrases finds any of some phrases at the cost of one look-up a word, which a regular expression cannot.
-type phrases func() map[string][][]string
+// phrases finds any of some phrases at the cost of at most one look-up a word, which a regular expression cannot.
+type phrases func() *phraseTable
+
+type phraseTable struct {
+	byFirst map[string][][]string
+	// lengths has a bit for the length of each first word, by its first byte.
+	lengths [256]uint16
+}
+
+func lengthBit(stem string) uint16 { return 1 << min(len(stem), 15) }
 
 // anyOf takes phrases separated by |, and prepares them on first use.
 func anyOf(list string) phrases {
-	return sync.OnceValue(func() map[string][][]string {
-		byFirst := map[string][][]string{}
+	return sync.OnceValue(func() *phraseTable {
+		table := &phraseTable{byFirst: map[string][][]string{}}
 		for phrase := range strings.SplitSeq(list, "|") {
 			if parts := stems(tokens(phrase)); len(parts) > 0 {
-				byFirst[parts[0]] = append(byFirst[parts[0]], parts)
+				table.byFirst[parts[0]] = append(table.byFirst[parts[0]], parts)
+				table.lengths[parts[0][0]] |= lengthBit(parts[0])
 			}
 		}
-		return byFirst
+		return table
 	})
 }
 
-// at returns the length of the longest phrase that the tokens start with, or 0.
-func (p phrases) at(all []token) (length int) {
-	if len(all) == 0 {
+func (t *phraseTable) at(all []token) (length int) {
+	if len(all) == 0 || t.lengths[all[0].stem[0]]&lengthBit(all[0].stem) == 0 {
 		return 0
 	}
-	for _, phrase := range p()[all[0].stem] {
+	for _, phrase := range t.byFirst[all[0].stem] {
 		if len(phrase) > length && startsWith(all, phrase) {
 			length = len(phrase)
 		}
@@ -110,14 +122,18 @@ func (p phrases) at(all []token) (length int) {
 	return length
 }
 
+// at returns the length of the longest phrase that the tokens start with, or 0.
+func (p phrases) at(all []token) int { return p().at(all) }
+
 func startsWith(all []token, phrase []string) bool {
 	return len(all) >= len(phrase) && slices.EqualFunc(all[:len(phrase)], phrase, func(t token, stem string) bool { return t.stem == stem })
 }
 
 // find returns where the first phrase starts and ends; to is 0 if there is none.
 func (p phrases) find(all []token) (from, to int) {
+	table := p()
 	for i := range all {
-		if length := p.at(all[i:]); length > 0 {
+		if length := table.at(all[i:]); length > 0 {
 			return i, i + length
 		}
 	}

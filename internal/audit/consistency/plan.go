@@ -22,6 +22,8 @@ type plan struct {
 	settings                  *settings
 	// testsOf holds the test cases of each feature and journey.
 	testsOf map[*item][]*item
+	// featuresOf holds the keys of each journey's features.
+	featuresOf map[*item]map[spec.ID]bool
 	// tested holds the keys of all that the tests cite.
 	tested map[spec.ID]bool
 	// loose are the tests that have no id, and untested the features that have no test.
@@ -131,6 +133,14 @@ func (p *plan) name(role spec.Role) string {
 }
 
 func (n *node) file() string { return path.Base(n.Document.Path) }
+
+// fileBeside names a passage's file in a message that has already named that of another.
+func (n *node) fileBeside(other *node) string {
+	if n.Document == other.Document {
+		return "another place there"
+	}
+	return n.file()
+}
 
 // top returns where to report what a document lacks: its first passage, or that of the first document that has one.
 func (p *plan) top(role spec.Role) *node {

@@ -11,7 +11,7 @@ var (
 	vagueWord = anyOf("fast|faster|quick|quickly|slow|user friendly|easy|easily|easier|simple|intuitive|seamless|seamlessly|smooth|smoothly|snappy|" +
 		"responsive|robust|reliable|reliably|scalable|scale well|efficient|efficiently|performant|good|great|nice|nicely|better|best|well|works fine|" +
 		"properly|correctly|as expected|as needed|as appropriate|appropriate|appropriately|reasonable|reasonably|acceptable|adequate|" +
-		"sufficient|enough|gracefully|modern|delightful|delight|awesome|amazing|happy|high quality|improve|world class|it works|" +
+		"accurate|useful|helpful|sufficient|enough|gracefully|modern|delightful|delight|awesome|amazing|happy|high quality|improve|world class|it works|" +
 		"everything else|anything else|everything|anything|other things|other stuff|stuff|things|etc|various|misc|and so on|the rest|" +
 		"advanced features|other features|some features|nice to have|as possible")
 	emptyWord = anyOf("user|system|product|app|application|tool|feature|work|feel|look|make|build|create|very|really|more|most|experience|" +
@@ -133,7 +133,7 @@ func (p *plan) checkCriteriaStated(r *report) {
 			own[it], own[p.features.byKey[it.key.Parent()]] = true, true
 		}
 		for _, journey := range c.journeys {
-			for key := range p.featureKeys(journey) {
+			for key := range p.featuresOf[journey] {
 				throughJourney[key], throughJourney[key.Parent()] = true, true
 			}
 		}

@@ -38,14 +38,15 @@ func (p *plan) checkExcludedIDs(r *report, e exclusion, found []spec.Mention) {
 		for _, id := range m.IDs {
 			// "Changes to F4" does not exclude F4.
 			if it := p.features.get(id); it != nil && it.live() && found[0].From == 0 && shared(rest, terms(it.title)) == len(rest) {
-				r.add(at(e.node, it.nodes[0]), "%s is in scope in %s, but %s excludes it", it, p.name(spec.Features), e.node.file())
+				r.add(at(e.node, it.nodes[0]), "%s is in scope in %s, but %s excludes it", it, p.name(spec.Features), e.node.fileBeside(it.nodes[0]))
 			}
 		}
 	}
 }
 
 func (p *plan) checkExcludedWords(r *report, e exclusion, one thing) {
-	wanted, first := one.terms, ""
+	var first *node
+wanted := one.terms
 	for _, c := range p.holding(wanted) {
 		n := c.node
 		from, to := c.span(wanted)
@@ -57,8 +58,8 @@ func (p *plan) checkExcludedWords(r *report, e exclusion, one thing) {
 		case n.Form == spec.Heading && n.deniedBelow(), p.citesShelved(n):
 		case e.local && (len(wanted) == 1 || n.role() == spec.Tests || !slices.ContainsFunc(p.subjects(n), func(it *item) bool { return slices.Contains(e.within, it) })):
 		default:
-			first = cmp.Or(first, n.file())
-			r.add(at(n, e.node), "%s claims what %s excludes: %s", first, e.node.file(), quote(one.text))
+			first = cmp.Or(first, n)
+			r.add(at(n, e.node), "%s claims what %s excludes: %s", first.file(), e.node.fileBeside(first), quote(one.text))
 		}
 	}
 }
@@ -111,7 +112,7 @@ func (p *plan) checkShelved(r *report) {
 		if n.role() == spec.Features || n.intro && n.Form != spec.Row {
 			continue
 		}
-		for _, m := range c.affirmed() {
+		for _, m := range c.affirmed {
 			for _, id := range m.IDs {
 				it := p.features.get(id)
 				if it == nil || !it.shelved || it.retired || n.hollow(componentColumn) || n.shelves() || n.has(dismissed) || n.has(elsewhere) ||

@@ -29,6 +29,10 @@ func (p *plan) inTest(n *node) bool {
 // linkTests finds the test cases of each feature and journey. A test case that names no feature tests those of its journeys.
 func (p *plan) linkTests() {
 	p.tests.read()
+	p.featuresOf = map[*item]map[spec.ID]bool{}
+	for _, journey := range p.journeys.items {
+		p.featuresOf[journey] = p.featureKeys(journey)
+	}
 	for _, n := range p.byRole[spec.Tests] {
 		if !p.inTest(n) || p.tests.around(n) != nil {
 			continue
@@ -93,7 +97,7 @@ func (p *plan) testedBy(test *item) []*item {
 	features := p.featuresIn(ids)
 	if features == nil {
 		for _, journey := range journeys {
-			maps.Copy(test.ids, p.featureKeys(journey))
+			maps.Copy(test.ids, p.featuresOf[journey])
 		}
 		features = p.featuresIn(slices.Sorted(maps.Keys(test.ids)))
 	}
@@ -103,12 +107,12 @@ func (p *plan) testedBy(test *item) []*item {
 // featureKeys returns the features of a journey, which it names by id or in a Features line or column.
 func (p *plan) featureKeys(journey *item) map[spec.ID]bool {
 	keys := map[spec.ID]bool{}
-	for id := range journey.ids {
-		if p.featuresIn([]spec.ID{id}) != nil {
-			keys[id] = true
-		}
-	}
 	journey.walk(func(n *node) {
+		for _, id := range n.cites() {
+			if p.featuresIn([]spec.ID{id}) != nil && !p.inPassing(n) {
+				keys[id.Key()] = true
+			}
+		}
 		said := n.rest
 		if column := n.column(featureLine); column >= 0 {
 			said = n.cells[column]

@@ -43,7 +43,7 @@ var synonyms = sync.OnceValue(func() map[string][]string {
 	byStem := map[string][]string{}
 	for group := range strings.SplitSeq("job task work|service server manager engine module handler daemon|store storage repository database db|"+
 		"auth authentication login|worker runner processor executor|queue broker|gateway proxy|"+
-		"notification alert|index indexer|max maximum limit|retry attempt|dir directory folder|url uri|ttl expiry lifetime|user account", "|") {
+		"notification alert|index indexer|max limit|retry attempt|dir folder|url uri|ttl expiry lifetime|user account", "|") {
 		list := stems(tokens(group))
 		for _, stem := range list {
 			byStem[stem] = slices.DeleteFunc(slices.Clone(list), func(other string) bool { return other == stem })
@@ -78,7 +78,7 @@ func (p *plan) checkVariants(r *report) {
 			}
 			for _, c := range p.saying(variant) {
 				if written := c.written(c.find(variant), len(variant)); c.node != n && written != "" && capitals(written) >= min(capitals(n.component()), 2)-1 {
-					r.add(at(c.node, n), "%s says %s for the component that %s calls %s", c.node.file(), quote(written), n.file(), quote(n.component()))
+					r.add(at(c.node, n), "%s says %s for the component that %s calls %s", c.node.file(), quote(written), n.fileBeside(c.node), quote(n.component()))
 				}
 			}
 		}

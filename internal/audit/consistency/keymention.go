@@ -1,0 +1,142 @@
+package consistency
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/audit/spec"
+	"github.com/preflight/preflight/internal/words"
+)
+
+// keyMention is a clause that speaks of a setting, by its key or in the key's words.
+type keyMention struct {
+	clause   *clause
+	known    []*setting
+	terms    []string
+	from, to int
+	literal  bool
+}
+
+var (
+	// These words of a key are often left out of a sentence about it.
+	minorWord = anyOf("max|maximum|num|number|count|default|enable|limit|size|interval|length")
+	bound     = anyOf("between|range|at least|minimum|p50|p90|p95|p99|about|around|typically")
+	statesIt  = words.Pattern(`^\W?(?: (?:is|of|at|to)| ?[:=]| \() ?(\S.*)`)
+)
+
+// mentionsOf finds the clauses outside the config spec that speak of its keys. Of two keys for the same words, the longer wins.
+func (p *plan) mentionsOf(keys [][]*setting) []*keyMention {
+	prefixes := map[string]int{}
+	for _, known := range keys {
+		prefixes[known[0].terms[0]]++
+	}
+	var all []*keyMention
+	byClause := map[*clause][]*keyMention{}
+	for _, known := range keys {
+		key, list := known[0].key, known[0].terms
+		// The NOTES of NOTES_PORT, or the server of server.port, is rarely said.
+		if len(list) > 1 && (len(keys) > 1 && 2*prefixes[list[0]] > len(keys) && !minorWord.has(token{stem: list[0]}) || strings.Contains(key, ".")) {
+			list = list[1:]
+		}
+		// Nor is the PER_MIN of a rate said in those words.
+		if all := tokens(key); len(list) > 1 && len(all) > 2 && all[len(all)-2].text == "per" {
+			list = list[:len(list)-1]
+		}
+		if major := slices.DeleteFunc(slices.Clone(list), func(stem string) bool { return minorWord.has(token{stem: stem}) }); len(major) > 0 {
+			list = major
+		}
+		for _, c := range p.holding(list) {
+			role := c.node.role()
+			if role == spec.Settings || c.node.Form == spec.Code || role != spec.Design && role != spec.Features && !defaultWord.in(c.tokens) {
+				continue
+			}
+			m := &keyMention{clause: c, known: known, terms: list, literal: strings.Contains(c.text, key) && keyName().MatchString(key)}
+			if m.from, m.to = c.span(list); m.literal || m.to-m.from <= len(list)+4 && !m.qualified() {
+				all, byClause[c] = append(all, m), append(byClause[c], m)
+			}
+		}
+	}
+	fit := func(m *keyMention) int { return shared(m.known[0].terms, stems(m.clause.tokens)) }
+	return slices.DeleteFunc(all, func(m *keyMention) bool {
+		return !m.literal && slices.ContainsFunc(byClause[m.clause], func(other *keyMention) bool {
+			return other != m && other.from < m.to && m.from < other.to && (other.literal || fit(other) > fit(m) || fit(other) == fit(m) && other.fitsValue())
+		})
+	})
+}
+
+func (m *keyMention) fitsValue() bool { return slices.ContainsFunc(m.values(), m.known[0].agrees) }
+
+// qualified reports whether a one-word key is narrowed to something else, as "timeout" is in "the database timeout".
+func (m *keyMention) qualified() bool {
+	all := m.clause.tokens
+	if len(m.terms) > 1 || m.from == 0 || all[m.from].text != all[m.from].stem && !strings.HasSuffix(all[m.from].text, "e") {
+		return false
+	}
+	before := all[m.from-1]
+	return !filler.has(before) && !minorWord.has(before) && !isDigit(before.text[0]) && unitOf(before.text).dimension == plain &&
+		!strings.HasSuffix(before.text, "s") && !slices.Contains(m.known[0].terms, before.stem)
+}
+
+// values returns what a clause may be giving as the setting's value. It agrees if any of them does.
+func (m *keyMention) values() []*setting {
+	c, reference := m.clause, m.known[0]
+	says := func(value string) *setting { return &setting{value: value, node: c.node, unit: reference.unit} }
+	byDefault := defaultWord.in(c.tokens)
+	if !byDefault && (override.in(c.tokens) || bound.in(c.tokens)) || deniedBefore(c.tokens, m.from) {
+		return nil
+	}
+	text := c.text
+	// In a row of two cells, the second holds the value.
+	if n := c.node; c.cell == 0 && len(n.cells) > 1 && (len(n.cells) == 2 || valueColumn.is(n.columns[1])) {
+		text += ": " + n.cells[1]
+	}
+	if amount, ok := reference.amount(); ok {
+		var found []*setting
+		all := tokens(text)
+		for _, q := range quantities(text) {
+			from := len(tokens(text[:q.from]))
+			if m.takes(q, amount, all, from, min(from+len(tokens(q.text)), len(all))) {
+				found = append(found, says(q.text))
+			}
+		}
+		return found
+	}
+	value := statedDefault(text)
+	_, after, _ := strings.Cut(strings.ToLower(text), c.tokens[m.to-1].text)
+	if found := statesIt().FindStringSubmatch(after); value == "" && found != nil {
+		// "The log level is info" states a value; "the log level is shown in the header" does not.
+		if value = firstOf(found[1]); len(terms(withoutAsides(found[1]))) > len(terms(value)) && !byDefault || strings.HasSuffix(value, "ed") && switchValue(value) == value || strings.HasSuffix(value, "able") {
+			value = ""
+		}
+	}
+	if isSwitch := func(v string) bool { return switchValue(v) == "on" || switchValue(v) == "off" }; value == "" || isSwitch(value) != isSwitch(reference.value) {
+		return nil
+	}
+	return []*setting{says(value)}
+}
+
+var (
+	timeWord = anyOf("timeout|ttl|interval|delay|duration|expiry|retention|age|period|backoff|lifetime")
+	sizeWord = anyOf("size|memory|quota")
+	linkWord = anyOf("is|are|of|to|at|up|most|:|(|capped|set|holds|keeps|be|will|a|than|more|no")
+	limitCue = anyOf("every|up to|at most|larger|longer|bigger|exceed|over|above|cap|after|for|more than|may be|can be")
+)
+
+// takes reports whether a quantity, which is the tokens from..to of a clause, is given as the setting's value.
+func (m *keyMention) takes(q, amount quantity, all []token, from, to int) bool {
+	between := all[min(m.to, from):from]
+	if to <= m.from {
+		between = all[to:m.from]
+	}
+	plainly := m.literal || defaultWord.in(all)
+	if q.unit.dimension == plain {
+		linked := !slices.ContainsFunc(between, func(t token) bool { return !linkWord.has(t) && !minorWord.has(t) })
+		return plainly && len(between) <= 3 || amount.unit.dimension == plain && (len(between) == 0 || from >= m.to && linked)
+	}
+	const reach, kilobyte = 8, 1024
+	key := tokens(m.known[0].key)
+	fits := q.unit.dimension == amount.unit.dimension || amount.unit.dimension == plain &&
+		(q.unit.dimension == seconds && timeWord.in(key) || q.unit.dimension == bytes && sizeWord.in(key) && amount.number >= kilobyte)
+	// Of POLL_INTERVAL, "each poll takes 2 seconds" has only half the words and no sense of a limit.
+	return fits && len(between) <= reach && (plainly || len(m.terms) > 1 || !minorWord.in(key) || minorWord.in(all) || limitCue.in(all))
+}
