@@ -61,6 +61,7 @@ func Main(args []string) int {
 }
 
 func (a *app) execute(root *cobra.Command, args []string) int {
+	postponeCollection()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	root.SetArgs(args)

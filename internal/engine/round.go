@@ -16,6 +16,8 @@ import (
 type round struct {
 	*docket
 	claims []*claim
+	// trusting is set when every command is followed by a look at the tracked files.
+	trusting bool
 	// broken holds the failed attempt of each set-up that failed.
 	broken   map[*setup]*attempt
 	attempts map[*claim]*attempt
@@ -26,7 +28,7 @@ type round struct {
 
 // runRound gives each claim, which must follow its needs, one more attempt.
 func (d *docket) runRound(ctx context.Context, claims []*claim) error {
-	r := &round{docket: d, claims: claims, broken: map[*setup]*attempt{}}
+	r := &round{docket: d, claims: claims, broken: map[*setup]*attempt{}, trusting: true}
 	if err := r.prepare(ctx); err != nil {
 		return err
 	}
@@ -39,6 +41,10 @@ func (d *docket) runRound(ctx context.Context, claims []*claim) error {
 		default:
 			c.attempts, err = append(c.attempts, a), r.commit(a)
 		}
+	}
+	// The snapshot is trusted no more after that, so this happens once.
+	if errors.Is(err, snapshot.ErrMisplacedTrust) && ctx.Err() == nil {
+		return d.runRound(ctx, claims)
 	}
 	return err
 }
@@ -195,22 +201,22 @@ func (r *round) refill(ctx context.Context) error {
 	return r.noteFixtures()
 }
 
-func (d *docket) fillSlot(ctx context.Context, setupKeys map[string]string) (stale []string, err error) {
-	defer d.Observer.Started("snapshot", "Preparing the snapshot")()
-	t := d.target
-	if d.slot == nil {
-		if d.slot, err = snapshot.Acquire(d.repo); err != nil {
+func (r *round) fillSlot(ctx context.Context, setupKeys map[string]string) (stale []string, err error) {
+	defer r.Observer.Started("snapshot", "Preparing the snapshot")()
+	t := r.target
+	if r.slot == nil {
+		if r.slot, err = snapshot.Acquire(r.repo); err != nil {
 			return nil, err
 		}
 	}
-	if d.slot.Fallback != nil {
-		d.notice("snapshot", "it is in the temporary folder, since the cache folder will not do: %v", d.slot.Fallback)
+	if r.slot.Fallback != nil {
+		r.notice("snapshot", "it is in the temporary folder, since the cache folder will not do: %v", r.slot.Fallback)
 	}
-	stale, err = d.slot.Prepare(ctx, snapshot.Plan{
-		Revision: git.Revision{Tree: t.Tree, Commit: t.Commit, Parents: t.Parents}, Config: t.Config.Config, SetupKeys: setupKeys,
+	stale, err = r.slot.Prepare(ctx, snapshot.Plan{
+		Revision: git.Revision{Tree: t.Tree, Commit: t.Commit, Parents: t.Parents}, Config: t.Config.Config, SetupKeys: setupKeys, Trusting: r.trusting,
 	})
-	if err == nil && len(d.slot.Absent) > 0 {
-		d.notice("snapshot", "%s is empty, since it is not initialised here; git submodule update --init --recursive brings it", words.List(d.slot.Absent))
+	if err == nil && len(r.slot.Absent) > 0 {
+		r.notice("snapshot", "%s is empty, since it is not initialised here; git submodule update --init --recursive brings it", words.List(r.slot.Absent))
 	}
 	return stale, err
 }

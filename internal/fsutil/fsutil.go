@@ -76,6 +76,5 @@ func DiskUsage(size int64) int64 {
 // written or replaced, provided that the file system's clock has ticked since it was taken.
 type Stamp struct {
 	Changed, Written, Size int64
-	Inode                  uint64
-	Mode                   uint32
+	Inode, Mode            uint64
 }

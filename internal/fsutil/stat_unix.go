@@ -4,7 +4,6 @@ package fsutil
 
 import (
 	"errors"
-	"io/fs"
 	"os"
 
 	"golang.org/x/sys/unix"
@@ -25,31 +24,28 @@ func Private(path string) bool {
 		int(stat.Uid) == os.Geteuid() && stat.Mode&0o022 == 0
 }
 
-// Folder is an open folder, in which a name is looked up without walking its whole path again.
+// Folder is an open folder, below which a path is looked up without walking its start again.
 type Folder struct{ fd int }
 
-// OpenFolder opens a folder, and refuses a symlink to one.
-func OpenFolder(path string) (*Folder, error) {
+// OpenFolder opens a folder, which must be closed once.
+func OpenFolder(path string) (Folder, error) {
 	for {
-		fd, err := unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
-		if err == nil {
-			return &Folder{fd}, nil
-		}
+		fd, err := unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 		if !errors.Is(err, unix.EINTR) {
-			return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+			return Folder{fd}, os.NewSyscallError("open "+path, err)
 		}
 	}
 }
 
-// Close must be called once.
-func (f *Folder) Close() { _ = unix.Close(f.fd) }
+// Close lets go of the folder.
+func (f Folder) Close() { _ = unix.Close(f.fd) }
 
-// Stamp returns the stamp of a name in the folder, and whether it could be read.
-func (f *Folder) Stamp(name string) (Stamp, bool) {
+// Stamp returns the stamp of a path below the folder, and whether it could be read.
+func (f Folder) Stamp(name string) (Stamp, bool) {
 	var stat unix.Stat_t
-	err := unix.Fstatat(f.fd, name, &stat, unix.AT_SYMLINK_NOFOLLOW)
-	for errors.Is(err, unix.EINTR) {
-		err = unix.Fstatat(f.fd, name, &stat, unix.AT_SYMLINK_NOFOLLOW)
+	for {
+		if err := unix.Fstatat(f.fd, name, &stat, unix.AT_SYMLINK_NOFOLLOW); !errors.Is(err, unix.EINTR) {
+			return Stamp{stat.Ctim.Nano(), stat.Mtim.Nano(), stat.Size, stat.Ino, uint64(stat.Mode)}, err == nil
+		}
 	}
-	return Stamp{stat.Ctim.Nano(), stat.Mtim.Nano(), stat.Size, stat.Ino, uint32(stat.Mode)}, err == nil //nolint:unconvert // 16 bits on macOS
 }

@@ -24,17 +24,17 @@ func Private(path string) bool {
 type Folder struct{ path string }
 
 // OpenFolder names a folder.
-func OpenFolder(path string) (*Folder, error) { return &Folder{path}, nil }
+func OpenFolder(path string) (Folder, error) { return Folder{path}, nil }
 
 // Close does nothing here.
-func (*Folder) Close() {}
+func (Folder) Close() {}
 
-// Stamp returns the stamp of a name in the folder, and whether it could be read.
-func (f *Folder) Stamp(name string) (Stamp, bool) {
+// Stamp returns the stamp of a path below the folder, and whether it could be read.
+func (f Folder) Stamp(name string) (Stamp, bool) {
 	info, err := os.Lstat(filepath.Join(f.path, name))
 	if err != nil {
 		return Stamp{}, false
 	}
 	written := info.ModTime().UnixNano()
-	return Stamp{Changed: written, Written: written, Size: info.Size(), Mode: uint32(info.Mode())}, true
+	return Stamp{Changed: written, Written: written, Size: info.Size(), Mode: uint64(info.Mode())}, true
 }

@@ -1,14 +1,20 @@
 package git
 
 import (
+	"bytes"
 	"cmp"
+	"compress/zlib"
 	"context"
+	"encoding/hex"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/preflight/preflight/internal/fsutil"
 )
 
 // Checkout writes trees of a repository into a folder of ours. Its index lies
@@ -45,7 +51,7 @@ type Revision struct {
 func (c *Checkout) Update(ctx context.Context, to Revision, patch *Patch) (head string, err error) {
 	var both errgroup.Group
 	both.Go(func() error { return c.readTree(ctx, to.Tree, patch) })
-	head, err = c.publish(ctx, to)
+	head, err = c.publish(to)
 	if err = cmp.Or(both.Wait(), err); err != nil {
 		return "", err
 	}
@@ -54,10 +60,11 @@ func (c *Checkout) Update(ctx context.Context, to Revision, patch *Patch) (head 
 
 func (c *Checkout) readTree(ctx context.Context, tree string, patch *Patch) error {
 	extra := Settings{{Key: "core.attributesfile", Value: os.DevNull}, {Key: "checkout.workers", Value: "0"}}
-	if err := c.repo.writeGitDir(c.control, extra); err != nil {
-		return err
+	content, err := c.repo.gitDir("ref: refs/heads/snapshot", extra)
+	if err == nil {
+		err = fsutil.Mirror(c.control, content, "index")
 	}
-	if err := rewrite(filepath.Join(c.control, "HEAD"), []byte("ref: refs/heads/snapshot\n")); err != nil {
+	if err != nil {
 		return err
 	}
 	if patch != nil {
@@ -79,42 +86,43 @@ func (c *Checkout) Modified(ctx context.Context, diff io.Writer) ([]string, erro
 	return records(out), c.git.stream(ctx, diff, "diff-files", "-p", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all")
 }
 
-// publish writes the folder's own .git. For a tree with no commit it makes one, the same every time.
-func (c *Checkout) publish(ctx context.Context, revision Revision) (string, error) {
-	dir := filepath.Join(c.work, ".git")
-	if err := c.repo.writeGitDir(dir, nil); err != nil {
-		return "", err
-	}
-	if err := c.repo.writeRefs(dir); err != nil {
-		return "", err
-	}
-	head, commit := filepath.Join(dir, "HEAD"), revision.Commit
-	if commit == "" {
-		err := os.WriteFile(head, []byte("ref: refs/heads/snapshot\n"), 0o600)
-		if err == nil {
-			commit, err = c.standIn(ctx, dir, revision.Tree, revision.Parents)
-		}
-		if err == nil {
-			err = os.Remove(head)
-		}
-		if err != nil {
+// publish writes the folder's own .git, all but its index.
+func (c *Checkout) publish(revision Revision) (head string, err error) {
+	var object []byte
+	if head = revision.Commit; head == "" {
+		if head, object, err = c.standIn(revision); err != nil {
 			return "", err
 		}
 	}
-	return commit, os.WriteFile(head, []byte(commit+"\n"), 0o600)
+	content, err := c.repo.gitDir(head, nil)
+	if err == nil {
+		err = c.repo.addRefs(content)
+	}
+	if err != nil {
+		return "", err
+	}
+	if object != nil {
+		content["objects/"+head[:2]+"/"+head[2:]] = object
+	}
+	return head, fsutil.Mirror(filepath.Join(c.work, ".git"), content)
 }
 
-func (c *Checkout) standIn(ctx context.Context, gitDir, tree string, parents []string) (string, error) {
-	lines, date := []string{"tree " + tree}, "1000000000 +0000"
-	for _, id := range parents {
+// standIn makes a loose commit, the same every time, for a tree that has none.
+func (c *Checkout) standIn(revision Revision) (id string, loose []byte, err error) {
+	lines, date := []string{"tree " + revision.Tree}, "1000000000 +0000"
+	for _, id := range revision.Parents {
 		parent, err := c.repo.Commit(id)
 		if err != nil {
-			return "", err
+			return "", nil, err
 		}
 		lines, date = append(lines, "parent "+id), parent.date
 	}
 	identity := "preflight <preflight@invalid> " + date
-	lines = append(lines, "author "+identity, "committer "+identity, "", "Work that is not committed yet\n")
-	return c.git.withEnv("GIT_DIR", gitDir).withInput(strings.Join(lines, "\n")).
-		line(ctx, "hash-object", "-t", "commit", "-w", "--literally", "--stdin")
+	text := strings.Join(append(lines, "author "+identity, "committer "+identity, "", "Work that is not committed yet\n"), "\n")
+	var packed bytes.Buffer
+	sum := c.repo.newHash()
+	zipper, _ := zlib.NewWriterLevel(&packed, zlib.NoCompression)
+	_, _ = fmt.Fprintf(io.MultiWriter(sum, zipper), "commit %d\x00%s", len(text), text)
+	err = zipper.Close()
+	return hex.EncodeToString(sum.Sum(nil)), packed.Bytes(), err
 }

@@ -13,41 +13,30 @@ import (
 	"strings"
 
 	gitconfig "github.com/go-git/go-git/v5/plumbing/format/config"
+
+	"github.com/preflight/preflight/internal/fsutil"
 )
 
-// writeGitDir writes a git dir that borrows the repository's objects and has its hooks off.
-func (r *Repo) writeGitDir(dir string, extra Settings) error {
+// gitDir describes a git dir that borrows the repository's objects and has its hooks off.
+func (r *Repo) gitDir(head string, extra Settings) (fsutil.Content, error) {
 	config, err := r.borrowedConfig(extra)
 	if err != nil {
-		return err
-	}
-	for _, sub := range []string{"objects/info", "refs/heads", "refs/tags", "hooks", "info"} {
-		if err := os.MkdirAll(filepath.Join(dir, sub), 0o700); err != nil {
-			return err
-		}
-	}
-	shallow, err := os.ReadFile(filepath.Join(r.CommonDir, "shallow"))
-	switch {
-	case err == nil:
-		err = os.WriteFile(filepath.Join(dir, "shallow"), shallow, 0o600)
-	case errors.Is(err, fs.ErrNotExist):
-		err = os.RemoveAll(filepath.Join(dir, "shallow"))
+		return nil, err
 	}
 	alternate := filepath.ToSlash(r.objectsDir)
 	if strings.Contains(alternate, "\n") {
 		alternate = `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(alternate) + `"`
 	}
-	return errors.Join(err,
-		rewrite(filepath.Join(dir, "config"), config),
-		rewrite(filepath.Join(dir, "objects/info/alternates"), []byte(alternate+"\n")))
-}
-
-// rewrite spares a file that is already right, since ext4 flushes one that is written over.
-func rewrite(file string, content []byte) error {
-	if old, err := os.ReadFile(file); err == nil && bytes.Equal(old, content) {
-		return nil
+	content := fsutil.Content{
+		"HEAD": []byte(head + "\n"), "config": config, "objects/info/alternates": []byte(alternate + "\n"),
+		"refs/heads/": nil, "refs/tags/": nil, "hooks/": nil, "info/": nil,
 	}
-	return os.WriteFile(file, content, 0o600)
+	shallow, err := os.ReadFile(filepath.Join(r.CommonDir, "shallow"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return content, nil
+	}
+	content["shallow"] = shallow
+	return content, err
 }
 
 func (r *Repo) borrowedConfig(extra Settings) ([]byte, error) {
@@ -91,21 +80,16 @@ func (refs Refs) Shared() Refs {
 	})
 }
 
-func (r *Repo) writeRefs(dir string) error {
+func (r *Repo) addRefs(content fsutil.Content) error {
 	refs, err := r.Refs()
-	if err != nil {
-		return err
-	}
-	var packed bytes.Buffer
+	var packed []byte
 	for _, ref := range refs.Shared() {
 		if ref.Target == "" {
-			fmt.Fprintf(&packed, "%s %s\n", ref.ID, ref.Name)
-			continue
-		}
-		file := filepath.Join(dir, string(ref.Name))
-		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte("ref: "+ref.Target+"\n"), 0o600)); err != nil {
-			return err
+			packed = fmt.Appendf(packed, "%s %s\n", ref.ID, ref.Name)
+		} else {
+			content[string(ref.Name)] = []byte("ref: " + ref.Target + "\n")
 		}
 	}
-	return os.WriteFile(filepath.Join(dir, "packed-refs"), packed.Bytes(), 0o600)
+	content["packed-refs"] = packed
+	return err
 }

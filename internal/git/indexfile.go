@@ -2,11 +2,10 @@ package git
 
 import (
 	"bytes"
-	"crypto/sha1"
-	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
+	"hash"
 	"os"
 	"slices"
 
@@ -35,7 +34,7 @@ func (r *Repo) readIndex(file string) (*indexFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parseIndex(data, len(r.EmptyTree())/2)
+	return parseIndex(data, r.newHash().Size())
 }
 
 func parseIndex(data []byte, hashSize int) (*indexFile, error) {
@@ -91,13 +90,10 @@ func (x *indexFile) files() Files {
 	return files
 }
 
-func (x *indexFile) encode() []byte {
+func (x *indexFile) encode(sum hash.Hash) []byte {
 	head := binary.BigEndian.AppendUint32([]byte(indexMagic), uint32(len(x.records)))
 	data := bytes.Join(slices.Concat([][]byte{head}, x.records, [][]byte{make([]byte, x.hashSize)}), nil)
-	body, sum := data[:len(data)-x.hashSize], sha1.New()
-	if x.hashSize == sha256.Size {
-		sum = sha256.New()
-	}
+	body := data[:len(data)-x.hashSize]
 	sum.Write(body)
 	return sum.Sum(body)
 }

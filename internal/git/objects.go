@@ -2,8 +2,11 @@ package git
 
 import (
 	"bufio"
+	"crypto/sha1"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash"
 	"io"
 	"strconv"
 	"strings"
@@ -104,6 +107,13 @@ func (o *objectReader) request(name string, limit int64) (Object, error) {
 		_, err = o.out.Discard(1)
 	}
 	return object, err
+}
+
+func (r *Repo) newHash() hash.Hash {
+	if r.format == "sha256" {
+		return sha256.New()
+	}
+	return sha1.New()
 }
 
 func missingObject(name string) error {

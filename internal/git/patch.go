@@ -79,14 +79,11 @@ func (c *Checkout) apply(ctx context.Context, p *Patch) error {
 	if err := os.Remove(c.index); err != nil {
 		return err
 	}
-	return os.WriteFile(c.index, (&indexFile{p.index.hashSize, records}).encode(), 0o600)
+	return os.WriteFile(c.index, (&indexFile{p.index.hashSize, records}).encode(c.repo.newHash()), 0o600)
 }
 
 func (c *Checkout) writeFiles(ctx context.Context, entries, paths string) (*indexFile, error) {
-	small := filepath.Join(c.control, "changed")
-	if err := os.RemoveAll(small); err != nil {
-		return nil, err
-	}
+	small := filepath.Join(c.control, "changed") // Update has removed the last one
 	git := c.git.withEnv("GIT_INDEX_FILE", small)
 	if err := git.withInput(entries).run(ctx, "update-index", "-z", "--index-info"); err != nil {
 		return nil, err

@@ -2,31 +2,47 @@ package snapshot
 
 import (
 	"context"
+	"errors"
 	"io"
 	"path"
 	"slices"
 )
 
+// ErrMisplacedTrust says that a file which was taken on trust has been written, perhaps before
+// any command ran. No result since [Slot.Prepare] counts, and the next one looks at every file.
+var ErrMisplacedTrust = errors.New("the snapshot was altered")
+
 // Touched lists the tracked files that were written or removed, even if they
 // have been put back since. They are sorted.
 func (s *Slot) Touched() []string {
-	var touched []string
+	touched, _ := s.look()
+	return touched
+}
+
+func (s *Slot) look() (touched []string, err error) {
 	now := make([]seal, len(s.files))
 	s.takeSeals(now)
 	for i, one := range now {
+		if s.seals[i] == unseen {
+			if s.seals[i] = one; !s.known.has(one) {
+				s.seals[i], err = 0, ErrMisplacedTrust
+			}
+		}
 		if one == 0 || one != s.seals[i] {
 			touched = append(touched, s.files[i].Path)
 		}
 	}
-	return touched
+	s.spoiled = s.spoiled || len(touched) > 0
+	s.state.Intact = !s.spoiled
+	return touched, err
 }
 
 // Settle puts back the tracked files. It lists those that differed from the
 // tree and writes their diff. Untracked files stay, since a later command may need them.
 func (s *Slot) Settle(ctx context.Context, diff io.Writer) ([]string, error) {
-	touched := s.Touched()
-	if len(touched) == 0 {
-		return nil, nil
+	touched, err := s.look()
+	if len(touched) == 0 || err != nil {
+		return nil, err
 	}
 	var modified []string
 	for _, m := range s.mounts {

@@ -25,9 +25,12 @@ func (s *Slot) clean() ([]string, error) {
 		if err := s.forget(stale); err != nil {
 			return nil, err
 		}
+		due := slices.DeleteFunc(slices.Clone(stale), func(name string) bool { return s.plan.SetupKeys[name] == "" })
 		s.seals = make([]seal, len(s.files))
-		found, err := s.survey(s.keepExcept(stale), s.seals)
-		if s.tidy = found.tidy; err == nil {
+		// What a set-up makes is kept, so it must never see a file that is not right.
+		found := &survey{slot: s, keep: s.keepExcept(stale), seals: s.seals, trusting: s.plan.Trusting && len(due) == 0}
+		err := found.run()
+		if s.others = found.tidy; err == nil {
 			err = s.remove(found.strays)
 		}
 		if err != nil {
@@ -35,7 +38,7 @@ func (s *Slot) clean() ([]string, error) {
 		}
 		// Cleaning may have taken a kept folder along with the package that held it.
 		if len(s.staleSetups()) <= len(stale) {
-			return slices.DeleteFunc(stale, func(name string) bool { return s.plan.SetupKeys[name] == "" }), nil
+			return due, nil
 		}
 	}
 }

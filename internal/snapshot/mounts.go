@@ -108,6 +108,10 @@ func (s *Slot) list(ctx context.Context, m *mount) (err error) {
 	return err
 }
 
+func (s *Slot) isMount(dir string) bool {
+	return slices.ContainsFunc(s.mounts, func(m mount) bool { return path.Clean(m.path) == dir })
+}
+
 func (s *Slot) dropPatches() {
 	for i := range s.mounts {
 		s.mounts[i].patch = nil
@@ -117,7 +121,7 @@ func (s *Slot) dropPatches() {
 // checkOut writes the tracked files, and a fresh .git for each repository, and seals
 // the files. A patch is tried once: if it fails or leaves a file missing, git looks at them all.
 func (s *Slot) checkOut(ctx context.Context) (err error) {
-	s.state.Trees = map[string]string{}
+	s.state.Trees, s.sealed = map[string]string{}, false
 	patched := false
 	for i := 0; i < len(s.mounts) && err == nil; i++ {
 		m := &s.mounts[i]
@@ -142,9 +146,6 @@ func (s *Slot) update(ctx context.Context, m *mount) error {
 		return fmt.Errorf("%s has been replaced by a symlink", dir)
 	}
 	if err := os.MkdirAll(dir, 0o750); err != nil {
-		return err
-	}
-	if err := fsutil.RemoveAll(filepath.Join(dir, ".git")); err != nil {
 		return err
 	}
 	head, err := m.checkout.Update(ctx, m.Revision, m.patch)

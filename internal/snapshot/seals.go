@@ -3,17 +3,15 @@ package snapshot
 import (
 	"encoding/binary"
 	"errors"
-	"hash/fnv"
 	"os"
-	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/preflight/preflight/internal/fsutil"
 	"github.com/preflight/preflight/internal/git"
@@ -23,21 +21,30 @@ import (
 // neither we nor git need look at the file again. Zero is no seal.
 type seal uint64
 
-func newSeal(stamp fsutil.Stamp, texts ...string) seal {
-	data := make([]byte, 0, 512)
-	for _, number := range [...]uint64{uint64(stamp.Changed), uint64(stamp.Written), uint64(stamp.Size), stamp.Inode, uint64(stamp.Mode)} {
-		data = binary.LittleEndian.AppendUint64(data, number)
+// unseen stands for the seal of a file that was taken on trust. Real seals are odd.
+const unseen seal = 2
+
+func newSeal(stamp fsutil.Stamp) seal {
+	var data [40]byte
+	for i, number := range [...]uint64{uint64(stamp.Changed), uint64(stamp.Written), uint64(stamp.Size), stamp.Inode, stamp.Mode} {
+		binary.LittleEndian.PutUint64(data[8*i:], number)
 	}
-	for _, text := range texts {
-		data = append(append(data, text...), 0)
-	}
-	sum := fnv.New64a()
-	_, _ = sum.Write(data)
-	return seal(sum.Sum64() | 1)
+	return seal(xxhash.Sum64(data[:]) | 1)
 }
 
-func sealOf(folder *fsutil.Folder, name string, entry git.Entry) seal {
-	stamp, ok := folder.Stamp(name)
+func (s seal) with(text string) seal { return s.mix(xxhash.Sum64String(text)) }
+
+func (s seal) withContent(entry git.Entry) seal { return s.with(entry.ID).mix(uint64(entry.Mode)) }
+
+func (s seal) mix(number uint64) seal {
+	var data [16]byte
+	binary.LittleEndian.PutUint64(data[:], uint64(s))
+	binary.LittleEndian.PutUint64(data[8:], number)
+	return seal(xxhash.Sum64(data[:]) | 1)
+}
+
+func sealOf(root fsutil.Folder, entry git.Entry) seal {
+	stamp, ok := root.Stamp(entry.Path)
 	if !ok {
 		return 0
 	}
@@ -45,7 +52,7 @@ func sealOf(folder *fsutil.Folder, name string, entry git.Entry) seal {
 	if entry.IsSubmodule() {
 		stamp = fsutil.Stamp{}
 	}
-	return newSeal(stamp, entry.Path, entry.ID, strconv.Itoa(int(entry.Mode)))
+	return newSeal(stamp).with(entry.Path).withContent(entry)
 }
 
 // seals is a sorted set.
@@ -75,69 +82,57 @@ func (m *mount) indexSeal(tree string) seal {
 		return 0
 	}
 	defer folder.Close()
-	return sealOf(folder, "index", git.Entry{Path: m.control, ID: tree})
+	return sealOf(folder, git.Entry{Path: "index", ID: m.control + tree})
 }
 
 // takeSeals fills in the seals that are zero, one for each tracked file.
 func (s *Slot) takeSeals(into []seal) {
-	const share = 512
+	root, err := fsutil.OpenFolder(s.Dir)
+	if err != nil {
+		return
+	}
+	defer root.Close()
+	const share = 256
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), len(into)/share+1) {
 		workers.Go(func() {
-			for {
-				start := int(next.Add(share)) - share
-				if start >= len(into) {
-					return
+			for end := int(next.Add(share)); end-share < len(into); end = int(next.Add(share)) {
+				for i := end - share; i < min(end, len(into)); i++ {
+					if into[i] == 0 {
+						into[i] = sealOf(root, s.files[i])
+					}
 				}
-				end := min(start+share, len(into))
-				s.sealEach(s.files[start:end], into[start:end])
 			}
 		})
 	}
 	workers.Wait()
 }
 
-func (s *Slot) sealEach(files git.Files, into []seal) {
-	open := map[string]*fsutil.Folder{}
-	for i, file := range files {
-		if into[i] != 0 {
-			continue
-		}
-		dir, name := path.Split(file.Path)
-		if open[dir] == nil {
-			for other, folder := range open {
-				if !strings.HasPrefix(dir, other) {
-					folder.Close()
-					delete(open, other)
-				}
-			}
-			folder, err := fsutil.OpenFolder(filepath.Join(s.Dir, dir))
-			if err != nil {
-				continue
-			}
-			open[dir] = folder
-		}
-		into[i] = sealOf(open[dir], name, file)
+// markClean seals the indexes, and ends the time in which a write could go unnoticed.
+func (s *Slot) markClean() error {
+	for i := range s.mounts {
+		s.others = append(s.others, s.mounts[i].indexSeal(s.mounts[i].Tree))
 	}
-	for _, folder := range open {
-		folder.Close()
-	}
+	err := s.awaitTick()
+	s.sealed = err == nil
+	return err
 }
 
-// markClean stores the seals, for this run and the next.
-func (s *Slot) markClean() error {
-	all := slices.Concat(s.seals, s.tidy)
-	for i := range s.mounts {
-		all = append(all, s.mounts[i].indexSeal(s.mounts[i].Tree))
+// learn makes this run's seals the known ones, and reports whether it has a whole set.
+func (s *Slot) learn() bool {
+	whole := s.sealed && !slices.Contains(s.seals, unseen)
+	if s.sealed = false; whole {
+		s.known = slices.Concat(s.seals, s.others)
+		slices.Sort(s.known)
 	}
-	slices.Sort(all)
-	data := make([]byte, 0, 8*len(all))
-	for _, one := range all {
+	return whole
+}
+
+func (s *Slot) saveSeals() error {
+	data := make([]byte, 0, 8*len(s.known))
+	for _, one := range s.known {
 		data = binary.LittleEndian.AppendUint64(data, uint64(one))
-	}
-	if err := s.awaitTick(); err != nil {
-		return errors.Join(err, os.RemoveAll(s.sealsFile()))
 	}
 	return fsutil.WriteAtomic(s.sealsFile(), 0o600, data)
 }

@@ -62,9 +62,14 @@ func (s *Slot) keepExcept(stale []string) config.Globs {
 	return keep
 }
 
+func (s *Slot) surveyUntracked() (*survey, error) {
+	found := &survey{slot: s, keep: s.keepExcept(nil)}
+	return found, found.run()
+}
+
 // Untracked lists what the next cleaning would remove.
 func (s *Slot) Untracked() ([]string, error) {
-	found, err := s.survey(s.keepExcept(nil), nil)
+	found, err := s.surveyUntracked()
 	return found.strays, err
 }
 
@@ -74,7 +79,7 @@ func (s *Slot) Untracked() ([]string, error) {
 // Those files are removed at once, so that a first run sees what later ones
 // will. A set-up with no keep at all has its files spared, and runs every time.
 func (s *Slot) SetupDone(setup *config.Setup, before []string) (left []string, err error) {
-	found, err := s.survey(s.keepExcept(nil), nil)
+	found, err := s.surveyUntracked()
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -46,11 +47,13 @@ type Slot struct {
 	// files is all that is tracked, in submodules too.
 	files git.Files
 	// seals has one for each of the files, taken when it was last known to be right.
-	seals []seal
-	// tidy seals the folders that hold nothing else.
-	tidy []seal
-	// known are the seals that the last run left.
-	known seals
+	// others are those of the folders and indexes, and known are all that the last run left.
+	seals, others []seal
+	known         seals
+	// sealed is set while the seals describe the plan.
+	sealed bool
+	// spoiled is set once a tracked file has been found written.
+	spoiled bool
 }
 
 // state is what a slot remembers between runs.
@@ -65,6 +68,8 @@ type state struct {
 	Copied []string `json:"copied"`
 	// Trees holds, by the path of its mount, what was last checked out.
 	Trees map[string]string `json:"trees"`
+	// Intact is set if the last run ended with a look at every tracked file, and none was written.
+	Intact bool `json:"intact"`
 }
 
 // Plan is what a slot is to hold.
@@ -73,6 +78,9 @@ type Plan struct {
 	Config *config.Config
 	// SetupKeys holds a digest of the inputs of each set-up that is needed now.
 	SetupKeys map[string]string
+	// Trusting promises that no result counts before [Slot.Touched] or [Slot.Settle] has been
+	// heard. That look at every file can then serve for the one before the commands too.
+	Trusting bool
 }
 
 func openSlot(repo *git.Repo, home string, lock *flock.Flock) (*Slot, error) {
@@ -87,7 +95,8 @@ func openSlot(repo *git.Repo, home string, lock *flock.Flock) (*Slot, error) {
 	if s.state.Format != stateFormat {
 		err = s.wipe()
 	} else {
-		err = s.saveState() // its mtime tells pruning that the slot is in use
+		s.known = s.readSeals()
+		err = os.Chtimes(filepath.Join(home, "state.json"), time.Time{}, time.Now()) // it tells pruning that the slot is in use
 	}
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())
@@ -143,13 +152,18 @@ func (s *Slot) wipe() error {
 
 // Release unlocks the slot.
 func (s *Slot) Release() {
+	// Without these the next run is only slower.
+	if s.learn() && s.saveSeals() == nil && s.state.Intact {
+		_ = s.saveState()
+	}
 	s.closeMounts()
 	_ = s.lock.Close()
 }
 
 // Prepare makes the slot hold exactly the plan, and returns the set-ups that have to run.
 func (s *Slot) Prepare(ctx context.Context, plan Plan) (stale []string, err error) {
-	s.plan, s.known = plan, s.readSeals()
+	s.learn()
+	s.plan, s.plan.Trusting, s.state.Intact = plan, plan.Trusting && s.state.Intact, false
 	if err := s.mountAll(ctx); err != nil {
 		return nil, err
 	}
@@ -165,6 +179,7 @@ func (s *Slot) Prepare(ctx context.Context, plan Plan) (stale []string, err erro
 	// cannot be updated may be damaged in any way.
 	if !warm || err != nil && ctx.Err() == nil {
 		s.dropPatches()
+		s.known = nil
 		if err = s.wipe(); err == nil {
 			stale, err = s.fill(ctx)
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -21,9 +22,12 @@ import (
 // which leaves behind sockets, pipes and a .git inside a tracked folder.
 type survey struct {
 	slot *Slot
+	root fsutil.Folder
 	keep config.Globs
 	// seals, if set, takes the seal of each tracked file that has a known one; any other is a stray.
 	seals []seal
+	// trusting leaves the files of a sealed folder unseen.
+	trusting bool
 	// A folder that last changed before this time can be sealed.
 	settled int64
 
@@ -35,17 +39,20 @@ type survey struct {
 	tidy []seal
 }
 
-func (s *Slot) survey(keep config.Globs, seals []seal) (*survey, error) {
-	v := &survey{slot: s, keep: keep, seals: seals}
-	if now, tells, _ := s.now(); tells {
+func (v *survey) run() (err error) {
+	if v.root, err = fsutil.OpenFolder(v.slot.Dir); err != nil {
+		return err
+	}
+	defer v.root.Close()
+	if now, tells, _ := v.slot.now(); tells {
 		v.settled = now
 	}
 	v.walkers.SetLimit(runtime.GOMAXPROCS(0))
 	v.walkers.Go(func() error { return v.walk("", 0) })
-	err := v.walkers.Wait()
+	err = v.walkers.Wait()
 	slices.Sort(v.strays)
 	slices.Sort(v.kept)
-	return v, err
+	return err
 }
 
 // children names what the tree has in a folder, a folder with a slash at its end, and says where in the list each starts.
@@ -69,13 +76,8 @@ func (s *Slot) children(dir string, at int) (names []string, starts []int) {
 
 // walk descends only into real folders, so it never follows a symlink. The folder is "" or ends in a slash.
 func (v *survey) walk(dir string, start int) error {
-	folder, err := fsutil.OpenFolder(filepath.Join(v.slot.Dir, dir))
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
 	names, starts := v.slot.children(dir, start)
-	present, err := v.sortOut(folder, dir, names)
+	present, err := v.sortOut(dir, names, starts)
 	for i := 0; i < len(names) && err == nil; i++ {
 		switch name, at := names[i], starts[i]; {
 		case present != nil && !present[name]:
@@ -83,8 +85,10 @@ func (v *survey) walk(dir string, start int) error {
 			if walk := func() error { return v.walk(dir+name, at) }; !v.walkers.TryGo(walk) {
 				err = walk()
 			}
+		case v.trusting && present == nil:
+			v.seals[at] = unseen
 		case v.seals != nil:
-			if now := sealOf(folder, name, v.slot.files[at]); v.slot.known.has(now) {
+			if now := sealOf(v.root, v.slot.files[at]); v.slot.known.has(now) {
 				v.seals[at] = now
 			} else {
 				v.add([]string{dir + name})
@@ -95,9 +99,14 @@ func (v *survey) walk(dir string, start int) error {
 }
 
 // sortOut deals with what a folder holds besides the tree's names, and says which of those it has; nil for all.
-func (v *survey) sortOut(folder *fsutil.Folder, dir string, names []string) (present map[string]bool, err error) {
-	stamp, ok := folder.Stamp(".")
-	tidy := newSeal(stamp, append(names, dir)...)
+func (v *survey) sortOut(dir string, names []string, starts []int) (present map[string]bool, err error) {
+	stamp, ok := v.root.Stamp(dir + ".")
+	tidy := newSeal(stamp).with(dir)
+	for i, name := range names {
+		if tidy = tidy.with(name); !strings.HasSuffix(name, "/") {
+			tidy = tidy.withContent(v.slot.files[starts[i]])
+		}
+	}
 	if ok = ok && stamp.Changed < v.settled; !ok || !v.slot.known.has(tidy) {
 		present = make(map[string]bool, len(names))
 		for _, name := range names {
@@ -131,11 +140,13 @@ func (v *survey) sortOut(folder *fsutil.Folder, dir string, names []string) (pre
 func (v *survey) untracked(name string, entry os.DirEntry) error {
 	switch _, inTheWay := v.slot.files.Find(name); {
 	case inTheWay || v.slot.files.HasDir(name):
+	case entry.Name() == ".git" && v.slot.isMount(path.Dir(name)): // checking out sees to it
+		return nil
 	case v.keeps(name, entry):
 		v.add(nil, name)
 		return nil
 	case entry.IsDir() && v.leadsToKept(name):
-		inner := &survey{slot: v.slot, keep: v.keep}
+		inner := &survey{slot: v.slot, root: v.root, keep: v.keep}
 		if err := inner.walk(name+"/", len(v.slot.files)); err != nil || len(inner.kept) > 0 {
 			v.add(inner.strays, inner.kept...)
 			return err
