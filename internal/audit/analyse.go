@@ -2,7 +2,6 @@ package audit
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/preflight/preflight/internal/audit/consistency"
@@ -11,7 +10,6 @@ import (
 	"github.com/preflight/preflight/internal/audit/state"
 	"github.com/preflight/preflight/internal/audit/statement"
 	"github.com/preflight/preflight/internal/markdown"
-	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
 
@@ -30,6 +28,8 @@ type item struct {
 	statement *statement.Statement
 	finding   *consistency.Finding
 	record    *state.Record
+	// taken is set once an edit has replaced it.
+	taken bool
 }
 
 // findings is what a reading gives besides its items.
@@ -110,17 +110,18 @@ func statementKey(st *statement.Statement) string {
 }
 
 func statementItem(st *statement.Statement, flagged map[*spec.Passage]*consistency.Finding) *item {
-	e := Entry{Present: true, Quote: st.Quote, Reason: st.Reason, Source: st.Source, Risk: min(st.Risk, contradictionRisk-2)}
+	e := Entry{Present: true, Risk: min(st.Risk, contradictionRisk-2)}
 	e.Claim = state.Claim{
 		File: st.Passage.Document.Path, Line: st.From.Line, Section: st.Passage.Section(),
 		Text: st.Text, Kind: string(st.Kind), Confidence: st.Confidence.String(),
+		Quote: st.Quote, Reason: st.Reason, Source: state.Citation(st.Source),
 	}
 	if st.Confidence == statement.High {
 		e.Verdict = state.Automatic
 	}
 	for i, place := range withRepeats(st) {
 		if i > 0 {
-			e.Repeats = append(e.Repeats, statement.Citation{File: place.Passage.Document.Path, Line: place.From.Line, Quote: place.Quote})
+			e.Repeats = append(e.Repeats, state.Citation{File: place.Passage.Document.Path, Line: place.From.Line, Quote: place.Quote})
 		}
 		if finding := flagged[place.Passage]; finding != nil && e.Verdict == state.Automatic {
 			e.Verdict = state.Undecided
@@ -131,16 +132,17 @@ func statementItem(st *statement.Statement, flagged map[*spec.Passage]*consisten
 }
 
 func findingItem(set *spec.Set, finding *consistency.Finding) *item {
-	e := Entry{Present: true, Ambiguity: finding.Ambiguity, Risk: contradictionRisk, Reason: "the check " + string(finding.Rule) + " found it"}
+	e := Entry{Present: true, Ambiguity: finding.Ambiguity, Risk: contradictionRisk}
 	e.Claim = state.Claim{
 		File: set.Audited[0].Path, Line: 1, Text: contradictionMark + finding.Message,
 		Kind: string(statement.Contradiction), Rule: string(finding.Rule), Confidence: statement.Low.String(),
+		Reason: "the check " + string(finding.Rule) + " found it",
 	}
 	if finding.Ambiguity {
 		e.Risk--
 	}
 	for _, place := range finding.Places {
-		e.Places = append(e.Places, statement.Citation{File: place.Document.Path, Line: place.Line, Quote: place.Text})
+		e.Places = append(e.Places, state.Citation{File: place.Document.Path, Line: place.Line, Quote: place.Text})
 	}
 	if len(finding.Places) > 0 && finding.Places[0].Document.Role.Audited() {
 		first := finding.Places[0]
@@ -159,84 +161,4 @@ func quote(at edit.Place) string {
 	}
 	lines[len(lines)-1] = lines[len(lines)-1][:at.To.Column]
 	return strings.Join(lines, "\n")[at.From.Column:]
-}
-
-// judge joins the items with what the owner said of them.
-func (s *Session) judge() {
-	r := &Result{
-		Checks: s.found.checks, Faults: slices.Clone(s.found.faults), Warnings: slices.Concat(s.notes, s.found.warnings),
-		Report: s.report, Log: s.log, State: s.state,
-	}
-	if s.memory.Pending != nil && s.held == nil {
-		r.Faults = append(r.Faults, preflight.Finding{File: s.state, Message: "an audit was cut short before it had written everything; preflight audit finishes it"})
-	}
-	r.Changed, r.ADRs = s.changedFiles()
-	byFile := map[string][]*Entry{}
-	for _, it := range s.items {
-		e := it.entry
-		e.ID, e.item = it.record.ID, it
-		if said := it.record.Decision; said.Verdict != state.Undecided {
-			if e.Again = s.lapsed(it); e.Again == "" {
-				e.Verdict, e.Feedback, e.Action, e.ADR = said.Verdict, said.Feedback, said.Action, said.ADR
-			} else {
-				e.Verdict = state.Undecided // not even automatic: the owner had more to say than that
-			}
-		}
-		byFile[e.File] = append(byFile[e.File], &e)
-	}
-	for _, record := range s.memory.Records {
-		if !record.Gone || record.Claim == nil {
-			continue
-		}
-		e := &Entry{ID: record.ID, Claim: *record.Claim, Verdict: record.Verdict, Feedback: record.Feedback, Action: record.Action, ADR: record.ADR}
-		if !e.Verdict.Edits() {
-			if e.Verdict = state.Resolved; !e.IsContradiction() {
-				continue
-			}
-		}
-		byFile[e.File] = append(byFile[e.File], e)
-	}
-	for _, f := range s.files {
-		d := Document{File: f.Path, Role: f.Role}
-		for _, p := range f.Passages {
-			if p.Form == spec.Heading {
-				d.Sections++
-			}
-		}
-		if f.Role.Audited() {
-			d.Number = s.numberOf(f.Document).Number
-			r.Entries = append(r.Entries, byFile[f.Path]...)
-		}
-		r.Documents = append(r.Documents, d)
-	}
-	s.result = r
-}
-
-// lapsed says why the owner's verdict on an item no longer holds, or "" if it does.
-func (s *Session) lapsed(it *item) string {
-	said := &it.record.Decision
-	switch {
-	case said.Verdict == state.Skipped:
-		return ""
-	case said.Verdict.Edits() && it.finding != nil:
-		return "it still stands after the edit"
-	case said.Verdict == state.Denied:
-		return "it was denied, and is in the document again"
-	}
-	var changed []string
-	now := s.found.definitions.basis(it)
-	for name, was := range said.Basis {
-		if now[name] != was {
-			changed = append(changed, name)
-		}
-	}
-	for name := range now {
-		if _, known := said.Basis[name]; !known {
-			changed = append(changed, name)
-		}
-	}
-	if slices.Sort(changed); len(changed) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%s changed since it was %s", words.List(changed), said.Verdict)
 }

@@ -19,7 +19,7 @@ const Stage = "02-verify-plan"
 // Result is how an audit stands. It does not change once it is made.
 type Result struct {
 	Documents []Document
-	// Entries are in the order of the documents. Those that were settled by an edit come last in each.
+	// Entries are in the order of the documents, and in each by id.
 	Entries []*Entry
 	Checks  []consistency.Outcome
 	// Faults block, whatever the verdicts are.
@@ -42,18 +42,16 @@ type Entry struct {
 	ID string
 	state.Claim
 	// Present is false once an edit has taken it out of the documents. Only its Claim is known then.
-	Present       bool
-	Quote, Reason string
-	Source        statement.Citation
+	Present bool
 	// Places are a contradiction's, the one to mend first. Repeats are where a statement is made again.
-	Places, Repeats []statement.Citation
+	Places, Repeats []state.Citation
 	Ambiguity       bool
 	Risk            int
 
 	Verdict               state.Verdict
 	Feedback, Action, ADR string
-	// Again says why an earlier verdict no longer holds.
-	Again string
+	// Again says why an earlier verdict no longer holds. Original is the text before it was modified.
+	Again, Original string
 
 	item *item
 }

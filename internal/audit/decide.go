@@ -108,6 +108,7 @@ func (s *Session) decide(request Request) (*Event, error) {
 		return nil, nil
 	case entry.Verdict == state.Resolved, !entry.Present && record.With != "":
 		s.note(entry.File, "%s needs no verdict: an edit has settled it", request.ID)
+		s.judge()
 		return nil, nil
 	case !entry.Present:
 		if err := s.restore(record); err != nil {
@@ -183,7 +184,18 @@ func (s *Session) restore(record *state.Record) error {
 		}
 	}
 	record.Key = record.Was
-	if s.analyse(nil); record.Gone {
+	old := s.items
+	s.analyse(func(unmatched []*item) {
+		// Its lead or its step's number may have changed meanwhile.
+		i := slices.IndexFunc(unmatched, func(it *item) bool {
+			return it.entry.File == record.Claim.File && it.entry.Kind == record.Claim.Kind && it.entry.Quote == record.Claim.Quote
+		})
+		if i >= 0 && !slices.ContainsFunc(s.items, func(it *item) bool { return it.record == record }) {
+			unmatched[i].record, record.Gone = record, false
+		}
+		carry(old, unmatched, nil, state.Undecided, nil)
+	})
+	if record.Gone {
 		return lost
 	}
 	return nil

@@ -3,6 +3,7 @@ package audit
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/preflight/preflight/internal/audit/spec"
 	"github.com/preflight/preflight/internal/audit/state"
@@ -86,7 +87,7 @@ func (s *Session) number(set *spec.Set, carry func(unmatched []*item)) {
 		it.record.Key, it.record.Section, it.record.Gone = it.key, it.section, false
 		if it.finding != nil && it.record.Verdict == state.Undecided {
 			it.record.Claim = it.claim()
-			it.record.Claim.Line = 0 // or every edit above it would show in the state
+			it.record.Claim.Line, it.record.Claim.Source = 0, state.Citation{} // or every edit above it would show in the state
 		}
 	}
 }
@@ -111,4 +112,37 @@ func (s *Session) record(id string) *state.Record {
 		return s.memory.Records[i]
 	}
 	return nil
+}
+
+// surroundings is the part of a basis that lapses when an edit of ours changes what a neighbour says.
+const surroundings = "the text around it"
+
+// carry keeps ids through an edit of ours: that of the reworded statement, of a contradiction that stands
+// in other words, and of a neighbour whose text changed only by its lead, its step's number or where its sentence ends.
+func carry(old, unmatched []*item, decided *item, verdict state.Verdict, written stretches) {
+	for _, was := range old {
+		if !was.record.Gone {
+			continue
+		}
+		i := slices.IndexFunc(unmatched, func(now *item) bool {
+			switch {
+			case now.record != nil || now.entry.File != was.entry.File || (now.finding == nil) != (was.finding == nil):
+				return false
+			case was.finding != nil:
+				return now.entry.Rule == was.entry.Rule && written.touch(now.finding.Places) && (was == decided || now.entry.Line == was.entry.Line)
+			case (now.statement.Follows == nil) != (was.statement.Follows == nil):
+				return false
+			case written.hold(now.statement):
+				return was.taken && verdict == state.Modified
+			}
+			near := now.section == was.section || now.entry.Line == was.entry.Line
+			return !was.taken && near && (strings.Contains(now.entry.Quote, was.entry.Quote) || strings.Contains(was.entry.Quote, now.entry.Quote))
+		})
+		if i < 0 {
+			continue
+		}
+		if was.record.Gone, unmatched[i].record = false, was.record; was.record.Verdict != state.Undecided {
+			was.record.Basis = map[string]string{surroundings: "changed"}
+		}
+	}
 }

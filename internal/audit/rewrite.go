@@ -144,10 +144,10 @@ func (s *Session) rewrite(event *Event, said state.Decision) error {
 	// What stood in the edited text is gone, even if the same words stand elsewhere.
 	taken := slices.DeleteFunc(slices.Clone(s.items), func(other *item) bool { return other != it && !removed.hold(other.statement) })
 	for _, other := range taken {
-		other.record.Gone = true
+		other.record.Gone, other.taken = true, true
 	}
 	old := s.items
-	s.analyse(func(unmatched []*item) { carry(event, old, unmatched, written) })
+	s.analyse(func(unmatched []*item) { carry(old, unmatched, it, said.Verdict, written) })
 
 	along := state.Decision{Verdict: said.Verdict, Feedback: said.Feedback, With: event.Entry.ID, Action: event.Action + ", with " + event.Entry.ID}
 	for _, other := range taken {
@@ -184,33 +184,4 @@ func (s *Session) rewrite(event *Event, said state.Decision) error {
 		}
 	}
 	return nil
-}
-
-// carry keeps ids through an edit of ours: that of the reworded statement, of a contradiction that
-// stands in other words, and of a statement whose text changed only with its list's lead or its row.
-func carry(event *Event, old, unmatched []*item, written stretches) {
-	for _, was := range old {
-		if !was.record.Gone {
-			continue
-		}
-		decided := was == event.Entry.item
-		i := slices.IndexFunc(unmatched, func(now *item) bool {
-			switch {
-			case now.record != nil || now.entry.File != was.entry.File || (now.finding == nil) != (was.finding == nil):
-				return false
-			case was.finding != nil:
-				return now.entry.Rule == was.entry.Rule && written.touch(now.finding.Places) && (decided || now.section == was.section && now.entry.Line == was.entry.Line)
-			case (now.statement.Follows == nil) != (was.statement.Follows == nil):
-				return false
-			case written.hold(now.statement):
-				return decided && event.Verdict == state.Modified
-			}
-			return !decided && now.entry.Quote == was.entry.Quote && now.section == was.section
-		})
-		if i >= 0 {
-			// Other words need a verdict of their own.
-			was.record.Decision, was.record.Claim, was.record.Gone = state.Decision{ADR: was.record.ADR}, nil, false
-			unmatched[i].record = was.record
-		}
-	}
 }

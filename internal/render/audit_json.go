@@ -6,7 +6,6 @@ import (
 
 	"github.com/preflight/preflight/internal/audit"
 	"github.com/preflight/preflight/internal/audit/state"
-	"github.com/preflight/preflight/internal/audit/statement"
 	"github.com/preflight/preflight/preflight"
 )
 
@@ -35,41 +34,36 @@ type jsonAuditDocument struct {
 	Status     string `json:"status"`
 }
 
-type jsonCitation struct {
-	File  string `json:"file"`
-	Line  int    `json:"line"`
-	Quote string `json:"quote"`
-}
-
 type jsonStatement struct {
-	ID         string         `json:"id"`
-	File       string         `json:"file"`
-	Line       *int           `json:"line"`
-	Section    []string       `json:"section"`
-	Text       string         `json:"text"`
-	Quote      string         `json:"quote"`
-	Kind       string         `json:"kind"`
-	Confidence string         `json:"confidence"`
-	Reason     string         `json:"reason"`
-	Source     *jsonCitation  `json:"source"`
-	Repeats    []jsonCitation `json:"repeats"`
-	Verdict    state.Verdict  `json:"verdict"`
-	Feedback   string         `json:"feedback"`
-	Action     string         `json:"action"`
-	ADR        string         `json:"adr"`
-	Again      string         `json:"again"`
-	Present    bool           `json:"present"`
+	ID         string           `json:"id"`
+	File       string           `json:"file"`
+	Line       *int             `json:"line"`
+	Section    []string         `json:"section"`
+	Text       string           `json:"text"`
+	Quote      string           `json:"quote"`
+	Kind       string           `json:"kind"`
+	Confidence string           `json:"confidence"`
+	Reason     string           `json:"reason"`
+	Source     *state.Citation  `json:"source"`
+	Repeats    []state.Citation `json:"repeats"`
+	Verdict    state.Verdict    `json:"verdict"`
+	Feedback   string           `json:"feedback"`
+	Action     string           `json:"action"`
+	ADR        string           `json:"adr"`
+	Again      string           `json:"again"`
+	Original   string           `json:"original"`
+	Present    bool             `json:"present"`
 }
 
 type jsonContradiction struct {
-	ID        string         `json:"id"`
-	Rule      string         `json:"rule"`
-	Message   string         `json:"message"`
-	File      string         `json:"file"`
-	Line      int            `json:"line"`
-	Places    []jsonCitation `json:"places"`
-	Ambiguity bool           `json:"ambiguity"`
-	Verdict   state.Verdict  `json:"verdict"`
+	ID        string           `json:"id"`
+	Rule      string           `json:"rule"`
+	Message   string           `json:"message"`
+	File      string           `json:"file"`
+	Line      int              `json:"line"`
+	Places    []state.Citation `json:"places"`
+	Ambiguity bool             `json:"ambiguity"`
+	Verdict   state.Verdict    `json:"verdict"`
 }
 
 type jsonAuditCheck struct {
@@ -105,21 +99,13 @@ func nullIfZero(n int) *int {
 	return &n
 }
 
-func citationsJSON(citations []statement.Citation) []jsonCitation {
-	out := make([]jsonCitation, len(citations))
-	for i, c := range citations {
-		out[i] = jsonCitation(c)
-	}
-	return out
-}
-
 func statementJSON(e *audit.Entry) jsonStatement {
 	out := jsonStatement{
 		e.ID, e.File, nullIfZero(e.Line), append([]string{}, e.Section...), e.Text, e.Quote, e.Kind, e.Confidence, e.Reason,
-		nil, citationsJSON(e.Repeats), e.Verdict, e.Feedback, e.Action, e.ADR, e.Again, e.Present,
+		nil, append([]state.Citation{}, e.Repeats...), e.Verdict, e.Feedback, e.Action, e.ADR, e.Again, e.Original, e.Present,
 	}
 	if e.Source.File != "" {
-		out.Source = new(jsonCitation(e.Source))
+		out.Source = &e.Source
 	}
 	return out
 }
@@ -169,7 +155,7 @@ func AuditJSON(w io.Writer, r *audit.Result, limit int, commit string) error {
 	}
 	for _, e := range r.Entries {
 		if e.IsContradiction() && e.Present {
-			out.Contradictions = append(out.Contradictions, jsonContradiction{e.ID, e.Rule, e.Message(), e.File, e.Line, citationsJSON(e.Places), e.Ambiguity, e.Verdict})
+			out.Contradictions = append(out.Contradictions, jsonContradiction{e.ID, e.Rule, e.Message(), e.File, e.Line, append([]state.Citation{}, e.Places...), e.Ambiguity, e.Verdict})
 		}
 	}
 	for _, d := range r.Documents {

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -8,12 +9,26 @@ import (
 
 	"github.com/preflight/preflight/internal/audit"
 	"github.com/preflight/preflight/internal/audit/state"
-	"github.com/preflight/preflight/internal/audit/statement"
 	"github.com/preflight/preflight/internal/words"
 )
 
 // AuditScribe writes an audit's report, log rows and ADRs. It is an [audit.Scribe].
 type AuditScribe struct{}
+
+// prose spares a sentence the code span that its dashes and quotation marks alone would get it.
+func prose(escape func(string) string, text string) string {
+	text = Safe(text)
+	bare := strings.Map(func(r rune) rune {
+		if strings.ContainsRune(`—–›→≤≥“”’"?+`, r) {
+			return '-'
+		}
+		return r
+	}, text)
+	if escape(bare) == bare {
+		return text
+	}
+	return escape(text)
+}
 
 func auditRow(cells ...string) string {
 	var row strings.Builder
@@ -21,7 +36,7 @@ func auditRow(cells ...string) string {
 		if text == "" {
 			row.WriteString("| — ")
 		} else {
-			row.WriteString("| " + cell(text) + " ")
+			row.WriteString("| " + prose(cell, text) + " ")
 		}
 	}
 	return row.String() + "|"
@@ -60,13 +75,13 @@ func (AuditScribe) Report(r *audit.Result) string {
 	for _, e := range r.Entries {
 		if e.File != file {
 			file = e.File
-			d.table("## Statements in "+inline(file), "Id", "Section", "Claim", "Source", "Confidence", "Verdict", "Feedback", "Action")
+			d.table("## Statements in "+prose(inline, file), "Id", "Section", "Claim", "Source", "Confidence", "Verdict", "Feedback", "Action")
 		}
 		source := e.Reason
 		if e.Source.File != "" && !strings.Contains(source, e.Source.File) {
 			source += " (" + e.Source.File + ")"
 		}
-		d.row(e.ID, strings.Join(e.Section, " / "), e.Text, source, e.Confidence, strings.ReplaceAll(e.Verdict.String(), "_", "-"), e.Feedback,
+		d.row(e.ID, strings.Join(e.Section, " / "), cmp.Or(e.Original, e.Text), source, e.Confidence, strings.ReplaceAll(e.Verdict.String(), "_", "-"), e.Feedback,
 			strings.Trim(e.Action+e.Again+"; "+e.ADR, "; "))
 	}
 	d.table("## Summary", "Statements", "Count", "Share")
@@ -74,9 +89,9 @@ func (AuditScribe) Report(r *audit.Result) string {
 	for _, share := range auditShares(c) {
 		d.row(share.label, strconv.Itoa(share.count), fmt.Sprint(c.Percent(share.count), "%"))
 	}
-	fmt.Fprintf(d, "\n- Consistency issues: %d found, %d resolved\n- Documents changed: %s\n- ADRs written: %d\n", c.Found, c.Settled, inline(listOrNone(r.Changed)), len(r.ADRs))
+	fmt.Fprintf(d, "\n- Consistency issues: %d found, %d resolved\n- Documents changed: %s\n- ADRs written: %d\n", c.Found, c.Settled, prose(inline, listOrNone(r.Changed)), len(r.ADRs))
 	for _, fault := range r.Faults {
-		fmt.Fprintf(d, "- To mend: %s\n", inline(auditFinding(fault)))
+		fmt.Fprintf(d, "- To mend: %s\n", prose(inline, auditFinding(fault)))
 	}
 	return d.String()
 }
@@ -87,12 +102,12 @@ func (AuditScribe) Row(event *audit.Event) string {
 	if event.Entry == nil {
 		return "| " + at + " " + auditRow("all", "restarted", "earlier verdicts no longer count")
 	}
-	notes := []string{cell(event.Entry.Text)}
+	notes := []string{prose(cell, event.Entry.Text)}
 	if event.Text != "" {
-		notes = append(notes, ownersLabel(event)+": "+cell(event.Text))
+		notes = append(notes, ownersLabel(event)+": "+prose(cell, event.Text))
 	}
 	for _, effect := range auditEffects(event) {
-		notes = append(notes, cell(effect))
+		notes = append(notes, prose(cell, effect))
 	}
 	return fmt.Sprintf("| %s | %s | %s | %s |", at, event.Entry.ID, event.Verdict, strings.Join(notes, " — "))
 }
@@ -119,34 +134,34 @@ func (AuditScribe) ADR(event *audit.Event) string {
 	if e.IsContradiction() && event.Verdict.Edits() {
 		verb, decision = "Resolve", strings.Replace(decision, " it.", " the first of these places.", 1)
 	}
-	fmt.Fprintf(d, "# %s: %s %s: %s\n\n", event.ADR, verb, e.ID, inline(words.Clip(e.Message(), 100)))
+	fmt.Fprintf(d, "# %s: %s %s: %s\n\n", event.ADR, verb, e.ID, prose(inline, words.Clip(e.Message(), 100)))
 	fmt.Fprintf(d, "- **Status**: Accepted\n- **Date**: %s\n- **Stage**: %s\n", event.At.Format(time.DateOnly), audit.Stage)
 	if event.Supersedes != "" {
-		fmt.Fprintf(d, "- **Supersedes**: %s\n", inline(event.Supersedes))
+		fmt.Fprintf(d, "- **Supersedes**: %s\n", prose(inline, event.Supersedes))
 	}
-	fmt.Fprintf(d, "\n## Context\n\nThe audit put %s to the owner: %s\n\n", e.ID, inline(e.Text))
+	fmt.Fprintf(d, "\n## Context\n\nThe audit put %s to the owner: %s\n\n", e.ID, prose(inline, e.Text))
 	places := e.Places
 	if !e.IsContradiction() {
-		places = append([]statement.Citation{{File: e.File, Line: e.Line}}, e.Repeats...)
+		places = append([]state.Citation{{File: e.File, Line: e.Line}}, e.Repeats...)
 	}
 	for _, place := range places {
-		fmt.Fprintf(d, "- In %s", inline(auditPlace(place.File, place.Line)))
+		fmt.Fprintf(d, "- In %s", prose(inline, auditPlace(place.File, place.Line)))
 		if e.IsContradiction() {
-			fmt.Fprintf(d, ": %s", inline(words.Clip(place.Quote, 500)))
+			fmt.Fprintf(d, ": %s", prose(inline, words.Clip(place.Quote, 500)))
 		}
 		d.WriteString("\n")
 	}
-	fmt.Fprintf(d, "- Confidence %s: %s\n", e.Confidence, inline(e.Reason))
+	fmt.Fprintf(d, "- Confidence %s: %s\n", e.Confidence, prose(inline, e.Reason))
 	for _, settled := range event.Settles {
-		fmt.Fprintf(d, "- It was part of %s: %s\n", settled.ID, inline(settled.Text))
+		fmt.Fprintf(d, "- It was part of %s: %s\n", settled.ID, prose(inline, settled.Text))
 	}
 	fmt.Fprintf(d, "\n## Decision\n\n%s\n", decision)
 	if event.Text != "" {
-		fmt.Fprintf(d, "\n%s: %s\n", ownersLabel(event), inline(event.Text))
+		fmt.Fprintf(d, "\n%s: %s\n", ownersLabel(event), prose(inline, event.Text))
 	}
 	fmt.Fprintf(d, "\n## Consequences\n\n%s\n", consequence)
 	if event.Verdict.Edits() {
-		fmt.Fprintf(d, "The text was %s.\n", inline(event.Action))
+		fmt.Fprintf(d, "The text was %s.\n", prose(inline, event.Action))
 	}
 	return d.String()
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/preflight/preflight/internal/audit"
+	"github.com/preflight/preflight/internal/audit/state"
 	"github.com/preflight/preflight/internal/audit/statement"
 	"github.com/preflight/preflight/internal/words"
 )
@@ -43,7 +44,7 @@ func (v *AuditView) Question(e *audit.Entry, n, of int) {
 		p.wrapped(plainTone, "  ", e.Text)
 		p.line()
 		field := func(label, text string) { p.wrapped(Faint, fmt.Sprintf("  %-8s", label), text) }
-		cite := func(c statement.Citation) string {
+		cite := func(c state.Citation) string {
 			return auditPlace(c.File, c.Line) + ` "` + words.Clip(c.Quote, shownQuote) + `"`
 		}
 		if !e.Verdict.Open() {

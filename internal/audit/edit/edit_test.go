@@ -137,5 +137,7 @@ func TestAnyWordsStayInTheirPlace(t *testing.T) {
 
 func FuzzWordsStayInTheirPlace(f *testing.F) {
 	f.Add(uint8(4), "a | `b` <!--")
-	f.Fuzz(func(t *testing.T, which uint8, typed string) { staysText(t, surroundings[int(which)%len(surroundings)], typed) })
+	f.Fuzz(func(t *testing.T, which uint8, typed string) {
+		staysText(t, surroundings[int(which)%len(surroundings)], typed)
+	})
 }

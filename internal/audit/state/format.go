@@ -32,6 +32,13 @@ func SplitID(id string) (document, n int) {
 	return document, n
 }
 
+// CompareIDs orders ids by their numbers. Without leading zeros, the shorter of two is the smaller.
+func CompareIDs(a, b string) int {
+	documentA, _, _ := strings.Cut(a, ".")
+	documentB, _, _ := strings.Cut(b, ".")
+	return cmp.Or(cmp.Compare(len(documentA), len(documentB)), strings.Compare(documentA, documentB), cmp.Compare(len(a), len(b)), strings.Compare(a, b))
+}
+
 // Parse reads a state. The name is for errors.
 func Parse(name string, data []byte) (*State, error) {
 	damaged := func(cause error) error {
@@ -125,12 +132,7 @@ func (s *State) files() (files []string) {
 // Encode writes a line for each document, statement and change, so that a verdict is one line of a diff.
 func (s *State) Encode() []byte {
 	slices.SortFunc(s.Documents, func(a, b *Document) int { return cmp.Compare(a.Number, b.Number) })
-	// Of two numbers without leading zeros, the shorter is the smaller.
-	slices.SortFunc(s.Records, func(a, b *Record) int {
-		return cmp.Or(cmp.Compare(strings.IndexByte(a.ID, '.'), strings.IndexByte(b.ID, '.')),
-			strings.Compare(a.ID[:strings.IndexByte(a.ID, '.')], b.ID[:strings.IndexByte(b.ID, '.')]),
-			cmp.Compare(len(a.ID), len(b.ID)), strings.Compare(a.ID, b.ID))
-	})
+	slices.SortFunc(s.Records, func(a, b *Record) int { return CompareIDs(a.ID, b.ID) })
 	out := bytes.NewBufferString(fmt.Sprintf("{\n  \"version\": %d", Version))
 	list(out, "documents", s.Documents)
 	list(out, "statements", s.Records)

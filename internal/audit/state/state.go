@@ -51,6 +51,16 @@ type Claim struct {
 	Kind       string   `json:"kind"`
 	Rule       string   `json:"rule,omitempty"`
 	Confidence string   `json:"confidence"`
+	Quote      string   `json:"quote,omitempty"`
+	Reason     string   `json:"reason,omitempty"`
+	Source     Citation `json:"source,omitzero"`
+}
+
+// Citation is a place in a document.
+type Citation struct {
+	File  string `json:"file"`
+	Line  int    `json:"line"`
+	Quote string `json:"quote"`
 }
 
 // Decision is the owner's word on a statement. Automatic approvals are never stored.

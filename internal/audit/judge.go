@@ -1,0 +1,98 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/preflight/preflight/internal/audit/spec"
+	"github.com/preflight/preflight/internal/audit/state"
+	"github.com/preflight/preflight/internal/words"
+	"github.com/preflight/preflight/preflight"
+)
+
+// judge joins the items with what the owner said of them.
+func (s *Session) judge() {
+	r := &Result{
+		Checks: s.found.checks, Faults: slices.Clone(s.found.faults), Warnings: slices.Concat(s.notes, s.found.warnings),
+		Report: s.report, Log: s.log, State: s.state,
+	}
+	if s.memory.Pending != nil && s.held == nil {
+		r.Faults = append(r.Faults, preflight.Finding{File: s.state, Message: "an audit was cut short before it had written everything; preflight audit finishes it"})
+	}
+	r.Changed, r.ADRs = s.changedFiles()
+	byFile := map[string][]*Entry{}
+	for _, it := range s.items {
+		e := it.entry
+		e.ID, e.item = it.record.ID, it
+		if said := it.record.Decision; said.Verdict != state.Undecided {
+			if e.Again = s.lapsed(it); e.Again == "" {
+				e.Verdict, e.Feedback, e.Action, e.ADR = said.Verdict, said.Feedback, said.Action, said.ADR
+				if said.Verdict == state.Modified && said.With == "" {
+					e.Original = it.record.Claim.Text
+				}
+			} else {
+				e.Verdict = state.Undecided // not even automatic: the owner had more to say than that
+			}
+		}
+		byFile[e.File] = append(byFile[e.File], &e)
+	}
+	for _, record := range s.memory.Records {
+		if !record.Gone || record.Claim == nil {
+			continue
+		}
+		e := &Entry{ID: record.ID, Claim: *record.Claim, Verdict: record.Verdict, Feedback: record.Feedback, Action: record.Action, ADR: record.ADR}
+		if e.Verdict == state.Modified {
+			e.Original = e.Text
+		}
+		if !e.Verdict.Edits() {
+			if e.Verdict = state.Resolved; !e.IsContradiction() {
+				continue
+			}
+		}
+		byFile[e.File] = append(byFile[e.File], e)
+	}
+	for _, f := range s.files {
+		d := Document{File: f.Path, Role: f.Role}
+		for _, p := range f.Passages {
+			if p.Form == spec.Heading {
+				d.Sections++
+			}
+		}
+		if f.Role.Audited() {
+			d.Number = s.numberOf(f.Document).Number
+			slices.SortFunc(byFile[f.Path], func(a, b *Entry) int { return state.CompareIDs(a.ID, b.ID) })
+			r.Entries = append(r.Entries, byFile[f.Path]...)
+		}
+		r.Documents = append(r.Documents, d)
+	}
+	s.result = r
+}
+
+// lapsed says why the owner's verdict on an item no longer holds, or "" if it does.
+func (s *Session) lapsed(it *item) string {
+	said := &it.record.Decision
+	switch {
+	case said.Verdict == state.Skipped:
+		return ""
+	case said.Verdict.Edits() && it.finding != nil:
+		return "it still stands after the edit"
+	case said.Verdict == state.Denied:
+		return "it was denied, and is in the document again"
+	}
+	var changed []string
+	now := s.found.definitions.basis(it)
+	for name, was := range said.Basis {
+		if now[name] != was {
+			changed = append(changed, name)
+		}
+	}
+	for name := range now {
+		if _, known := said.Basis[name]; !known && said.Basis[surroundings] == "" {
+			changed = append(changed, name)
+		}
+	}
+	if slices.Sort(changed); len(changed) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s changed since it was %s", words.List(changed), said.Verdict)
+}
