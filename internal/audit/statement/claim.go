@@ -86,7 +86,7 @@ func (c *claim) holdsIn(p *spec.Passage, body part) bool {
 		return true
 	}
 	// What is left has no verb that we know, and nothing around it says what it is.
-	return all&firm != 0 || terms[0].key == not || terms[0].is(verb|light) && worded >= 2 && terms[0].form != participle ||
+	return all&firm != 0 || has(terms, "→") && cited == 0 || terms[0].key == not || terms[0].is(verb|light) && worded >= 2 && terms[0].form != participle ||
 		body.label != nil && p.Document.Role != spec.Tests && cited == 0 || len(c.frame) > 0 && finite(c.frame[len(c.frame)-1].terms) >= 0 ||
 		p.Form == spec.Item && p.Document.Role == spec.Features && len(c.frame) == 0
 }

@@ -12,6 +12,8 @@ type clause struct {
 	terms []term
 	// sentence is set if it has a subject and a verb, and dependent if it takes its subject from elsewhere.
 	sentence, dependent bool
+	// joint is its verb, if that is only "be", "use" or "have".
+	joint string
 }
 
 const citedThing = `(?:[A-Z][\w./-]*[-A-Z]\w*\d[\w.]*|[FQDR]-?\d+(?:\.[a-z])?|#\d+|[\w/-]+\.md)`
@@ -95,7 +97,9 @@ func newClause(terms []term) clause {
 	joints := 0
 	for i := range terms {
 		if terms[i].is(light) || terms[i].key == "be" {
-			joints++
+			if joints++; i+1 < len(terms) && terms[i+1].form != participle && terms[i+1].key != not && terms[i].form != participle {
+				c.joint = terms[i].key
+			}
 		}
 	}
 	terms = active(terms)
@@ -151,7 +155,7 @@ func active(terms []term) []term {
 		if finite(terms[:group]) >= 0 || slices.ContainsFunc(terms[i+1:], func(t term) bool { return t.is(helper) }) {
 			return terms
 		}
-		if by == i {
+		if terms[i].form = bare; by == i {
 			return slices.Concat(terms[group:i+1], terms[:group], terms[i+1:])
 		}
 		end := by + 1

@@ -7,7 +7,7 @@ import (
 
 // differs says how a fact disagrees with an assertion on the same matter, or returns "" if it does not.
 func (f *fact) differs(a *assertion) string {
-	if len(a.terms) > 400 {
+	if len(a.terms) > longestClause {
 		return ""
 	}
 	said, claimed := *f, *a

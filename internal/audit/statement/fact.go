@@ -39,87 +39,6 @@ func unreasoned(text string) string {
 	return text[:at[0]]
 }
 
-// question is the topic of an answer.
-type question struct {
-	terms []term
-	// asks is set for a sentence, closed if yes or no would answer it, and offers if it names the choices.
-	asks, closed, offers bool
-	// obliges is set for "must", to which no is not "must not".
-	obliges bool
-}
-
-func readQuestion(topic string) question {
-	terms := read(uncited(topic))
-	q := question{asks: strings.HasSuffix(topic, "?"), obliges: has(terms, "must") || has(terms, "need") || has(terms, "requir")}
-	if len(terms) == 0 {
-		return q
-	}
-	if q.offers = has(terms, or); q.offers {
-		terms = withoutChoices(terms)
-	}
-	if q.asks && len(terms) > 0 {
-		q.closed = terms[0].is(helper) || !slices.ContainsFunc(terms, isAsking)
-		if isAsking(terms[0]) {
-			terms = terms[1:]
-		}
-		terms = slices.DeleteFunc(terms, func(t term) bool { return t.key == "what" || t.key == "which" || t.key == should })
-		terms = declarative(terms)
-	}
-	q.terms = newClause(terms).terms
-	return q
-}
-
-func isAsking(t term) bool {
-	return strings.Contains(" what which who whom where when how ", " "+strings.ToLower(t.word)+" ")
-}
-
-// declarative puts the helper of "can users export" or "are sessions stored" back before its verb.
-func declarative(terms []term) []term {
-	at := slices.IndexFunc(terms, func(t term) bool { return t.is(helper) })
-	if at < 0 || at+1 < len(terms) && terms[at+1].is(verb|light) && (terms[at+1].form == participle && terms[at].key == "be" && at > 0 || at+2 == len(terms)) {
-		return terms
-	}
-	for i := at + 1; i < len(terms); i++ {
-		t := terms[i]
-		// "We" leaves no term, but marks the verb after it.
-		if i == at+1 && (!t.determined || t.form != bare || !t.is(verb|light) || slices.ContainsFunc(terms[i+1:min(i+2, len(terms))], func(t term) bool { return t.is(verb|helper) && t.form == bare })) {
-			continue
-		}
-		if t.key == "be" || terms[at].key == "be" && t.form == participle || terms[at].key != "be" && t.is(verb|light) && t.form == bare || t.key == not {
-			// What is asked for, as in "which formats can users export", goes last.
-			return slices.Concat(terms[at+1:i], terms[at:at+1], terms[i:], asked(terms[:at]))
-		}
-	}
-	return slices.Concat(terms[at+1:], terms[at:at+1], asked(terms[:at]))
-}
-
-func asked(terms []term) []term {
-	terms = slices.Clone(terms)
-	for i := range terms {
-		terms[i].framing = true
-	}
-	return terms
-}
-
-// withoutChoices removes "A, B or C" from a question, since only the answer says which holds.
-func withoutChoices(terms []term) []term {
-	terms = slices.Clone(terms)
-	for {
-		at := slices.IndexFunc(terms, func(t term) bool { return t.key == or })
-		if at < 0 {
-			return terms
-		}
-		from, to := max(at-1, 0), min(at+2, len(terms))
-		for from > 0 && terms[from].link == noLink && !terms[from].determined && !terms[from-1].is(verb|light|helper|operator) && (!terms[from].apart || terms[from-1].apart || terms[from-1].link != noLink) {
-			from--
-		}
-		for to < len(terms) && terms[to].link == noLink && !terms[to].apart && !terms[to].is(helper|operator|verb) {
-			to++
-		}
-		terms = slices.Delete(terms, from, to)
-	}
-}
-
 // facts returns all that an answer can be taken to say.
 func (a *answer) facts() []*fact {
 	q := readQuestion(a.topic)
@@ -128,7 +47,7 @@ func (a *answer) facts() []*fact {
 	if verdict := yesOrNo().FindStringSubmatch(text); verdict != nil && len(q.terms) > 0 {
 		text = text[len(verdict[0]):]
 		agrees, rest := verdict[1] != "", read(text)
-		if !q.offers && !narrows(rest, agrees) {
+		if !q.offers && !narrows(rest, agrees) && !(q.asks && has(q.terms, not)) {
 			if terms := q.terms; agrees {
 				all = append(all, &fact{clause: clause{terms: terms, sentence: true}, answer: a})
 			} else if terms = q.denied(); terms != nil {
@@ -187,26 +106,6 @@ func governs(parts []string) bool {
 	return false
 }
 
-// denied returns what no means, or nil if it could mean several things, as after "must", "all" or "and".
-func (q question) denied() []term {
-	terms := slices.Clone(q.terms)
-	if q.obliges || slices.ContainsFunc(terms, func(t term) bool {
-		return t.bound != 0 || t.is(operator) && t.key != can && t.key != inScope && t.key != outOfScope && t.key != "from"
-	}) {
-		return nil
-	}
-	if at := slices.IndexFunc(terms, func(t term) bool { return t.key == inScope || t.key == outOfScope }); at >= 0 {
-		if terms[at].key == inScope {
-			terms[at].key = outOfScope
-		} else {
-			terms[at].key = inScope
-		}
-		return terms
-	}
-	// It has no place, so it matches a negation anywhere.
-	return append(terms, term{key: not, word: "no", class: operator, framing: true})
-}
-
 // scoped adds what a heading says of scope to the words under it.
 func scoped(terms []term, c cue) []term {
 	switch {
@@ -237,7 +136,7 @@ func (a *answer) fact(q question, terms []term) *fact {
 	f.lends = (!q.closed || q.offers) && (!f.sentence || f.dependent || !q.asks)
 	shares := f.sentence && !f.dependent && q.asks && slices.ContainsFunc(f.topic, func(t term) bool { return t.telling() && has(f.terms, t.key) })
 	for i, t := range f.topic {
-		if t.is(aspect) || t.is(matter) && !f.qualifies(i, true) || t.key == and && !q.asks && f.sentence || t.key == can && f.sentence || shares && !f.qualifies(i, false) {
+		if t.is(aspect) && !isThing(t) || t.is(matter) && !f.qualifies(i, true) || t.key == and && !q.asks && f.sentence || t.key == can && f.sentence || shares && !f.qualifies(i, false) {
 			continue
 		}
 		f.needed = append(f.needed, t)
@@ -251,7 +150,7 @@ func (f *fact) qualifies(i int, isAspect bool) bool {
 	if isAspect {
 		// "Login timeout | 30 s" needs both its words, and so does any answer that is only a number.
 		next := i+1 < len(f.topic) && f.topic[i+1].link == noLink && !f.topic[i+1].determined && f.topic[i+1].telling()
-		lacksSubject := !slices.ContainsFunc(f.terms, func(t term) bool { return t.telling() && !t.is(vague|verb) })
+		lacksSubject := !slices.ContainsFunc(f.terms, func(t term) bool { return t.telling() && !t.is(vague) && (f.sentence || !t.is(verb)) })
 		return next && (f.dependent || has(f.terms, f.topic[i+1].key)) || lacksSubject && t.key != "siz" && t.key != "rat" && t.key != "duration" || t.link != noLink
 	}
 	if t.is(operator|figure|qualifier) || !t.is(verb) && t.form != participle && i+1 < len(f.topic) && f.topic[i+1].link == noLink && !f.topic[i+1].determined && !isGeneral(t) {
@@ -263,3 +162,8 @@ func (f *fact) qualifies(i int, isAspect bool) bool {
 }
 
 func isGeneral(t term) bool { return t.key == "peopl" || t.key == "user" }
+
+// isThing is true of the words that many products also have as things of their own.
+func isThing(t term) bool {
+	return strings.Contains(" project product key item not component ", " "+t.key+" ")
+}

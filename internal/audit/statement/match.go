@@ -4,6 +4,9 @@ import (
 	"slices"
 )
 
+// longestClause bounds the work on a text without punctuation, which is never approved.
+const longestClause = 400
+
 // assertion is one clause of a statement, with the words of its label and its leads before its own.
 type assertion struct {
 	clause
@@ -75,12 +78,17 @@ func (c *claim) assertions() []assertion {
 // says reports whether a fact says all that an assertion does, and nothing that the assertion would have to add.
 // The answer's terms must be there in their order. Any other must come from the question.
 func (f *fact) says(a *assertion, same func(a, b *term) bool) bool {
-	if len(a.terms) > 400 {
+	if len(a.terms) > longestClause || f.sentence && f.joint != "" && a.joint != "" && f.joint != a.joint {
 		return false
+	}
+	// A heading may name what the answer is for.
+	if at := slices.IndexFunc(f.terms, func(t term) bool { return t.link == linkFor }); at > 0 && !f.sentence && !a.whole && f.saysFrom(0, at, a, same) &&
+		!slices.ContainsFunc(f.terms[at:], func(t term) bool { return !t.telling() || t.apart || !has(a.subject, t.key) }) {
+		return true
 	}
 	// A heading may name the subject that the answer starts with.
 	for skipped := 0; skipped < len(f.terms); skipped++ {
-		if f.saysFrom(skipped, a, same) {
+		if f.saysFrom(skipped, len(f.terms), a, same) {
 			return true
 		}
 		if t := &f.terms[skipped]; t.is(operator|figure) || !a.dependent || !has(a.context, t.key) {
@@ -92,8 +100,8 @@ func (f *fact) says(a *assertion, same func(a, b *term) bool) bool {
 
 func sameKey(a, b *term) bool { return a.key == b.key }
 
-func (f *fact) saysFrom(skipped int, a *assertion, same func(a, b *term) bool) bool {
-	wanted := f.terms[skipped:]
+func (f *fact) saysFrom(skipped, end int, a *assertion, same func(a, b *term) bool) bool {
+	wanted := f.terms[skipped:end]
 	var loose []term
 	// Backwards, so that a label does not take the place of the same word in the sentence.
 	var rest []int
@@ -135,6 +143,8 @@ func negatesAll(terms []term, i int) bool {
 func linked(said, claimed *term, first bool) bool {
 	a, b := said.link, claimed.link
 	switch {
+	case said.owned && !claimed.owned, claimed.form == participle && said.form != participle && !first:
+		return false
 	case a == b:
 		return true
 	case a == noLink:
@@ -167,7 +177,7 @@ func (f *fact) lendsAll(a *assertion, rest []int, first int, whole bool) bool {
 			// "Worker dependency | API" does not say that the API depends on the worker.
 			return false
 		}
-		if f.ordered && !f.topic[at].framing && !t.is(aspect) || f.ordered && t.is(verb) && !f.topic[at].framing {
+		if f.ordered && !f.topic[at].framing {
 			if at < reached {
 				return false
 			}

@@ -31,8 +31,8 @@ func (s *Statement) meaning() string {
 	write := func(terms []term) {
 		for i := range terms {
 			key = append(append(key, terms[i].key...), 0, byte(terms[i].link))
-			// "Is blocking" is not "is blocked".
-			if terms[i].form == participle {
+			// "Is blocking" is not "is blocked", nor are "their files" all files.
+			if terms[i].form == participle || terms[i].owned {
 				key = append(key, 0)
 			}
 		}

@@ -14,7 +14,7 @@ var (
 	ended   = words.Pattern(`(?i)\b(?:superseded|deprecated|obsolete|outdated|retired|withdrawn|retracted|revoked|rescinded|reversed|reverted|overturned|overridden|amended|revised|replaced|changed|` +
 		`cancell?ed|dropped|rejected|declined|deferred|postponed|pending|reopened|tentative|provisional|unconfirmed|partial(?:ly)?|on hold|no longer|not (?:yet )?(?:chosen|confirmed|approved|decided|final|valid))\b`)
 	// endsItself is a status that is written into the answer.
-	endsItself = words.Pattern(`(?i)\b(?:superseded|amended|overridden|overturned|reversed|rescinded|retracted|withdrawn|rejected|not chosen|unconfirmed|no longer (?:applies|valid|holds)|to be (?:confirmed|decided))\b|\breplaced by [A-Z]+-?\d`)
+	endsItself = words.Pattern(`(?i)\b(?:superseded|amended|overridden|overturned|reversed|rescinded|retracted|withdrawn|not chosen|unconfirmed|no longer (?:applies|valid|holds)|to be (?:confirmed|decided))\b|(?:^|[(\[.:;—–-] ?|was )rejected\b|\breplaced by [A-Z]+-?\d`)
 	amends     = words.Pattern(`(?i)\b(?:supersed|amend|replac|overrid|overrul|overturn|revers|revert|revok|revis|rescind|retract|withdr|deprecat|obsolet|cancel|correct|updat|chang|drop|reject|instead of|no longer)`)
 	idLike     = words.Pattern(`\b[A-Z][\w.]*(?:[-/][\w.]+)*\b`)
 	passiveBy  = words.Pattern(`(?i)\b(?:by|see|per|with|in favou?r of):? $`)

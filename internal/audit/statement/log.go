@@ -1,0 +1,261 @@
+package statement
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/audit/spec"
+	"github.com/preflight/preflight/internal/markdown"
+)
+
+// logReader reads the owner's answers, in any of the usual layouts.
+type logReader struct {
+	*outline
+	answers []*answer
+	// asked is the question that waits for its answer.
+	asked *answer
+	// notes are the fields that may void the answers of a group, and labelled the groups that mark their answer.
+	notes    map[*spec.Passage][]note
+	labelled map[*spec.Passage]bool
+	// leads holds what each paragraph or item makes of the list under it.
+	leads  map[*spec.Passage]*answer
+	fields map[string]field
+	sizes  map[list]int
+}
+
+type note struct {
+	field field
+	text  string
+}
+
+func readAnswers(d *spec.Document) []*answer {
+	r := &logReader{
+		outline: newOutline(d), notes: map[*spec.Passage][]note{}, labelled: map[*spec.Passage]bool{},
+		leads: map[*spec.Passage]*answer{}, fields: map[string]field{}, sizes: map[list]int{},
+	}
+	for _, p := range d.Passages {
+		if p.Form == spec.Item {
+			r.sizes[list{p.Under, p.Lead}]++
+		}
+	}
+	for _, p := range d.Passages {
+		switch {
+		case len(p.Source) == 0:
+		case p.Form == spec.Heading:
+			r.heading(p)
+		case p.Form == spec.Row:
+			r.row(p)
+		default:
+			g := newParagraph(p)
+			for _, part := range g.fields(stretch{0, len(g.markup), p.Text}) {
+				r.paragraph(p, g.position(part.from).Line, part.text)
+			}
+		}
+	}
+	r.settle()
+	markAmended(r.answers, d)
+	return r.answers
+}
+
+func (r *logReader) field(label string) field {
+	f, known := r.fields[label]
+	if !known {
+		f = fieldOf(label)
+		r.fields[label] = f
+	}
+	return f
+}
+
+// start makes an answer that knows what its surroundings say.
+func (r *logReader) start(p *spec.Passage) *answer {
+	a := &answer{passage: p, line: p.Line, section: r.section(p.Under), group: p.Under}
+	if above := r.leads[p.Under]; above != nil {
+		a.id, a.topic, a.void, a.date = above.id, above.topic, above.void, above.date
+	}
+	a.scope = a.section.cue & (excluded | included)
+	if lead := r.leads[p.Lead]; lead != nil {
+		a.id, a.topic, a.scope, a.group, a.explicit = lead.id, lead.topic, a.scope|lead.scope, lead.group, lead.explicit
+		a.doubt(lead.void)
+	}
+	if p.Struck || r.retired[p] || r.retired[p.Lead] {
+		a.doubt("is withdrawn")
+	}
+	return a
+}
+
+func (a *answer) doubt(why string) {
+	if a.void == "" {
+		a.void = why
+	}
+}
+
+func (r *logReader) keep(a *answer, text string) {
+	if a.text, a.order = text, len(r.answers); strings.TrimSpace(text) != "" {
+		r.answers = append(r.answers, a)
+	}
+	if a.explicit {
+		r.labelled[a.group] = true
+	}
+}
+
+func (r *logReader) heading(p *spec.Passage) {
+	a := r.start(p)
+	r.asked, r.leads[p] = nil, a
+	if p == r.name {
+		return
+	}
+	if date := isoDate().FindString(p.Text); date != "" {
+		a.date = date
+	}
+	id, text := cutID(p.Text)
+	text = text[len(numbering().FindString(text)):]
+	if label, rest := cutLabel(text); r.field(label) == topicField || r.field(label) == answerField {
+		text = rest
+	}
+	asks := strings.HasSuffix(text, "?")
+	switch f := r.field(text); {
+	case id == "" && f == answerField && p.Under != r.name && p.Under != nil:
+		a.explicit, r.labelled[p.Under] = true, true
+	case f == optionField || f == noteField || f == statusField || !asks && notAnswers().MatchString(text) || !asks && id == "" && r.titles.read(text).cue&unreal != 0 || r.titles.read(p.Text).cue&aside != 0 && id == "" && !strings.Contains(strings.ToLower(text), "decision"):
+		a.doubt("stands under " + clipped(p.Text))
+	case id != "" && !isFeature(id) && !strings.Contains(p.Text, " / ") || asks:
+		if a.id, a.topic = id, text; !asks && finite(read(text)) >= 0 {
+			stated := *a
+			stated.topic, stated.group = "", p
+			r.keep(&stated, text)
+		}
+	}
+}
+
+func isFeature(id string) bool { return spec.ID(id).Family() == "F" }
+
+func (r *logReader) row(p *spec.Passage) {
+	a := r.start(p)
+	a.group, a.explicit = p, true
+	var others []string
+	text, found := "", false
+	for i := range min(len(p.Cells), len(p.Header)) {
+		cell, f := p.Cells[i].Text, r.field(p.Header[i].Text)
+		// Beside an answer, these name who gave it.
+		if name := strings.ToLower(p.Header[i].Text); name == "owner" || name == "user" {
+			continue
+		}
+		switch id, rest := cutID(cell); {
+		case f == idField || i == 0 && id != "" && rest == "":
+			a.id = cell
+		case f == topicField:
+			a.topic = strings.TrimSpace(a.topic + " " + cell)
+		case f == answerField && found:
+			// "Answer | Decision" may hold a verdict on the answer.
+			r.notes[p] = append(r.notes[p], note{optionField, cell})
+		case f == answerField:
+			text, found = cell, true
+		case f == otherField:
+			others = append(others, cell)
+		case f == noteField && !isPlaceholder(cell):
+			r.notes[p] = append(r.notes[p], note{f, p.Header[i].Text + ": " + cell})
+		case f == statusField || f == dateField:
+			r.notes[p] = append(r.notes[p], note{f, cell})
+		}
+	}
+	if !found && len(others) > 0 && !slices.ContainsFunc(p.Header, func(h markdown.Line) bool { return r.field(h.Text) == optionField }) {
+		text, others = others[len(others)-1], others[:len(others)-1]
+		if len(others) > 1 {
+			a.doubt("is in a table with no column of answers")
+		}
+	}
+	// A column that we do not know may narrow the answer.
+	a.topic = strings.TrimSpace(strings.Join(append(others, a.topic), " "))
+	r.keep(a, text)
+}
+
+func (r *logReader) paragraph(p *spec.Passage, line int, text string) {
+	a := r.start(p)
+	a.line = line
+	picked := chosen().MatchString(text)
+	if text = chosen().ReplaceAllString(text, ""); strings.HasPrefix(text, "[ ]") {
+		a.doubt("is an option that was not chosen")
+	}
+	if date := isoDate().FindStringIndex(text); date != nil && date[0] <= 1 {
+		a.date, text = text[date[0]:date[1]], strings.TrimLeft(text[date[1]:], " :—–-)]")
+	}
+	if id, rest := cutID(text); id != "" && !isFeature(id) {
+		a.id, a.group, text = id, p, rest
+	}
+	label, rest := cutLabel(text)
+	f := r.field(label)
+	if f == otherField && p.Bold != "" && label == "" && strings.HasPrefix(text, p.Bold+" — ") {
+		label, rest = p.Bold, text[len(p.Bold+" — "):]
+	}
+	if f == topicField {
+		a.group = p
+	}
+	lead := *a
+	delete(r.leads, p)
+	switch pair := inlineQA().FindStringSubmatch(text); {
+	case f == statusField || f == dateField || f == noteField || f == optionField:
+		if r.asked != nil && p.Lead != r.asked.passage && r.leads[p.Lead] == nil || r.asked != nil && r.asked.passage == p {
+			a.group = r.asked.group
+		}
+		if f != optionField {
+			r.notes[a.group] = append(r.notes[a.group], note{f, text})
+		}
+		lead.doubt("is listed under " + clipped(label))
+		r.leads[p] = &lead
+	case f == answerField:
+		if r.asked != nil {
+			a.topic, a.group = r.asked.topic, r.asked.group
+			if a.doubt(r.asked.void); a.id == "" {
+				a.id = r.asked.id
+			}
+		}
+		a.explicit = true
+		r.keep(a, rest)
+		lead = *a
+		if r.leads[p] = &lead; rest != "" {
+			lead.topic += " " + rest
+		}
+	case pair != nil:
+		question := pair[1] + pair[3]
+		if f == topicField && pair[1] != "" {
+			_, question = cutLabel(question)
+		}
+		a.topic, a.group, a.explicit = question, p, true
+		r.keep(a, pair[2]+pair[4])
+		lead = *a
+		r.asked, r.leads[p] = &lead, &lead
+	case f == topicField || strings.HasSuffix(text, "?"):
+		if lead.topic, lead.group = text, p; f == topicField {
+			lead.topic = rest
+		}
+		r.asked, r.leads[p] = &lead, &lead
+	case strings.HasSuffix(text, ":") || isBareLabel(p) && !isWritten(text) && finite(read(text)) < 0:
+		t := r.titles.read(text)
+		if lead.scope |= t.cue & (excluded | included); t.cue&(excluded|included) == 0 {
+			lead.topic = strings.TrimSpace(lead.topic + " " + t.text)
+		}
+		if notAnswers().MatchString(text) || t.cue&unreal != 0 {
+			lead.doubt("is listed under " + clipped(t.text))
+		}
+		r.leads[p] = &lead
+	case label == "B" && len(r.answers) > 0:
+		r.answers[len(r.answers)-1].doubt("is one of several options")
+	default:
+		r.remark(a, text)
+		if p.Form == spec.Prose && r.asked != nil && r.asked.passage.Form == spec.Prose {
+			a.topic, a.group = r.asked.topic, r.asked.group
+			a.doubt(r.asked.void)
+		}
+		if a.explicit = a.explicit || picked; p.Form == spec.Item && !a.explicit && strings.HasSuffix(a.topic, "?") && r.sizes[list{p.Under, p.Lead}] > 1 {
+			a.doubt("is one of several options")
+		}
+		if label != "" {
+			a.topic, text = strings.TrimSpace(a.topic+" "+label), rest
+		}
+		r.keep(a, text)
+		if p.Form == spec.Item {
+			lead = *a
+			lead.topic, lead.group, r.leads[p] = strings.TrimSpace(a.topic+" "+text), p, &lead
+		}
+	}
+}
