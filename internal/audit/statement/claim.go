@@ -73,6 +73,9 @@ func (c *claim) holdsIn(p *spec.Passage, body part) bool {
 		return laysDownRule(terms) || c.cue&(testCase|intent) == 0 && c.cue&amendment != 0 && cited == 0 && isPlain(text, terms) && all&paperwork == 0
 	case c.step > 0 && c.cue&journey != 0:
 		// What the user does is no claim; what the product then does is.
+		if terms[0].key == "user" && finite(terms) == 1 && terms[1].is(chore) && !has(terms, and) && !slices.ContainsFunc(terms, func(t term) bool { return t.apart }) {
+			return false
+		}
 		return finite(terms) >= 0 && !(terms[0].is(verb|chore) && terms[0].form == bare && !terms[0].determined) || laysDownRule(terms)
 	case all&opinion != 0 && all&(firm|figure|code) == 0, cited > 0 && worded < 2*cited && finite(terms) < 0 && c.cue&needs == 0, isLink(p):
 		return false

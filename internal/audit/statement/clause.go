@@ -62,7 +62,7 @@ func split(text string) []string {
 
 // finite returns the place of the verb that makes terms a sentence, or -1.
 func finite(terms []term) int {
-	for i := range terms {
+	for i := range min(len(terms), longestClause) {
 		t := &terms[i]
 		subject := i > 0 && !t.apart && !t.determined && t.link == noLink
 		switch {
@@ -82,12 +82,15 @@ func finite(terms []term) int {
 
 // startsNoun tells "The export runs" from "It exports rows": a verb follows.
 func startsNoun(terms []term) bool {
-	return len(terms) == 1 || finite(append([]term{{form: terms[0].form}}, terms[1:]...)) > 0
+	return len(terms) == 1 || finite(append([]term{{form: terms[0].form}}, terms[1:min(len(terms), longestClause)]...)) > 0
 }
 
 // newClause brings a sentence into a form that is the same for its plain paraphrases:
 // active, with its conditions last, and without the words that add nothing.
 func newClause(terms []term) clause {
+	if len(terms) > longestClause {
+		return clause{terms: slices.Clone(terms)}
+	}
 	terms = bind(conditionLast(slices.Clone(terms)))
 	at := finite(terms)
 	c := clause{sentence: at >= 0, dependent: at < 0 || !slices.ContainsFunc(terms[:at], func(t term) bool { return t.telling() && !t.is(vague) })}

@@ -111,6 +111,10 @@ func scoped(terms []term, c cue) []term {
 	switch {
 	case has(terms, outOfScope) || has(terms, inScope):
 	case c&excluded != 0:
+		// Under "Non-goals", "No billing" is the same as "Billing".
+		if len(terms) > 1 && strings.EqualFold(terms[0].word, "no") && finite(terms) < 0 {
+			terms = terms[1:]
+		}
 		return append(slices.Clip(terms), term{key: outOfScope, word: "out of scope", class: operator})
 	case c&included != 0:
 		return append(slices.Clip(terms), term{key: inScope, word: "in scope", class: operator, framing: true})
@@ -136,6 +140,9 @@ func (a *answer) fact(q question, terms []term) *fact {
 	f.lends = (!q.closed || q.offers) && (!f.sentence || f.dependent || !q.asks)
 	shares := f.sentence && !f.dependent && q.asks && slices.ContainsFunc(f.topic, func(t term) bool { return t.telling() && has(f.terms, t.key) })
 	for i, t := range f.topic {
+		if f.sentence && !f.dependent && !q.asks && t.is(vague|paperwork) && !t.is(qualifier) && !f.qualifies(i, true) {
+			continue
+		}
 		if t.is(aspect) && !isThing(t) || t.is(matter) && !f.qualifies(i, true) || t.key == and && !q.asks && f.sentence || t.key == can && f.sentence || shares && !f.qualifies(i, false) {
 			continue
 		}
@@ -151,7 +158,7 @@ func (f *fact) qualifies(i int, isAspect bool) bool {
 		// "Login timeout | 30 s" needs both its words, and so does any answer that is only a number.
 		next := i+1 < len(f.topic) && f.topic[i+1].link == noLink && !f.topic[i+1].determined && f.topic[i+1].telling()
 		lacksSubject := !slices.ContainsFunc(f.terms, func(t term) bool { return t.telling() && !t.is(vague) && (f.sentence || !t.is(verb)) })
-		return next && (f.dependent || has(f.terms, f.topic[i+1].key)) || lacksSubject && t.key != "siz" && t.key != "rat" && t.key != "duration" || t.link != noLink
+		return next && (f.dependent || has(f.terms, f.topic[i+1].key) && f.topic[i+1].form != gerund) || lacksSubject && t.key != "siz" && t.key != "rat" && t.key != "duration" || t.link != noLink
 	}
 	if t.is(operator|figure|qualifier) || !t.is(verb) && t.form != participle && i+1 < len(f.topic) && f.topic[i+1].link == noLink && !f.topic[i+1].determined && !isGeneral(t) {
 		return t.key != and

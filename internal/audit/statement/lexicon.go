@@ -69,7 +69,7 @@ var lexicon = sync.OnceValue(func() map[string]class {
 		aspect: `approach answer architecture area behavior behaviour choice component concern configuration constraint criteria criterion
 			decide decision description design detail direction fact fast feature following functional general goal handle happen how
 			implementation item kind long many mechanism method misc much need nonfunctional note often other overview performance pick
-			policy prefer product project purpose question quickly requirement rule scope security shape big large solution spec specification
+			policy prefer process product project purpose question quickly requirement rule scope security shape big large solution spec specification
 			strategy style summary system target tech technical topic value want way acceptance expected choose key core main`,
 		matter: `access accessibility audit authenticate authorization availability backend backup browser cache capacity cleanup compatibility
 			compliance concurrency connectivity consistency coverage durability isolation maintenance ownership resilience visibility volume
@@ -77,7 +77,8 @@ var lexicon = sync.OnceValue(func() map[string]class {
 			framework frequency host identity infrastructure integration language latency layer layout level library licence license lifecycle
 			lifetime limit location lock log login model monitor name notify observability order permission placement platform price privacy
 			protocol provider quota range rate recovery region reliability retry role runtime scale scalability schedule sequence size sla slo
-			speed stack store support sync technology test throughput timeout timing tool topology transport type ui uptime ux validate version`,
+			speed stack store support sync technology test throughput timeout timing tool topology transport type ui uptime ux validate version
+			web time report input output delivery`,
 		qualifier: `tier plan staging production prod development dev local mobile desktop phase v1 v2 v3 mvp admin guest free paid pro
 			enterprise trial beta offline`,
 		occasion: `interview round session meeting call batch log owner confirm record follow up delta kickoff review initial new more
@@ -110,7 +111,7 @@ var lexicon = sync.OnceValue(func() map[string]class {
 			deploy host container endpoint cache architecture repository cluster gateway schema`,
 		reliance: `depend dependency rely prerequisite license licence vendor`,
 		sequence: `before then precede first finally afterwards order`,
-		setting:  `default config configuration configure configurable env variable flag setting`,
+		setting:  `default config configuration configure configurable env variable flag setting timeout ttl port`,
 	} {
 		for word := range strings.FieldsSeq(list) {
 			key, _ := stem(word)

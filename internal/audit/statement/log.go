@@ -6,6 +6,7 @@ import (
 
 	"github.com/preflight/preflight/internal/audit/spec"
 	"github.com/preflight/preflight/internal/markdown"
+	"github.com/preflight/preflight/internal/words"
 )
 
 // logReader reads the owner's answers, in any of the usual layouts.
@@ -90,6 +91,11 @@ func (a *answer) doubt(why string) {
 }
 
 func (r *logReader) keep(a *answer, text string) {
+	const longest = 4000
+	if len(text) > longest || len(a.topic) > longest {
+		text, a.topic = words.Clip(text, longest), words.Clip(a.topic, longest)
+		a.doubt("is too long to compare")
+	}
 	if a.text, a.order = text, len(r.answers); strings.TrimSpace(text) != "" {
 		r.answers = append(r.answers, a)
 	}

@@ -61,7 +61,7 @@ func (c *claim) assertions() []assertion {
 			a := assertion{own, slices.Concat(c.section.terms, context), subject, own.sentence && !own.dependent}
 			switch {
 			case len(start) == 0:
-			case own.sentence && !slices.ContainsFunc(start, func(t term) bool { return !t.framing }):
+			case own.sentence && len(start) < longestClause && !slices.ContainsFunc(start, func(t term) bool { return !t.framing }):
 				a.terms = bind(slices.Concat(start, own.terms))
 			default:
 				a.clause = newClause(scoped(slices.Concat(start, body), c.cue))
@@ -145,6 +145,8 @@ func linked(said, claimed *term, first bool) bool {
 	switch {
 	case said.owned && !claimed.owned, claimed.form == participle && said.form != participle && !first:
 		return false
+	case !first && (said.single && claimed.form == endsInS || claimed.single && said.form == endsInS):
+		return false
 	case a == b:
 		return true
 	case a == noLink:
@@ -205,6 +207,12 @@ func (f *fact) isAbout(a *assertion) bool {
 		if !known(t) {
 			return false
 		}
+	}
+	// What was said of the backend does not hold under "Frontend".
+	isPart := func(t term) bool { return t.is(structure) && !t.is(verb|aspect) }
+	if slices.ContainsFunc(f.topic, func(t term) bool { return isPart(t) && !known(t) }) &&
+		slices.ContainsFunc(a.subject, func(t term) bool { return isPart(t) && !has(f.terms, t.key) && !has(f.topic, t.key) }) {
+		return false
 	}
 	if len(f.leans) > 0 && !slices.ContainsFunc(f.leans, known) {
 		return false

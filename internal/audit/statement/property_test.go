@@ -52,32 +52,45 @@ func TestAChangedClaimIsNeverApproved(t *testing.T) {
 func FuzzStatements(f *testing.F) {
 	f.Add(sample, table("Where are sessions stored? | In Redis, not 5 ms or A"))
 	f.Add("> a **b. C** is 1/s. `D. E` [f. G][h]\\\n> It is. ⚠️ Denied in audit (S1.1): x — User: \"y\" Z is.", "- Q: Can A or B?\n  - A: No; 1,0 k max")
-	f.Fuzz(func(t *testing.T, text, log string) {
-		d, err := spec.Read("spec.md", spec.Design, []byte(text))
-		decisions, logErr := spec.Read("log.md", spec.Decisions, []byte(log))
-		if err != nil || logErr != nil {
-			return
-		}
-		all := Extract(d)
-		var edits []markdown.Edit
-		for i, s := range all {
-			if s.Quote == "" || s.Text == "" || !precedes(s.From, s.To) || i > 0 && precedes(s.From, all[i-1].To) {
-				t.Fatalf("%q is empty or out of order", s.Quote)
-			}
-			edits = append(edits, markdown.Edit{From: s.From, To: s.To, Markup: s.Quote})
-		}
-		data, err := d.Apply(edits...)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if isASCII := !strings.ContainsFunc(text, func(r rune) bool { return r > '~' || r == '\r' }); isASCII && string(data) != text {
-			t.Fatalf("the quotes are not what stands there: %q", data)
-		}
-		if s, _ := Propose(d, all, log, 0, Feature); s != nil && slices.ContainsFunc(all, s.overlaps) {
-			t.Fatalf("the proposal %q overlaps", s.Quote)
-		}
-		Rate(&spec.Set{Decisions: decisions, Brief: decisions, History: []*spec.Document{decisions}}, Merge(all))
+	f.Fuzz(checkStatements)
+}
+
+func TestAnyJumbleOfWordsAndMarksIsRead(t *testing.T) {
+	pieces := strings.Split("the¦A¦is¦are¦not¦can¦or¦and¦by¦in¦for¦after¦at most¦max¦5¦ms¦per¦stored¦uses¦Redis¦API¦calls¦who¦what¦out of scope¦default¦"+
+		"yes¦No,¦Q:¦A:¦REQ-001¦F1¦?¦.¦;¦,¦:¦(¦)¦**¦`¦~~¦\\¦|¦\n¦\n\n¦\n-¦\n  -¦\n1.¦\n>¦\n##¦[x]¦\n|a|Answer|\n|-|-|\n|¦⚠️ Denied in audit (¦— User: \"¦\"", "¦")
+	jumble := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 3, 25), func(words []string) string { return strings.Join(words, " ") })
+	testutil.Check(t, 1500, func(r *rapid.T) {
+		text := jumble.Draw(r, "text")
+		checkStatements(t, text, jumble.Draw(r, "log")+" "+text)
 	})
+}
+
+// checkStatements holds of any text: its statements are in order, and each quote is exactly what stands in its place.
+func checkStatements(t *testing.T, text, log string) {
+	d, err := spec.Read("spec.md", spec.Design, []byte(text))
+	decisions, logErr := spec.Read("log.md", spec.Decisions, []byte(log))
+	if err != nil || logErr != nil {
+		return
+	}
+	all := Extract(d)
+	var edits []markdown.Edit
+	for i, s := range all {
+		if s.Quote == "" || s.Text == "" || !precedes(s.From, s.To) || i > 0 && precedes(s.From, all[i-1].To) {
+			t.Fatalf("%q is empty or out of order", s.Quote)
+		}
+		edits = append(edits, markdown.Edit{From: s.From, To: s.To, Markup: s.Quote})
+	}
+	data, err := d.Apply(edits...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if isASCII := !strings.ContainsFunc(text, func(r rune) bool { return r > '~' || r == '\r' }); isASCII && string(data) != text {
+		t.Fatalf("the quotes are not what stands there: %q", data)
+	}
+	if s, _ := Propose(d, all, log, 0, Feature); s != nil && slices.ContainsFunc(all, s.overlaps) {
+		t.Fatalf("the proposal %q overlaps", s.Quote)
+	}
+	Rate(&spec.Set{Decisions: decisions, Brief: decisions, History: []*spec.Document{decisions}}, Merge(all))
 }
 
 // BenchmarkStatements extracts, merges and rates 4 MB of specs against 2,000 answers and 200 hotfixes.

@@ -192,20 +192,30 @@ func (c *claim) approval(matches []*answer) rating {
 	return rating{matched, reason, source}
 }
 
-// gap names the words that keep a statement from matching.
+// gap names the words that keep a statement from matching: its own, or else the answer's.
 func (f *fact) gap(assertions []assertion) string {
-	var extra []string
+	var claimed []term
 	for _, a := range assertions {
-		for _, t := range a.terms {
-			if (t.telling() || t.is(figure) || t.key == not) && !has(f.terms, t.key) && !has(f.topic, t.key) && len(extra) < 50 && !slices.Contains(extra, t.word) {
-				extra = append(extra, t.word)
-			}
+		claimed = append(claimed, a.terms...)
+	}
+	if extra := missing(claimed, f.terms, f.topic); extra != "" {
+		return ", which lacks " + clipped(extra)
+	}
+	if extra := missing(slices.Concat(f.needed, f.terms), claimed, assertions[0].context); extra != "" {
+		return ", which adds " + clipped(extra)
+	}
+	return ", which does not say quite the same"
+}
+
+// missing lists the first few words that neither of two texts has.
+func missing(terms, one, other []term) string {
+	var found []string
+	for _, t := range terms {
+		if len(found) < 4 && !t.is(aspect) && t.key != and && strings.ContainsFunc(t.word, isWordy) && !has(one, t.key) && !has(other, t.key) && !slices.Contains(found, t.word) {
+			found = append(found, t.word)
 		}
 	}
-	if len(extra) == 0 {
-		return ", which does not say quite the same"
-	}
-	return ", which lacks " + clipped(strings.Join(extra[:min(len(extra), 4)], ", "))
+	return strings.Join(found, ", ")
 }
 
 // cited rates a statement that has nothing but the id of an answer, if that.

@@ -246,6 +246,7 @@ func TestStaleFollowUps(t *testing.T) {
 	for _, c := range []struct{ history, follows string }{
 		{"| Date | Summary |\n|---|---|\n| 2026-01-02 | Redis dropped sessions under load |", "Redis"},
 		{"# Outage\n\nWe raised `MAX_ROWS` by hand.", "MAX_ROWS"},
+		{"# Outage\n\nRedis ran out of memory.", "Redis"},
 		{"- 2026-01-02: patched F2", "ranked"},
 		{"- Fixed a typo in the footer of emails", ""},
 	} {

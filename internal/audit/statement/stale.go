@@ -9,11 +9,15 @@ import (
 	"github.com/preflight/preflight/internal/words"
 )
 
+// few is how many statements may share an id or a name for it to be enough by itself. One that heads a whole chapter is not.
+const few = 8
+
 // event is a passage of the hotfix log or of an incident.
 type event struct {
 	source Citation
 	terms  []term
 	ids    []spec.ID
+	has    map[string]bool
 }
 
 func readEvents(history []*spec.Document) []event {
@@ -34,7 +38,10 @@ func readEvents(history []*spec.Document) []event {
 				text = strings.Join(cells, " | ")
 			}
 			if p.Form != spec.Code && text != "" {
-				e := event{Citation{d.Path, p.Line, text}, read(text), spec.Cited(text)}
+				e := event{Citation{d.Path, p.Line, text}, read(text), spec.Cited(text), map[string]bool{}}
+				for _, t := range e.terms {
+					e.has[t.key] = true
+				}
 				if p.Under != nil {
 					e.ids = append(e.ids, spec.Cited(p.Under.Text)...)
 				}
@@ -70,8 +77,6 @@ func staleFollowUps(history []*spec.Document, all []*Statement) []*Statement {
 		citing := map[int]bool{}
 		var found []int
 		for _, id := range e.ids {
-			// An id that few statements have is enough. One that heads a whole chapter is not.
-			const few = 8
 			for _, i := range byID[id.Key()] {
 				if citing[i] = true; len(byID[id.Key()]) <= few {
 					found = append(found, i)
@@ -102,24 +107,31 @@ func (e *event) touches(terms []term, statements *index, sameID bool) bool {
 	var shared, total float64
 	count := 0
 	seen := map[string]bool{}
-	for _, t := range terms {
+	// In a large set, words and names meet by chance.
+	small := statements.size < 200
+	for i, t := range terms {
 		if seen[t.key] || t.is(operator|helper|light|reference) || t.is(figure) && t.unit == noUnit || t.is(aspect) && !t.is(verb) {
 			continue
 		}
 		seen[t.key] = true
 		weight := statements.weight(t.key)
-		if total += weight; has(e.terms, t.key) {
-			if t.is(code) && len(statements.entries[t.key]) <= 8 {
+		if total += weight; e.has[t.key] {
+			if len(statements.entries[t.key]) <= few && (t.is(code) || small && i > 0 && isProper(t)) {
 				return true
 			}
 			shared, count = shared+weight, count+1
+		} else if small && t.unit != noUnit && len(e.terms) < longestClause && slices.ContainsFunc(e.terms, func(other term) bool { return other.unit == t.unit }) {
+			// Another amount of the same kind is just what a hotfix changes.
+			shared, count = shared+weight, count+1
 		}
 	}
-	if sameID {
+	switch {
+	case sameID:
 		return count >= 2 || count == 1 && shared >= total/4
+	case small:
+		return count >= 2 && shared >= total/3
 	}
-	// In a large set two words meet by chance.
-	return count >= 2 && shared >= total*0.4 && (statements.size < 200 || count >= 3 || shared >= total*0.6) || count >= 4 && shared >= total/4
+	return count >= 2 && shared >= total*0.6 || count >= 3 && shared >= total*0.4 || count >= 4 && shared >= total/4
 }
 
 // followUp names every event in its text, so that a new one is asked about anew.

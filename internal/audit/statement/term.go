@@ -21,8 +21,8 @@ type term struct {
 	form  inflection
 	// apart is set after punctuation, and determined after an article or a pronoun.
 	apart, determined bool
-	// owned is set after "their" or "its".
-	owned bool
+	// owned is set after "their" or "its", and single after "a".
+	owned, single bool
 	// framing is set for the words of a label or a header, which are no part of the sentence.
 	framing bool
 }
@@ -68,7 +68,7 @@ func read(text string) []term {
 	terms := make([]term, 0, len(tokens))
 	var next term
 	add := func(t term) {
-		t.link, t.apart, t.determined, t.owned = next.link, next.apart, next.determined, next.owned
+		t.link, t.apart, t.determined, t.owned, t.single = next.link, next.apart, next.determined, next.owned, next.single
 		terms, next = append(terms, t), term{}
 	}
 	for i := 0; i < len(tokens); {
@@ -83,6 +83,7 @@ func read(text string) []term {
 		switch link := readLink(t.lower); {
 		case n > 0 && !isName(tokens, i):
 			next.determined, next.owned = next.determined || keys == "", t.lower == "their" || t.lower == "its"
+			next.single = t.lower == "a" || t.lower == "an"
 			for key := range strings.FieldsSeq(keys) {
 				add(idiomTerm(key, tokens[i:i+n]))
 			}
