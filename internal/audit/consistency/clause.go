@@ -18,12 +18,15 @@ type clause struct {
 	cell int
 }
 
+// longestClause bounds the work on a text that has no full stops.
+const longestClause = 2000
+
 // cutClauses cuts a text at its full stops and semicolons.
 func cutClauses(text string) []string {
 	var parts []string
 	start := 0
 	for i := 0; i+1 < len(text); i++ {
-		if c := text[i]; text[i+1] != ' ' || c != '.' && c != ';' && c != '!' && c != '?' {
+		if c := text[i]; text[i+1] != ' ' || i-start < longestClause && c != '.' && c != ';' && c != '!' && c != '?' {
 			continue
 		}
 		before := text[start:i]

@@ -88,9 +88,16 @@ func (p *plan) uncovered(ids []spec.ID, byName func(*node) bool) []*item {
 	features := p.features.live()
 	// Where ids are the custom, only the very name stands for one, and not its words in a sentence.
 	strict := 2*len(done) >= len(features)
-	missing := map[*item]bool{}
+	missing, named := map[*item]bool{}, map[string]bool{}
 	for _, it := range features {
-		missing[it] = !done[it] && !cited[it.key.Parent()] && !p.named(it, strict, byName)
+		if done[it] || cited[it.key.Parent()] {
+			continue
+		}
+		name := terms(shortName(it.title))
+		if _, asked := named[bag(name)]; !asked {
+			named[bag(name)] = p.named(name, strict, byName)
+		}
+		missing[it] = !named[bag(name)]
 	}
 	return slices.DeleteFunc(features, func(it *item) bool {
 		parent := p.features.get(it.id.Parent())
@@ -98,9 +105,8 @@ func (p *plan) uncovered(ids []spec.ID, byName func(*node) bool) []*item {
 	})
 }
 
-// named reports whether a passage that passes a test names an item by its title.
-func (p *plan) named(it *item, strict bool, accept func(*node) bool) bool {
-	name := terms(shortName(it.title))
+// named reports whether a passage that passes a test has the terms of a name.
+func (p *plan) named(name []string, strict bool, accept func(*node) bool) bool {
 	return slices.ContainsFunc(p.holding(name), func(c *clause) bool {
 		if from, to := c.span(name); !accept(c.node) || negated(c.tokens, from, to) || lacking.in(c.tokens) {
 			return false

@@ -43,10 +43,11 @@ func (s *setting) agrees(other *setting) bool {
 func references(same []*setting) []*setting {
 	for _, role := range [...]spec.Role{spec.Settings, spec.Design} {
 		var found []*setting
+		sections, values := map[*spec.Passage]bool{}, map[string]bool{}
 		for _, s := range same {
 			global := s.key == strings.ToUpper(s.key) || strings.Contains(s.key, ".") || s.node.Form != spec.Row
-			if s.node.role() == role && (found == nil || !global && !slices.ContainsFunc(found, func(f *setting) bool { return f.node.Under == s.node.Under })) {
-				found = append(found, s)
+			if s.node.role() == role && (found == nil || !global && !sections[s.node.Under] && !values[s.value]) {
+				found, sections[s.node.Under], values[s.value] = append(found, s), true, true
 			}
 		}
 		if found != nil {

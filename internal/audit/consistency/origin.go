@@ -42,7 +42,7 @@ type host struct {
 
 // hosts returns the addresses in a clause that the words before them, their row or their column give to a side.
 func (c *clause) hosts() (all []host) {
-	if !strings.ContainsAny(c.text, ".0123456789") || !strings.Contains(c.text, "://") && !strings.Contains(c.text, "ort ") && c.index("com") < 0 && !topLevel.in(c.tokens) {
+	if !addressWord.in(c.tokens) {
 		return nil
 	}
 	n, end := c.node, 0
@@ -75,7 +75,7 @@ func (c *clause) hosts() (all []host) {
 	return all
 }
 
-var topLevel = anyOf("net|org|io|dev|app|cloud|run|example|test|internal")
+var addressWord = anyOf("http|https|port|com|net|org|io|dev|app|cloud|run|example|test|internal")
 
 func (p *plan) checkOrigin(r *report) {
 	r.Unread = "no document claims a single origin"
@@ -92,11 +92,12 @@ func (p *plan) checkOrigin(r *report) {
 	proxy := false
 	for c := range p.claims {
 		n := c.node
-		if n.under(localWord) || localWord.in(tokens(address().ReplaceAllString(c.text, ""))) && localWord.in(c.tokens) || n.Form == spec.Row && localWord.in(n.columns[c.cell]) || n.role() == spec.Tests {
+		if n.under(localWord) || localWord.in(c.tokens) && localWord.in(tokens(address().ReplaceAllString(c.text, ""))) ||
+			n.Form == spec.Row && localWord.in(n.columns[c.cell]) || n.role() == spec.Tests {
 			continue
 		}
 		proxy = proxy || c.affirms(proxied) && backWord.in(c.tokens)
-		if c.affirms(otherOrigin) && (n.has(frontWord) || n.has(backWord)) && !slices.Contains(claims, c) {
+		if c.affirms(otherOrigin) && (n.has(frontWord) || n.has(backWord)) && !c.claimsOneOrigin() {
 			splits = append(splits, c)
 		}
 		hosts = append(hosts, slices.DeleteFunc(c.hosts(), func(h host) bool { return strings.HasPrefix(h.name, "localhost") || strings.HasPrefix(h.name, "127.") })...)

@@ -158,8 +158,13 @@ var (
 
 // terms returns the stems that carry a text's meaning, each once, without its ids.
 func terms(text string) []string {
+	// Enough to know any name or criterion by, and a bound on the search for repeats.
+	const most = 200
 	var list []string
 	for _, t := range tokens(withoutIDs(text)) {
+		if len(list) == most {
+			break
+		}
 		if (len(t.text) > 1 || isDigit(t.text[0])) && !filler.has(t) && !slices.Contains(list, t.stem) {
 			list = append(list, t.stem)
 		}

@@ -91,8 +91,11 @@ func (p *plan) holding(wanted []string) []*clause {
 		return nil
 	}
 	rarest := slices.MinFunc(wanted, func(a, b string) int { return len(p.byStem[a]) - len(p.byStem[b]) })
-	var found []*clause
-	for _, c := range p.byStem[rarest] {
+	return having(p.byStem[rarest], wanted)
+}
+
+func having(candidates []*clause, wanted []string) (found []*clause) {
+	for _, c := range candidates {
 		if !slices.ContainsFunc(wanted, func(stem string) bool { return c.index(stem) < 0 }) {
 			found = append(found, c)
 		}

@@ -125,3 +125,15 @@ func (q quantity) equals(other quantity) bool {
 	return (a.dimension == b.dimension || b.dimension == plain) &&
 		(near(q.number*a.factor, other.number*b.factor) || near(q.number*a.binary, other.number*b.binary))
 }
+
+// upperBounds returns the times, sizes and shares that a text says something stays under.
+func upperBounds(text string) []quantity {
+	marks := [...]string{"within", "under", "less than", "below", "at most", "<", "≤", "<="}
+	if !slices.ContainsFunc(marks[:], func(mark string) bool { return strings.Contains(text, mark) }) {
+		return nil
+	}
+	return slices.DeleteFunc(quantities(text), func(q quantity) bool {
+		before := strings.TrimRight(text[:q.from], " ")
+		return q.unit.dimension == plain || !slices.ContainsFunc(marks[:], func(mark string) bool { return strings.HasSuffix(before, mark) })
+	})
+}

@@ -3,6 +3,7 @@ package consistency
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/preflight/preflight/internal/audit/spec"
 )
@@ -10,6 +11,7 @@ import (
 func (p *plan) checkScope(r *report) {
 	r.Unread = "no document excludes anything"
 	done := map[string]bool{}
+	about := sync.OnceValue(p.clausesByFeature)
 	for _, e := range p.exclusions {
 		if r.Read++; hedge.in(tokens(e.text)) || vagueBelow(e.text, 1) {
 			continue
@@ -19,13 +21,32 @@ func (p *plan) checkScope(r *report) {
 			continue
 		}
 		for _, one := range things(e.text) {
-			if name := bag(one.terms); e.local && e.within != nil || !e.local && !done[name] {
-				done[name] = done[name] || !e.local
-				p.checkExcludedWords(r, e, one)
+			if name := bag(one.terms); !e.local && !done[name] {
+				done[name] = true
+				p.checkExcludedWords(r, e, one, p.holding(one.terms))
+			}
+			// One word says too little of what a single feature leaves out.
+			for _, it := range e.within {
+				if len(one.terms) > 1 {
+					p.checkExcludedWords(r, e, one, having(about()[it], one.terms))
+				}
 			}
 		}
 	}
 	p.checkShelved(r)
+}
+
+// clausesByFeature returns what the documents say in each feature's sections. A test may well try what is ruled out.
+func (p *plan) clausesByFeature() map[*item][]*clause {
+	found := map[*item][]*clause{}
+	for _, n := range p.nodes {
+		if n.zone == body && n.role() != spec.Tests {
+			for _, it := range p.subjects(n) {
+				found[it] = append(found[it], n.clauses...)
+			}
+		}
+	}
+	return found
 }
 
 // checkExcludedIDs reports a feature that one place lists as out of scope while the feature list keeps it.
@@ -44,19 +65,18 @@ func (p *plan) checkExcludedIDs(r *report, e exclusion, found []spec.Mention) {
 	}
 }
 
-func (p *plan) checkExcludedWords(r *report, e exclusion, one thing) {
+func (p *plan) checkExcludedWords(r *report, e exclusion, one thing, candidates []*clause) {
 	var first *node
-wanted := one.terms
-	for _, c := range p.holding(wanted) {
+	wanted := one.terms
+	for _, c := range candidates {
 		n := c.node
 		from, to := c.span(wanted)
 		around := p.features.around(n)
 		switch {
 		case n == e.node, n.Form == spec.Code, to-from > len(wanted)+4, meaningful(c.tokens[from:to]) > len(wanted)+1, elsewhere.in(c.tokens), c.deniesInRow(), negated(c.tokens, from, to):
 		case slices.ContainsFunc(c.tokens[from:to], func(t token) bool { return t.text == "," || t.text == "and" || negator.has(t) }):
-		case n.Document == e.node.Document && (around == nil || e.local), around != nil && !slices.ContainsFunc(around, (*item).live):
+		case n.Document == e.node.Document && (around == nil || e.local || len(wanted) == 1 && n.defines == nil), around != nil && !slices.ContainsFunc(around, (*item).live):
 		case n.Form == spec.Heading && n.deniedBelow(), p.citesShelved(n):
-		case e.local && (len(wanted) == 1 || n.role() == spec.Tests || !slices.ContainsFunc(p.subjects(n), func(it *item) bool { return slices.Contains(e.within, it) })):
 		default:
 			first = cmp.Or(first, n)
 			r.add(at(n, e.node), "%s claims what %s excludes: %s", first.file(), e.node.fileBeside(first), quote(one.text))

@@ -152,13 +152,16 @@ func (p *plan) checkEach(r *report, template *config.Template, claim config.Temp
 		}
 		// A cell that says "CPU" or "none" is an answer; an empty one is not.
 		open := slices.ContainsFunc(n.cells[1:], func(cell string) bool { return placeholder(cell) && !saysNone.is(tokens(cell)) })
+		if !open {
+			continue
+		}
 		name := anyOf(n.cells[0])
 		listed := slices.ContainsFunc(made, func(other *node) bool {
 			found := false
 			other.walk(func(inner *node) { found = found || inner.Form != spec.Row && inner.has(name) })
 			return found
 		})
-		if open && !listed {
+		if !listed {
 			r.gap(at(n), "The %s %s lacks %s, which the template %s requires (%s)", claim.Per, quote(n.cells[0]), claim.Says, template.Name, claim.About)
 		}
 	}

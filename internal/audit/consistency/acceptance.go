@@ -1,0 +1,196 @@
+package consistency
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/audit/spec"
+)
+
+var (
+	// Generic words say nothing of what is tested.
+	generic = anyOf("user|system|test|pass|green|show|display|return|get|see|able|use|work|new|one|within|under|less|more|least|most|up|out|" +
+		"after|before|without|never|always|correct|successful|successfully|appear|contain|include|remain|stay|make|same|other|present|existing|via|http")
+	measuring = [...]phrases{
+		seconds: anyOf("latency|timing|timed|time limit|budget|timeout|expiry|expire|p95|p99|response time|load test|clock|debounce"),
+		bytes:   anyOf("limit|cap|oversized|too large|size"),
+		percent: anyOf("threshold|coverage|rate"),
+	}
+)
+
+// wording is what one test says, or all the tests of a feature or a journey together.
+type wording struct {
+	words map[string]bool
+	// size counts a word again for each test that has it.
+	size  int
+	tests map[*item]bool
+	// strictest holds the lowest upper bound that the tests set on a time and on a size; 0 for none.
+	strictest [len(measuring)]float64
+}
+
+// matcher compares criteria with tests.
+type matcher struct {
+	*plan
+	byWord   map[string][]*item
+	wordings map[*item]*wording
+	// measures says of a test or an owner whether it speaks of times, sizes and shares.
+	measures map[*item][len(measuring)]bool
+	// counts holds how many criteria each owner has.
+	counts map[*item]int
+}
+
+func (p *plan) checkCriteria(r *report) {
+	r.Read, r.Unread = len(p.criteria), "no acceptance criterion was found"
+	m := matcher{p, map[string][]*item{}, map[*item]*wording{}, map[*item][len(measuring)]bool{}, map[*item]int{}}
+	for _, test := range p.allTests() {
+		for word := range test.words {
+			m.byWord[word] = append(m.byWord[word], test)
+		}
+	}
+	byID, untested := false, map[*item]bool{}
+	for _, c := range p.criteria {
+		byID = byID || c.id != "" && p.tested[c.id.Key()]
+		for _, it := range c.owners() {
+			m.counts[it]++
+		}
+	}
+	for _, it := range p.untested {
+		untested[it] = true
+	}
+	for _, c := range p.criteria {
+		switch owners := c.owners(); {
+		case c.id != "" && p.tested[c.id.Key()], p.citesTest(c):
+		case vague(c.text), pointer.at(tokens(c.text)) > 0:
+		case len(owners) > 0 && len(p.testsOf[owners[0]]) == 0 && (c.journeys != nil || untested[owners[0]]):
+			// That it has no test at all is another rule's finding.
+		case c.id != "" && byID, p.citesNoTest(c), !m.worded(c), m.looser(c):
+			r.add(at(c.node), "%s is covered by no test case in %s", c, p.name(spec.Tests))
+		}
+	}
+}
+
+// citesTest reports whether a criterion names its own test: a test case, or a journey that has one.
+func (p *plan) citesTest(c *criterion) bool {
+	return p.tests.citesLive(c.node) || c.journeys == nil && c.node.Form != spec.Row && slices.ContainsFunc(c.node.cites(), func(id spec.ID) bool {
+		return len(p.testsOf[p.journeys.get(id)]) > 0
+	})
+}
+
+// citesNoTest reports whether a criterion rests on a test case that was never written.
+func (p *plan) citesNoTest(c *criterion) bool {
+	return slices.ContainsFunc(spec.Mentions(c.text), func(m spec.Mention) bool {
+		return p.tests.families[m.IDs[0].Family()] && p.tests.get(m.IDs[0]) == nil && !strings.HasPrefix(c.text[m.To:], "-*")
+	})
+}
+
+func (m *matcher) wording(owner *item) *wording {
+	if m.wordings[owner] == nil {
+		w := &wording{words: map[string]bool{}, tests: map[*item]bool{}}
+		for _, test := range m.testsOf[owner] {
+			maps.Copy(w.words, test.words)
+			w.size, w.tests[test] = w.size+len(test.words), true
+			test.walk(func(n *node) {
+				for _, q := range upperBounds(n.text) {
+					if at := &w.strictest[q.unit.dimension]; *at == 0 || q.number*q.unit.factor < *at {
+						*at = q.number * q.unit.factor
+					}
+				}
+			})
+		}
+		m.wordings[owner] = w
+	}
+	return m.wordings[owner]
+}
+
+// worded reports whether the tests say enough of what a criterion says. Its owners' own tests may do so together.
+func (m *matcher) worded(c *criterion) bool {
+	all := slices.DeleteFunc(terms(c.text), func(stem string) bool { return generic.has(token{stem: stem}) || unitOf(stem).dimension != plain })
+	owners, size := c.owners(), 0
+	var title []string
+	for _, it := range owners {
+		title, size = append(title, terms(it.title)...), size+m.wording(it).size
+	}
+	// Every test of a feature repeats its name.
+	telling := slices.DeleteFunc(slices.Clone(all), func(stem string) bool { return slices.Contains(title, stem) })
+	if len(telling) == 0 {
+		telling = all
+	}
+	inOwn := func(stem string) bool {
+		return slices.ContainsFunc(owners, func(it *item) bool { return m.wording(it).words[stem] })
+	}
+	found := 0
+	for _, stem := range telling {
+		// A figure such as 404 is rarely shared by chance.
+		if inOwn(stem) && len(stem) > 2 && isDigit(stem[0]) {
+			found += 2
+		} else if inOwn(stem) {
+			found++
+		}
+	}
+	// The more the tests say, the more of a criterion's words they have by chance.
+	const wordy, plenty = 200, 3
+	sole := len(owners) > 0 && m.counts[owners[0]] == 1
+	limits := quantities(c.text)
+	if (size < wordy && 3*found >= len(telling) || 2*found > len(telling) || found >= plenty || sole && slices.ContainsFunc(all, inOwn)) && m.measured(limits, owners...) {
+		return true
+	}
+	// A word that most tests have tells nothing, and would make this quadratic.
+	const common = 50
+	hits := map[*item]int{}
+	for _, stem := range telling {
+		for _, test := range m.byWord[stem][:min(len(m.byWord[stem]), common)] {
+			hits[test]++
+		}
+	}
+	for test, n := range hits {
+		own := slices.ContainsFunc(owners, func(it *item) bool { return m.wording(it).tests[test] })
+		if (n >= 2 && 2*n > len(telling) || (size == 0 || own && n >= 2) && 3*n >= len(telling)) && m.measured(limits, test) {
+			return true
+		}
+	}
+	return false
+}
+
+// looser reports whether a criterion's tests all allow more than it does, as "under 5 s" does for "within 2 s".
+func (m *matcher) looser(c *criterion) bool {
+	owners := c.owners()
+	return len(owners) == 1 && slices.ContainsFunc(upperBounds(c.text), func(q quantity) bool {
+		const rounding = 1.001
+		return m.wording(owners[0]).strictest[q.unit.dimension] > rounding*q.number*q.unit.binary && q.unit.dimension != percent
+	})
+}
+
+// measured reports whether some tests, or those of some owners, speak of each time, size and share that a criterion sets.
+// The figures need not agree: a test of a limit may well use a value beyond it.
+func (m *matcher) measured(limits []quantity, items ...*item) bool {
+	return !slices.ContainsFunc(limits, func(q quantity) bool {
+		return q.unit.dimension != plain && !slices.ContainsFunc(items, func(it *item) bool { return m.dimensions(it)[q.unit.dimension] })
+	})
+}
+
+func (m *matcher) dimensions(it *item) [len(measuring)]bool {
+	found, known := m.measures[it]
+	if known {
+		return found
+	}
+	for _, test := range m.testsOf[it] {
+		for d, has := range m.dimensions(test) {
+			found[d] = found[d] || has
+		}
+	}
+	if m.features.byKey[it.key] != it && m.journeys.byKey[it.key] != it {
+		it.walk(func(n *node) {
+			for d := seconds; d <= percent; d++ {
+				found[d] = found[d] || n.has(measuring[d])
+			}
+			if strings.ContainsAny(n.text, "0123456789") {
+				for _, q := range quantities(n.text) {
+					found[q.unit.dimension] = true
+				}
+			}
+		})
+	}
+	m.measures[it] = found
+	return found
+}
