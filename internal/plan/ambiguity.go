@@ -93,6 +93,11 @@ func isPath(command string) bool {
 }
 
 func noShell(command string) string {
+	// It has to fit in one argument of sh.
+	const maxCommand = 32 << 10
+	if len(command) > maxCommand {
+		return "it is longer than " + words.Size(maxCommand) + "; move it into a script"
+	}
 	script, err := shell.Outline(command)
 	switch {
 	case err != nil:

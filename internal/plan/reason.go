@@ -110,9 +110,9 @@ func escape(reason string) string {
 	var out strings.Builder
 	for _, r := range strings.Join(strings.FieldsFunc(reason, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ") {
 		switch {
-		case strings.ContainsRune("\\`*_[]<>&~|", r):
+		case strings.ContainsRune("\\`*_[]>&~|", r):
 			out.WriteString(`\` + string(r))
-		case r == '·' || r == '•':
+		case r == '<' || r == '·' || r == '•':
 			fmt.Fprintf(&out, "&#%d;", r)
 		default:
 			out.WriteRune(r)

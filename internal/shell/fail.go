@@ -32,6 +32,9 @@ func CanFail(command string) bool {
 	return (&flow{}).script(command, strings.Contains(command, "\n"))&fails != 0
 }
 
+// maxCalls bounds functions within functions, on which the work grows by powers.
+const maxCalls = 2
+
 // flow follows exit statuses through a script.
 type flow struct {
 	errexit, pipefail bool
@@ -207,7 +210,9 @@ func isLastStatus(word *syntax.Word) bool {
 }
 
 func (f *flow) call(words []string, last endings) endings {
-	if body := f.functions[words[0]]; body != nil && f.depth < maxNesting {
+	if body := f.functions[words[0]]; body != nil && f.depth >= maxCalls {
+		return either
+	} else if body != nil {
 		f.depth++
 		defer func() { f.depth-- }()
 		return f.stmt(body, last)
