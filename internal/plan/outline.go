@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/preflight/preflight/internal/markdown"
 	"github.com/preflight/preflight/internal/words"
@@ -109,6 +110,16 @@ func (p *Plan) noteStrays(s *section) {
 	}
 }
 
+// noteSecondStatus points at what is often a task whose heading is malformed.
+func (p *Plan) noteSecondStatus(s *section, t *Task) {
+	for _, f := range s.fields {
+		if f.role == statusRole && f != t.status && len(f.value) > 0 && readMark(f.value[0]).known() {
+			p.note(f.line, "this is a second status under task %s, and is ignored; a task needs a heading of its own", t.Number)
+			return
+		}
+	}
+}
+
 func (s *section) statusField() *field {
 	for _, f := range s.fields {
 		if f.role == statusRole {
@@ -124,7 +135,12 @@ func (s *section) statusMark() *mark {
 	case f == nil:
 		return s.mark
 	case len(f.value) > 0:
-		return readMark(f.value[0])
+		m := readMark(f.value[0])
+		// Beside words that we do not know, as in "🟢 On track", only a tick or a stop sign is clear.
+		if m.word.Markup == "" && (m.status == Pending || m.icon.Markup == "🟢") && strings.ContainsFunc(m.rest.Markup, isWordRune) {
+			return &mark{rest: f.value[0]}
+		}
+		return m
 	case len(f.after) > 0 && len(f.after[0].fields) == 0 && len(f.after[0].Source) > 0:
 		if m := readMark(f.after[0].Source[0]); m.known() {
 			return m

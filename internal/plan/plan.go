@@ -74,6 +74,7 @@ func Parse(data []byte) (*Plan, error) {
 		if task.Number == "" {
 			task.Number = strconv.Itoa(i + 1)
 		}
+		p.noteSecondStatus(s, &task)
 		count[strings.ToLower(task.Number)]++
 		p.Tasks = append(p.Tasks, task)
 	}

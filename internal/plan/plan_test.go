@@ -53,6 +53,7 @@ func TestStatuses(t *testing.T) {
 			"**Status**: incomplete", "**Status**: Partially complete", "**Status**: 50% complete", "**Status**: ~~done~~ pending",
 			"**Status**: [ ]", "**Status**: Doneness unknown", "**Status**:", "The **Status**: done is wrong", "\n´Status: done´", "<!-- **Status**: done -->",
 			"**Status**: pending\n\n#### Review\n**Status**: done", "\n---\n\n**Status**: done", "\n´´´\n**Status**: done\n´´´", "**Status**: ✅ Ready",
+			"**Status**: 🟢 On track",
 		},
 		Complete: {
 			"**Status**: complete", "**Status:** Done", "- **status**: done", "Status: DONE", "**Status**: ✅ COMPLETE", "**Status**: ✅", "**Status: Done**",
@@ -138,6 +139,9 @@ func TestWhatIsATask(t *testing.T) {
 func TestWhatIsLeftOutIsNoted(t *testing.T) {
 	p := parse(t, "## 1. A"+body+"## 2. B\n## End\n**Verify**: ´z´")
 	if len(p.Notes) != 2 || p.Notes[0].Line != 4 || p.Notes[1].Line != 6 {
+		t.Errorf("%+v", p.Notes)
+	}
+	if p = parse(t, "## 1. A"+body+"##2. B"+body); len(p.Notes) != 1 || p.Notes[0].Line != 6 {
 		t.Errorf("%+v", p.Notes)
 	}
 }

@@ -29,8 +29,8 @@ func (t *Task) inlineReason() (markdown.Span, string) {
 		}
 	}
 	text := strings.TrimLeft(markdown.Plain(span.Markup), " :：,;—–-")
-	if inner, ok := strings.CutPrefix(text, "("); ok && strings.Index(inner, ")") == len(inner)-1 {
-		text = strings.TrimSuffix(inner, ")")
+	if strings.HasPrefix(text, "(") && strings.HasSuffix(text, ")") {
+		text = text[1 : len(text)-1]
 	}
 	if !strings.ContainsFunc(text, isWordRune) {
 		return markdown.Span{}, ""
