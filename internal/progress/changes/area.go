@@ -102,7 +102,7 @@ func (l *look) survey(ctx context.Context, root Root) error {
 	for gitPath, listed := range listing {
 		key, inside := a.keyOf(gitPath)
 		switch {
-		case !inside || l.role(a, key) == noise:
+		case !inside || l.leftOut[key] || l.ledger.Files[key] == nil && l.role(a, key) == noise:
 		case listed.Nested:
 			nested = append(nested, l.file(key))
 		default:

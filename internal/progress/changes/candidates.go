@@ -32,11 +32,14 @@ func (l *look) judgeDisk(ctx context.Context, a *area) error {
 		} else if c.then, err = blobAt(a.Repo, a.line.base(), c.path); err != nil {
 			return err
 		}
+		if c.now.same(c.then) {
+			if len(later) > 1 && then != nil && !c.now.absent() && r.Role == work {
+				l.excuse(Reverted, key)
+			}
+			continue
+		}
 		switch by := l.roleOf(a, c); {
-		case by == noise || c.now.absent() && (by == testResult || c.then.absent()):
-		case c.now.same(c.then) && len(later) > 1:
-			l.excuse(Reverted, key)
-		case c.now.same(c.then):
+		case by == noise || by == testResult && c.now.absent():
 		case by == testResult:
 			l.found.TestResults = append(l.found.TestResults, key)
 		default:
@@ -137,7 +140,10 @@ func (l *look) judgeAll(ctx context.Context, a *area, line *lineage, candidates 
 	}
 	var paths, tips []string
 	for _, c := range candidates {
-		if paths = append(paths, c.path); c.from != "" && !slices.Contains(tips, c.from) {
+		if paths = append(paths, c.path); c.formerly != "" {
+			paths = append(paths, c.formerly)
+		}
+		if c.from != "" && !slices.Contains(tips, c.from) {
 			tips = append(tips, c.from)
 		}
 	}
@@ -175,6 +181,9 @@ func (l *look) listCommits(ctx context.Context, a *area, h *history, counted map
 		for _, change := range h.patches[commit.ID] {
 			whole, isCounted := counted[change.Path]
 			c := candidate{path: change.Path, then: blobOf(change.Old), now: blobOf(change.New), witnessed: whole.witnessed}
+			if c.then.absent() && whole.formerly != "" {
+				c.then, c.formerly = whole.then, whole.formerly
+			}
 			if !isCounted || c.now.same(whole.then) || c.now.same(c.then) {
 				continue
 			}

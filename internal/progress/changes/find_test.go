@@ -61,6 +61,9 @@ var scenarios = []struct{ name, past, now, want, blind, gap, folder string }{
 	{name: "renamed", past: start, now: "git mv a c; ci move", want: none},
 	{name: "renamed on disk", past: start, now: "mkdir d; mv a d/c; touch d/c", want: none},
 	{name: "untracked renamed", past: start + "put c 1", now: "mv c d", want: none},
+	{name: "renamed and edited", past: start, now: "git mv a c; add c z; ci move", want: "c+1-0 @move"},
+	{name: "renamed, and an old edit picked", past: start + "git checkout -qb side; add a z; ci mine; git checkout -q main", now: "git mv a c; ci move; git cherry-pick side", want: none},
+	{name: "shortened, while a branch deletes it", past: forked, now: "put b x", want: "b+0-1"},
 	{name: "made under another name", past: start, now: "put c 1; mv c d", want: "d+1-0"},
 
 	{name: "reword", past: start + "add a z; ci old", now: "git commit -q --amend -m new; touch a", want: none},
@@ -77,6 +80,7 @@ var scenarios = []struct{ name, past, now, want, blind, gap, folder string }{
 	{name: "squash", past: start + "add a z; ci one; add a y; ci two", now: "git reset -q --soft HEAD~2; ci both; touch a", want: none},
 	{name: "squash merge", past: forked, now: "git checkout -q main; git merge -q --squash side; ci squashed; git branch -qD side", want: none},
 	{name: "merge", past: forked, now: "git merge -q main", want: none},
+	{name: "old edit discarded, then a merge", past: forked + "add a z", now: "git reset -q --hard; git merge -q main", want: none},
 	{name: "cherry-pick", past: forked + "git checkout -q main", now: "git cherry-pick side", want: none},
 	{name: "patch applied", past: upstream, now: "git -C ../up format-patch -1 --stdout | git am -q", want: none},
 	{name: "author's date set back", past: start, now: "add a z; ci work --date=2020-01-01T00:00:00", want: "a+1-0 @work"},

@@ -9,12 +9,28 @@ import (
 // candidate is a file that differs from what it was at the start of the window.
 type candidate struct {
 	key, path string
+	// formerly is the path from which it was renamed.
+	formerly  string
 	then, now content
 	// from is the commit that was checked out when the file was last seen as it was then.
 	from string
 	at   int64
 	// witnessed is set if two looks place the change in the window; vague, if nothing on disk dates it.
 	witnessed, vague bool
+}
+
+// in returns what a commit has of the file, under either of its names.
+func (c candidate) in(a *area, commit string) (content, error) {
+	blob, err := blobAt(a.Repo, commit, c.path)
+	if err == nil && blob.absent() && c.formerly != "" {
+		return blobAt(a.Repo, commit, c.formerly)
+	}
+	return blob, err
+}
+
+// olderEdits leaves out those of commits from the future if we saw the change happen.
+func (c candidate) olderEdits(h *history) []olderEdit {
+	return slices.DeleteFunc(slices.Concat(h.older[c.path], h.older[c.formerly]), func(edit olderEdit) bool { return edit.age == postdated && c.witnessed })
 }
 
 // text returns the sketch of a content, or nil if it is no text or is lost.
@@ -42,7 +58,7 @@ func (l *look) text(a *area, path string, c content) sketch {
 // sources lists the older contents from which git may have made the file, and the older edits that it may have applied.
 func (l *look) sources(ctx context.Context, a *area, h *history, c candidate) (bases, mixed []content, edits [][2]content, err error) {
 	for _, base := range h.bases {
-		blob, err := blobAt(a.Repo, base, c.path)
+		blob, err := c.in(a, base)
 		if err != nil {
 			return nil, nil, nil, err
 		}
@@ -50,15 +66,16 @@ func (l *look) sources(ctx context.Context, a *area, h *history, c candidate) (b
 	}
 	mixed = []content{c.then}
 	// A commit that was pruned since is as good as none.
-	if before, _ := blobAt(a.Repo, c.from, c.path); len(bases) > 0 && !before.same(bases[0]) {
+	if before, _ := c.in(a, c.from); len(bases) > 0 && !before.same(bases[0]) {
 		// History moved under the file, and took along what was not committed.
 		if mixed = append(mixed, bases[0]); c.from != "" {
-			forked, _ := blobAt(a.Repo, h.fork(ctx, a, c.from), c.path)
+			forked, _ := c.in(a, h.fork(ctx, a, c.from))
 			edits = append(edits, [2]content{before, c.then}, [2]content{forked, c.then})
 		}
 	}
-	for _, edit := range slices.Concat(h.older[c.path], h.strays) {
-		if edit.age == old || !c.witnessed {
+	for _, edit := range slices.Concat(c.olderEdits(h), h.strays) {
+		// That another branch deleted the file says nothing of its lines here.
+		if edit.New.ID != "" {
 			edits = append(edits, [2]content{blobOf(edit.Old), blobOf(edit.New)})
 		}
 	}
@@ -73,16 +90,14 @@ func (l *look) judge(ctx context.Context, a *area, h *history, c candidate) (Del
 		return Delta{}, "", err
 	case c.vague && !h.committed[c.path]:
 		return Delta{}, Undated, nil
-	case slices.ContainsFunc(bases, c.now.same), !c.now.absent() && slices.ContainsFunc(h.older[c.path], func(edit olderEdit) bool {
-		return c.now.is(edit.New.ID) && (edit.age == old || !c.witnessed)
-	}):
+	case slices.ContainsFunc(bases, c.now.same), slices.ContainsFunc(c.olderEdits(h), func(edit olderEdit) bool { return c.now.same(blobOf(edit.New)) }):
 		return Delta{}, Brought, nil
 	}
 	now, then := l.text(a, c.path, c.now), l.text(a, c.path, c.then)
 	if now != nil && bytes.Equal(now, then) { // an empty file, or other line endings
 		return Delta{}, Touched, nil
 	}
-	if l.brought(a, h, c, mixed, edits) {
+	if l.brought(a, c, bases, mixed, edits) {
 		return Delta{}, Brought, nil
 	}
 	delta := Delta{Path: c.key, At: c.at, Deleted: c.now.absent(), Whole: now == nil || then == nil}
@@ -104,78 +119,37 @@ func (l *look) judge(ctx context.Context, a *area, h *history, c candidate) (Del
 }
 
 // brought reports whether older contents and edits account for every line that came or went.
-func (l *look) brought(a *area, h *history, c candidate, mixed []content, edits [][2]content) bool {
-	if c.now.absent() {
-		return slices.ContainsFunc(h.older[c.path], func(edit olderEdit) bool {
-			return edit.New.ID == "" && (edit.age == old || !c.witnessed)
-		})
-	}
-	var texts []sketch
-	for _, source := range mixed {
-		if text := l.text(a, c.path, source); text != nil {
-			texts = append(texts, text)
-		}
-	}
+func (l *look) brought(a *area, c candidate, bases, mixed []content, edits [][2]content) bool {
 	now := l.text(a, c.path, c.now)
-	if now == nil || len(texts) == 0 {
+	if now == nil || c.now.absent() {
 		return false
 	}
-	allowed, taken := newTurnover(), map[[2]content]int{}
-	for _, edit := range edits {
-		from, to := l.text(a, c.path, edit[0]), l.text(a, c.path, edit[1])
-		// One edit may be on many branches, but is applied once.
-		if taken[edit]++; from != nil && to != nil && taken[edit] == 1 {
-			allowed.add(from, to)
-		}
-	}
 	// Lines in a new order are new work, though there is no new line.
-	for _, text := range texts {
-		net := newTurnover()
-		if net.add(text, now); net.empty() {
+	for _, source := range mixed {
+		text, net := l.text(a, c.path, source), newTurnover()
+		if net.add(text, now); text != nil && net.empty() {
 			return bytes.Equal(text, now)
 		}
 	}
-	return explained(now, texts, allowed)
-}
-
-// withoutMoves drops the files that only changed their names.
-func (l *look) withoutMoves(a *area, line *lineage, candidates []candidate) ([]candidate, error) {
-	left, arrived := map[string]bool{}, map[string]bool{}
-	mark := func(set map[string]bool, c content) {
-		for _, id := range c.ids() {
-			set[id] = true
+	// git may have begun with the file as it was, or thrown that away for any commit's.
+	starts, allowed, taken := [][]content{mixed}, newTurnover(), map[[2]content]bool{}
+	for _, base := range bases {
+		starts = append(starts, []content{base})
+	}
+	for _, edit := range edits {
+		// One edit may be on many branches, but is applied once.
+		if from, to := l.text(a, c.path, edit[0]), l.text(a, c.path, edit[1]); from != nil && to != nil && !taken[edit] {
+			allowed.add(from, to)
+			starts, taken[edit] = append(starts, edit[1:]), true
 		}
 	}
-	for _, c := range candidates {
-		if c.now.absent() {
-			mark(left, c.then)
-		}
-		mark(arrived, c.now)
-	}
-	// A file keeps its mtime when it is renamed, so one end of a move may seem older than the window.
-	for _, key := range a.keys {
-		r := l.ledger.Files[key]
-		if line != a.line || len(candidates) == 0 {
-			break
-		}
-		if now := r.now(); now.absent() && len(r.Versions) > 1 && r.Versions[len(r.Versions)-2].At < l.start {
-			mark(left, r.Versions[len(r.Versions)-2].content)
-		} else if slices.ContainsFunc(now.ids(), func(id string) bool { return left[id] }) {
-			base, err := blobAt(a.Repo, line.base(), a.gitPath(key))
-			if err != nil {
-				return nil, err
-			}
-			if len(r.Versions) > 1 || !base.same(now.content) {
-				mark(arrived, now.content)
+	return slices.ContainsFunc(starts, func(start []content) bool {
+		var texts []sketch
+		for _, source := range start {
+			if text := l.text(a, c.path, source); text != nil {
+				texts = append(texts, text)
 			}
 		}
-	}
-	return slices.DeleteFunc(candidates, func(c candidate) bool {
-		moved := c.now.absent() && slices.ContainsFunc(c.then.ids(), func(id string) bool { return arrived[id] }) ||
-			c.then.absent() && slices.ContainsFunc(c.now.ids(), func(id string) bool { return left[id] })
-		if moved {
-			l.excuse(Moved, c.key)
-		}
-		return moved
-	}), nil
+		return len(texts) > 0 && explained(now, texts, allowed)
+	})
 }

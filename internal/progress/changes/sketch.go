@@ -75,6 +75,17 @@ func (s sketch) tally() tally {
 	return counts
 }
 
+// share is the part of the longer of two texts that the other has too.
+func (s sketch) share(other sketch) float64 {
+	counts, common := s.tally(), 0
+	for i := range other.lines() {
+		if counts[other.line(i)]--; counts[other.line(i)] >= 0 {
+			common++
+		}
+	}
+	return float64(common) / float64(max(s.lines(), other.lines(), 1))
+}
+
 // turnover is the lines that some edits added and removed, wherever in the file.
 type turnover struct{ added, removed tally }
 

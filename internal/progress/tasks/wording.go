@@ -12,7 +12,7 @@ const (
 	openWords      = `not[ _-]?(?:yet )?(?:started|done|completed?)|incomplete|to[ _-]?dos?|open|pending|new|ready|planned|backlog|next|up next|remaining|未开始|未完成|待办|待处理|待完成|下一步`
 	activeWords    = `in[ _-]?(?:progress|review)|wip|doing|active|started|ongoing|running|partial(?:ly \w+)?|current|now|进行中|处理中|当前`
 	blockedWords   = `blocked|on[ _-]hold|waiting|paused|deferred|阻塞|已阻塞|受阻|暂停`
-	doneWords      = `done|completed?|finished|closed|resolved|fixed|shipped|merged|archived?|已完成|完成|已解决|已关闭`
+	doneWords      = `(?:already )?done|completed?|finished|closed|resolved|fixed|shipped|merged|archived?|已完成|完成|已解决|已关闭`
 	cancelledWords = `cancell?ed|dropped|skipped|obsolete|abandoned|won'?t[ _-]?(?:do|fix)|已取消|取消|已放弃`
 	stateWords     = `(` + openWords + `)|(` + activeWords + `)|(` + blockedWords + `)|(` + doneWords + `)|(` + cancelledWords + `)`
 
@@ -24,13 +24,13 @@ var (
 	stateHeading = words.Pattern(`(?i)^(?:recently |already )?(?:` + stateWords + `)(?: ?(?:tasks?|items?|work|steps?|actions?|today|this \w+|任务|事项))?(?:$|\s*[(（:：/—–-]|\s+\d)`)
 	// A state at either end of a title is set off from it: "[DONE] x", "x (blocked: why)", "x - done".
 	stateBefore = words.Pattern(`(?i)^(?:[\[(（【](?:` + stateWords + `)[\])）】][:：]?|(?:` + stateWords + `)[:：])\s*`)
-	stateAfter  = words.Pattern(`(?i)\s*(?:[\[(（【]\W*(?:` + stateWords + `)(?:(?:[:：,，]| by| on| \d)[^()]*)?[\])）】]|(?:\s[-|]|[—–])\s*\W*(?:` + stateWords + `)(?:[:：].*)?)$`)
+	stateAfter  = words.Pattern(`(?i)\s*(?:[\[(（【]\W*(?:` + stateWords + `)(?:(?:[:：,，]| by| on| \d)[^()]*)?[\])）】]|(?:\s[-|]|[—–])\s*\W*(?:` + stateWords + `)(?:(?:[:：]|\.(?: |$)).*)?)$`)
 	box         = words.Pattern(`^(?:\[([ xX~/>!✓✔-]?)\]|([☐☑☒✅✓✔⬜□🔲🔄🚧⏳⛔🚫❌]))\x{FE0F}?\s*`)
 	lastMark    = words.Pattern(`\s*[✅✓✔]\x{FE0F}?(?:\s*(?i:` + doneWords + `))?(?:\s*[\d-]+)?$`)
 	looseBullet = words.Pattern(`^(?:[•◦▪‣●・]\s*|[-*+]\s*(\[)|\d{1,3}[、）]\s*)`)
 	identifier  = words.Pattern(`^(?:(?i:task|step|任务)[ #-]*\d+[\w.]*|\[[A-Z]+-?\d\w*\]|[A-Z]{1,6}-?\d+[\d.]*|\d+(?:\.\d+)*[.)、:])(?:$|\s*[:：.)、—–-]*\s*)`)
 	groupName   = words.Pattern(`^(?:P\d\b|M\d+\b|Q\d\b)`)
-	notTasks    = words.Pattern(`(?i)^(?:\d+\.?\s*)?(?:how to\b|(?:notes?|context|background|overview|summary|legend|references?|links|rules|conventions?|usage|template|changelog|history|log|not open work|out of scope|说明|备注|背景|规则|总览)$)`)
+	notTasks    = words.Pattern(`(?i)^(?:\d+\.?\s*)?(?:how to\b|(?:notes?|decisions|context|background|overview|summary|legend|references?|links|rules|conventions?|usage|template|changelog|history|log|not open work|out of scope|说明|备注|背景|规则|总览)$)`)
 
 	criteriaLabel = `acceptance(?:[ _-]?(?:criteria|criterion|tests?|evidence))?|(?:success |exit )?criteria|ac|definition[ _]of[ _]done|dod|done[ _-]?(?:when|if|means)|verif(?:y|ication)|tests?|expected (?:outcome|result)|验收(?:标准|条件)?|完成(?:标准|条件)|验证`
 	criteria      = words.Pattern(`(?i)(?:^|[\s(（\[|;,，；。])(?:(?:` + criteriaLabel + `)\s*[:：]|(?:done when|acceptance \w+ should)\s)\s*(.*)`)
