@@ -19,7 +19,7 @@ func claimNames(template *Template) (names []string) {
 }
 
 func TestShippedTemplates(t *testing.T) {
-	for name, want := range map[string][]string{"utility": {"-gpu", "-volume", "-warm-up"}, " Job ": {"+weights", "+gpu-tiers"}} {
+	for name, want := range map[string][]string{"utility": {"-gpu", "-volume", "-warm-up"}, "Job": {"+weights", "+gpu-tiers"}} {
 		if got := claimNames(mustParse(t, "[audit]\ntemplate = '"+name+"'").Audit.Template); !slices.Equal(got, want) {
 			t.Errorf("%s: got %v", name, got)
 		}

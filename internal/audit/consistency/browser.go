@@ -37,8 +37,10 @@ func (c *clause) affirms(list phrases) bool {
 // weigh judges some clauses together. A browser that talks to mocks proves no more than a component test.
 func weigh(clauses []*clause) (s strength) {
 	for _, c := range clauses {
+		// "Playwright, and Vitest with mocks" names two tests.
+		besides := c.affirms(driven) && (c.affirms(liveWord) || c.index("and") >= 0 && c.affirms(isolated))
 		switch {
-		case c.affirms(mocked) && !(c.affirms(driven) && (c.affirms(liveWord) || c.index("and") >= 0 && c.affirms(isolated))):
+		case c.affirms(mocked) && !besides:
 			s = max(s, weak)
 		case c.affirms(driven):
 			return strong
