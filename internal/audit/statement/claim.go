@@ -19,7 +19,7 @@ var (
 
 func isPlaceholder(text string) bool {
 	// Most texts start with a word that no placeholder does.
-	if len(text) > 4 && isLetters(text[:2]) && !strings.Contains("tb to fi lo co ne", strings.ToLower(text[:2])) {
+	if len(text) > 4 && isLetters(text[:2]) && !among(strings.ToLower(text[:2]), "tb to fi lo co ne") {
 		return false
 	}
 	return placeholder().MatchString(text[:min(len(text), 200)])
@@ -76,7 +76,8 @@ func (c *claim) holdsIn(p *spec.Passage, body part) bool {
 		if terms[0].key == "user" && finite(terms) == 1 && terms[1].is(chore) && !has(terms, and) && !slices.ContainsFunc(terms, func(t term) bool { return t.apart }) {
 			return false
 		}
-		return finite(terms) >= 0 && !(terms[0].is(verb|chore) && terms[0].form == bare && !terms[0].determined) || laysDownRule(terms)
+		commands := terms[0].is(verb|chore) && terms[0].form == bare && !terms[0].determined
+		return finite(terms) >= 0 && !commands || laysDownRule(terms)
 	case all&opinion != 0 && all&(firm|figure|code) == 0, cited > 0 && worded < 2*cited && finite(terms) < 0 && c.cue&needs == 0, isLink(p):
 		return false
 	case isChore(terms) && (c.step > 0 || c.cue&listing == 0 || strings.HasPrefix(p.Text, "[")) && all&firm == 0:
@@ -122,7 +123,7 @@ func isPlain(text string, terms []term) bool {
 // isMasthead is true of the version and the like, under a document's title.
 func (c *claim) isMasthead(p *spec.Passage, body part) bool {
 	return body.label != nil && (p.Under == nil || p.Under.Level == 1) &&
-		strings.Contains(" version input spec title type name document ", " "+strings.ToLower(body.label.text)+" ")
+		among(strings.ToLower(body.label.text), "version input spec title type name document")
 }
 
 // isWritten reports whether a text starts and ends as a sentence does.

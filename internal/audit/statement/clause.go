@@ -94,6 +94,10 @@ func newClause(terms []term) clause {
 	terms = bind(conditionLast(slices.Clone(terms)))
 	at := finite(terms)
 	c := clause{sentence: at >= 0, dependent: at < 0 || !slices.ContainsFunc(terms[:at], func(t term) bool { return t.telling() && !t.is(vague) })}
+	// A verb that we do not know still has a subject if that is a name, or follows "the".
+	if at < 0 && len(terms) > 2 && terms[0].link == noLink && (terms[0].is(code) && !terms[0].framing || terms[0].determined && terms[0].telling() && !terms[0].is(vague) && terms[1].form == endsInS) {
+		c.dependent = false
+	}
 	if at == 1 && isSelf(terms[0].key) {
 		terms, c.dependent = terms[1:], false
 	}
@@ -128,7 +132,7 @@ func isSelf(key string) bool { return key == "system" || key == "app" || key == 
 
 // conditionLast turns "In production, X" into "X in production".
 func conditionLast(terms []term) []term {
-	if len(terms) == 0 || terms[0].link == noLink && !strings.Contains(" if when after before while during ", " "+terms[0].key+" ") {
+	if len(terms) == 0 || terms[0].link == noLink && !among(terms[0].key, "if when after before while during") {
 		return terms
 	}
 	isApart := func(t term) bool { return t.apart }
@@ -143,7 +147,7 @@ func conditionLast(terms []term) []term {
 // active turns "X is stored in Y by Z" into "Z store X in Y".
 func active(terms []term) []term {
 	for i := 1; i < len(terms); i++ {
-		if terms[i].form != participle && !(terms[i].is(verb) && strings.Contains(" run set read put reset split ", " "+terms[i].key+" ")) {
+		if terms[i].form != participle && !(terms[i].is(verb) && among(terms[i].key, "run set read put reset split")) {
 			continue
 		}
 		group := i

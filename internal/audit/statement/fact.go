@@ -47,7 +47,8 @@ func (a *answer) facts() []*fact {
 	if verdict := yesOrNo().FindStringSubmatch(text); verdict != nil && len(q.terms) > 0 {
 		text = text[len(verdict[0]):]
 		agrees, rest := verdict[1] != "", read(text)
-		if !q.offers && !narrows(rest, agrees) && !(q.asks && has(q.terms, not)) {
+		// Yes to "Don't we…?" could mean either.
+		if twisted := q.asks && has(q.terms, not); !q.offers && !twisted && !narrows(rest, agrees) {
 			if terms := q.terms; agrees {
 				all = append(all, &fact{clause: clause{terms: terms, sentence: true}, answer: a})
 			} else if terms = q.denied(); terms != nil {
@@ -172,5 +173,5 @@ func isGeneral(t term) bool { return t.key == "peopl" || t.key == "user" }
 
 // isThing is true of the words that many products also have as things of their own.
 func isThing(t term) bool {
-	return strings.Contains(" project product key item not component ", " "+t.key+" ")
+	return among(t.key, "project product key item not component")
 }

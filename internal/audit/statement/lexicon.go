@@ -171,7 +171,7 @@ func stem(word string) (string, inflection) {
 		word, form = word[:n-3]+"y", endsInS
 	case n > 4 && strings.HasSuffix(word, "ied"):
 		word, form = word[:n-3]+"y", participle
-	case n > 3 && word[n-1] == 's' && !strings.Contains("sui", word[n-2:n-1]):
+	case n > 3 && word[n-1] == 's' && !among(word[n-2:n-1], "s u i"):
 		word, form = word[:n-1], endsInS
 	case n > 4 && strings.HasSuffix(word, "ed") && word[n-3] != 'e':
 		word, form = undouble(word[:n-2]), participle
@@ -194,7 +194,7 @@ func trimE(word string) string {
 
 // undouble gives "log" for the "logg" of "logged", and leaves "poll" and "pass".
 func undouble(word string) string {
-	if n := len(word); n > 3 && word[n-1] == word[n-2] && !strings.Contains("lsfz", word[n-1:]) {
+	if n := len(word); n > 3 && word[n-1] == word[n-2] && !among(word[n-1:], "l s f z") {
 		return word[:n-1]
 	}
 	return word

@@ -39,7 +39,7 @@ func readQuestion(topic string) question {
 }
 
 func isAsking(t term) bool {
-	return strings.Contains(" what which who whom where when how ", " "+strings.ToLower(t.word)+" ")
+	return among(strings.ToLower(t.word), "what which who whom where when how")
 }
 
 // declarative puts the helper of "can users export" or "are sessions stored" back before its verb.

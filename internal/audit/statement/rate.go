@@ -204,6 +204,9 @@ func (f *fact) gap(assertions []assertion) string {
 	if extra := missing(slices.Concat(f.needed, f.terms), claimed, assertions[0].context); extra != "" {
 		return ", which adds " + clipped(extra)
 	}
+	if a := assertions[0]; a.dependent && len(a.subject) > 0 && !f.isAbout(&a) {
+		return ", which does not speak of " + clipped(missing(a.subject, nil, nil))
+	}
 	return ", which does not say quite the same"
 }
 

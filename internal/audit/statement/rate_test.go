@@ -164,6 +164,7 @@ func TestAnswersThatDoNotStand(t *testing.T) {
 		"- Sessions are stored in Redis.\n- Sessions move to Postgres.",
 		"- Sessions are stored in Redis.\n- We no longer use Redis.",
 		"- Sessions are stored in Redis.\n- Redis is out of scope.",
+		"- Sessions are stored in Redis.\n- The Postgres table of sessions is restored.",
 		"- 2026-03-01: Sessions are stored in Postgres.\n- 2026-01-01: Sessions are stored in Redis.",
 		table("Session storage | Redis") + "\nREQ-001 is superseded by REQ-007.",
 		table("Session storage | Redis") + "\nREQ-001 was rejected at the review.",

@@ -61,7 +61,7 @@ func (e *extractor) row(p *spec.Passage, c claim, visit func(*Statement, bool)) 
 		text, header := cellText(p, i), e.titles.read(p.Header[i].Text)
 		body := part{label: header, text: text, terms: read(text)}
 		c.cue |= header.cue &^ (generic | bookkeeping | aside | steps | intent | amendment)
-		if header.text != "" && !strings.Contains(" description details notes statement requirement feature value ", " "+strings.ToLower(header.text)+" ") {
+		if header.text != "" && !among(strings.ToLower(header.text), "description details notes statement requirement feature value") {
 			text = header.text + ": " + text
 		}
 		c.parts, texts = append(c.parts, body), append(texts, text)

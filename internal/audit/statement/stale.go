@@ -30,7 +30,7 @@ func readEvents(history []*spec.Document) []event {
 				var cells []string
 				for i := range min(len(p.Cells), len(p.Header)) {
 					// Names of branches and files repeat the summary, and say nothing of the product.
-					if cell := p.Cells[i].Text; strings.Count(cell, " ") > 1 && !strings.Contains(" verified deployed branch commit type ", " "+strings.ToLower(p.Header[i].Text)+" ") ||
+					if cell := p.Cells[i].Text; strings.Count(cell, " ") > 1 && !among(strings.ToLower(p.Header[i].Text), "verified deployed branch commit type") ||
 						onlyCites(read(cell)) && !strings.HasSuffix(cell, ".md") || known.read(p.Header[i].Text).cue&bookkeeping == 0 && !strings.ContainsAny(cell, "/.") && classes(read(cell))&code != 0 {
 						cells = append(cells, cell)
 					}

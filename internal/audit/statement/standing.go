@@ -144,7 +144,7 @@ func isFeatureOnly(id string) bool { return isFeature(id) && !strings.Contains(i
 // restricts reports whether a remark beside an answer takes some of it back.
 func restricts(remark string) bool {
 	label, rest := cutLabel(remark)
-	if strings.Contains(" rationale reason why context background pros cons consequences ", " "+strings.ToLower(label)+" ") {
+	if among(strings.ToLower(label), "rationale reason why context background pros cons consequences") {
 		return false
 	}
 	terms := read(rest)

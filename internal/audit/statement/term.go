@@ -175,7 +175,7 @@ func wordTerm(from token) term {
 		t.class = lexicon()[t.key]
 	default:
 		t.key, t.form = stem(from.lower)
-		if t.class = lexicon()[t.key]; strings.HasPrefix(from.lower, "remov") {
+		if t.class = lexicon()[t.key]; strings.HasPrefix(from.lower, "remov") || among(from.lower, "restored reinstated") {
 			t.class |= change
 		} else if from.lower == "documented" || from.lower == "filed" || from.lower == "deferred" {
 			t.class |= paperwork

@@ -35,7 +35,7 @@ func tokenize(text string, room []token) []token {
 		case isWordy(r) || starts && strings.ContainsRune("/.-#", r) && (wordyAt(text, i+1) || strings.HasPrefix(rest, "--") && wordyAt(text, i+2)):
 			size = wordEnd(rest, size)
 			splitWord(rest[:size], add)
-		case len(rest) > 1 && strings.Contains(" <= >= -> => != ", " "+rest[:2]+" "):
+		case len(rest) > 1 && among(rest[:2], "<= >= -> => !="):
 			size = 2
 			add(rest[:2])
 		case strings.ContainsRune(",;:.()[]—–-|?·。、，：", r) || r == '!' && !wordyAt(text, i+1):
@@ -104,4 +104,14 @@ func splitWord(word string, add func(string)) {
 
 func isLetters(word string) bool {
 	return !strings.ContainsFunc(word, func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+// among reports whether a word is one of those in a list that spaces divide.
+func among(word, list string) bool {
+	for candidate := range strings.SplitSeq(list, " ") {
+		if candidate == word {
+			return true
+		}
+	}
+	return false
 }
