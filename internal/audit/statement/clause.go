@@ -147,7 +147,7 @@ func conditionLast(terms []term) []term {
 // active turns "X is stored in Y by Z" into "Z store X in Y".
 func active(terms []term) []term {
 	for i := 1; i < len(terms); i++ {
-		if terms[i].form != participle && !(terms[i].is(verb) && among(terms[i].key, "run set read put reset split")) {
+		if terms[i].form != participle && (!terms[i].is(verb) || !among(terms[i].key, "run set read put reset split")) {
 			continue
 		}
 		group := i

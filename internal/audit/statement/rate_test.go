@@ -91,6 +91,7 @@ func TestLayoutsOfAnAnswerThatStands(t *testing.T) {
 		"## REQ-004: Sessions are stored in Redis",
 		"## REQ-004\n\nSessions are stored in Redis.",
 		"- Sessions are stored in Redis.\n- Files are stored in S3.",
+		"- Sessions are stored in Redis.\n- Users can change their sessions.",
 		"- **REQ-004**: Store sessions in Redis.",
 		"- REQ-004 — Sessions are stored in Redis",
 		"- 2026-01-02: Sessions are stored in Redis.",

@@ -129,7 +129,7 @@ func (r *record) overtaking(f *fact) *answer {
 		}
 		shared, all := overlap(own, later.terms, later.topic)
 		named := func(t term) bool {
-			return isProper(t) && has(later.terms, t.key) || t.telling() && t.key == later.subject()
+			return isProper(t) && has(later.terms, t.key) || t.key == later.subject() || t.key == f.subject() && has(later.terms, t.key)
 		}
 		if shared >= 2 || shared == 1 && (all <= 2 || slices.ContainsFunc(own, named)) {
 			return later.answer
@@ -146,10 +146,12 @@ func (r *record) overtaking(f *fact) *answer {
 }
 
 // announces reports whether a fact tells of a change.
-func (f *fact) announces() bool { return classes(f.terms)&change != 0 }
+func (f *fact) announces() bool {
+	return classes(f.terms)&change != 0 && (!has(f.terms, can) || has(f.terms, "now") || has(f.terms, not))
+}
 
 func (f *fact) subject() string {
-	if at := slices.IndexFunc(f.terms, func(t term) bool { return t.telling() && !t.is(change) }); at >= 0 {
+	if at := slices.IndexFunc(f.terms, func(t term) bool { return t.telling() && !t.is(change|verb) && !isGeneral(t) }); at >= 0 {
 		return f.terms[at].key
 	}
 	return ""
