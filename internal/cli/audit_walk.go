@@ -55,7 +55,7 @@ func (w *walker) run(limit int) error {
 	}
 	result := w.session.Result()
 	counts, first := result.Count(""), len(result.Queue(limit))
-	w.view.Say("%s approved automatically, since your recorded answers say the same.", words.Count(counts.Automatic, "statement"))
+	w.view.Say("%s approved automatically, from your recorded answers.", words.Count(counts.Automatic, "statement"))
 	switch {
 	case first == 0:
 		return nil
