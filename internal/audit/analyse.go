@@ -47,7 +47,7 @@ func (s *Session) analyse(carry func(unmatched []*item)) {
 	s.found = findings{definitions: &definitions{set: set}}
 	var all []*statement.Statement
 	for _, d := range set.Audited {
-		statements := s.withProposals(d, statement.Extract(d))
+		statements := s.withProposals(d, s.file(d.Path).statements())
 		if len(statements) == 0 {
 			s.found.warnings = append(s.found.warnings, preflight.Finding{File: d.Path, Message: "it has no statement"})
 		}

@@ -95,12 +95,12 @@ func (c Counts) Open() int { return c.Skipped + c.Pending }
 // ByOwner is how many the owner has answered, if only to skip them.
 func (c Counts) ByOwner() int { return c.Approved + c.Denied + c.Modified + c.Skipped }
 
-// Percent returns a share of the total. Only all is 100, and only none is 0.
+// Percent returns a share of the total. Only all of it is 100.
 func (c Counts) Percent(n int) int {
 	if n == 0 || n == c.Total {
 		return min(n, 1) * 100
 	}
-	return min(max((200*n+c.Total)/(2*c.Total), 1), 99)
+	return min((200*n+c.Total)/(2*c.Total), 99)
 }
 
 // Count sums up a document's entries, or all for "".

@@ -26,6 +26,28 @@ type Request struct {
 	Shown *Entry
 }
 
+// Event is a verdict as it was given.
+type Event struct {
+	At time.Time
+	// Entry is the statement before the verdict; nil for a restart.
+	Entry *Entry
+	// Text is the owner's: the feedback, or the new wording.
+	Text, Action string
+	Verdict      state.Verdict
+	// Settles are the other contradictions that its edit resolved.
+	Settles []*Entry
+	// ADR labels the record that it gets, and Supersedes that of an earlier verdict.
+	ADR, Supersedes string
+}
+
+// Scribe puts an audit into Markdown.
+type Scribe interface {
+	Report(*Result) string
+	// Row is one line of the decision log.
+	Row(*Event) string
+	ADR(*Event) string
+}
+
 // Decide records verdicts in order, after a restart if one is wanted, and brings the files up to date.
 // It does all of that or nothing. A verdict that changes nothing has no event.
 func (s *Session) Decide(restart bool, requests ...Request) ([]*Event, error) {

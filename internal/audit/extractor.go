@@ -44,7 +44,7 @@ func (s *Session) extractorRequest() ([]byte, error) {
 	}{Version: 1, Statements: []proposal{}}
 	for _, d := range s.set().Audited {
 		request.Documents = append(request.Documents, document{d.Path, edit.TextOf(d.Document).String})
-		for _, st := range statement.Extract(d) {
+		for _, st := range s.file(d.Path).extracted() {
 			request.Statements = append(request.Statements, proposal{File: d.Path, Quote: st.Quote, Line: st.From.Line, Kind: string(st.Kind)})
 		}
 	}

@@ -129,7 +129,9 @@ func carry(old, unmatched []*item, decided *item, verdict state.Verdict, written
 			case now.record != nil || now.entry.File != was.entry.File || (now.finding == nil) != (was.finding == nil):
 				return false
 			case was.finding != nil:
-				return now.entry.Rule == was.entry.Rule && written.touch(now.finding.Places) && (was == decided || now.entry.Line == was.entry.Line)
+				about := spec.Cited(was.finding.Message)
+				return now.entry.Rule == was.entry.Rule && (len(about) > 0 && slices.Equal(about, spec.Cited(now.finding.Message)) ||
+					written.touch(now.finding.Places) && (was == decided || now.entry.Line == was.entry.Line))
 			case (now.statement.Follows == nil) != (was.statement.Follows == nil):
 				return false
 			case written.hold(now.statement):

@@ -7,38 +7,17 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"time"
+	"sync"
 
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/preflight/preflight/internal/audit/spec"
 	"github.com/preflight/preflight/internal/audit/state"
+	"github.com/preflight/preflight/internal/audit/statement"
 	"github.com/preflight/preflight/internal/proc"
 	"github.com/preflight/preflight/preflight"
 )
-
-// Event is a verdict as it was given.
-type Event struct {
-	At time.Time
-	// Entry is the statement before the verdict; nil for a restart.
-	Entry *Entry
-	// Text is the owner's: the feedback, or the new wording.
-	Text, Action string
-	Verdict      state.Verdict
-	// Settles are the other contradictions that its edit resolved.
-	Settles []*Entry
-	// ADR labels the record that it gets, and Supersedes that of an earlier verdict.
-	ADR, Supersedes string
-}
-
-// Scribe puts an audit into Markdown.
-type Scribe interface {
-	Report(*Result) string
-	// Row is one line of the decision log.
-	Row(*Event) string
-	ADR(*Event) string
-}
 
 // Session is an audit that is open for verdicts.
 type Session struct {
@@ -63,6 +42,17 @@ type Session struct {
 type file struct {
 	*spec.Document
 	data []byte
+	// extracted gives its statements as they are before rating. An edit need not read the other documents again.
+	extracted func() []*statement.Statement
+}
+
+// statements returns copies, since merging and rating change them.
+func (f *file) statements() []*statement.Statement {
+	all := slices.Clone(f.extracted())
+	for i, st := range all {
+		all[i] = new(*st)
+	}
+	return all
 }
 
 // Check reads an audit's standing. It takes no lock and writes nothing.
@@ -162,6 +152,9 @@ func (s *Session) reread() (changed bool, err error) {
 			if files[i] = s.file(name.Path); files[i] == nil || !bytes.Equal(files[i].data, data) {
 				files[i], errs[i] = parse(name, data)
 			}
+			if errs[i] == nil && name.Role.Audited() {
+				files[i].extracted() // here, where all cores share the work
+			}
 			return nil
 		})
 	}
@@ -179,7 +172,7 @@ func parse(name spec.File, data []byte) (*file, error) {
 	if err != nil {
 		return nil, unreadable(name.Path, err)
 	}
-	return &file{document, data}, nil
+	return &file{document, data, sync.OnceValue(func() []*statement.Statement { return statement.Extract(document) })}, nil
 }
 
 func (s *Session) file(path string) *file {

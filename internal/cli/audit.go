@@ -138,7 +138,7 @@ func (a *app) audit(cmd *cobra.Command, flags *auditFlags) error {
 			return err
 		}
 	}
-	session, err := audit.Open(ctx, a.dir, a.env, render.AuditScribe{})
+	session, err := audit.Open(ctx, a.dir, a.env, &render.AuditScribe{})
 	if err != nil {
 		return err
 	}

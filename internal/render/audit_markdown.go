@@ -13,7 +13,10 @@ import (
 )
 
 // AuditScribe writes an audit's report, log rows and ADRs. It is an [audit.Scribe].
-type AuditScribe struct{}
+type AuditScribe struct {
+	// rows spares a report the escaping of what the one before it had.
+	rows map[string]string
+}
 
 // prose spares a sentence the code span that its dashes and quotation marks alone would get it.
 func prose(escape func(string) string, text string) string {
@@ -42,17 +45,27 @@ func auditRow(cells ...string) string {
 	return row.String() + "|"
 }
 
-type auditDocument struct{ strings.Builder }
+type auditDocument struct {
+	strings.Builder
+	earlier, rows map[string]string
+}
 
 func (d *auditDocument) table(title string, header ...string) {
 	fmt.Fprintf(d, "\n%s\n\n| %s |\n|%s\n", title, strings.Join(header, " | "), strings.Repeat("---|", len(header)))
 }
 
-func (d *auditDocument) row(cells ...string) { d.WriteString(auditRow(cells...) + "\n") }
+func (d *auditDocument) row(cells ...string) {
+	key := strings.Join(cells, "\x00")
+	if d.rows[key] = d.earlier[key]; d.rows[key] == "" {
+		d.rows[key] = auditRow(cells...) + "\n"
+	}
+	d.WriteString(d.rows[key])
+}
 
 // Report has no time and no line of an audited document, so that it changes only when the audit does.
-func (AuditScribe) Report(r *audit.Result) string {
-	d, c := &auditDocument{}, r.Count("")
+func (s *AuditScribe) Report(r *audit.Result) string {
+	d, c := &auditDocument{earlier: s.rows, rows: make(map[string]string, len(r.Entries))}, r.Count("")
+	s.rows = d.rows
 	standing := "complete"
 	if !r.Pass() {
 		standing = "in progress"
@@ -97,7 +110,7 @@ func (AuditScribe) Report(r *audit.Result) string {
 }
 
 // Row keeps the claim beside its id, so that the log can be read on its own.
-func (AuditScribe) Row(event *audit.Event) string {
+func (*AuditScribe) Row(event *audit.Event) string {
 	at := event.At.Format(time.RFC3339)
 	if event.Entry == nil {
 		return "| " + at + " " + auditRow("all", "restarted", "earlier verdicts no longer count")
@@ -120,7 +133,7 @@ func ownersLabel(event *audit.Event) string {
 }
 
 // ADR is the record of a verdict that settles something.
-func (AuditScribe) ADR(event *audit.Event) string {
+func (*AuditScribe) ADR(event *audit.Event) string {
 	d, e := &auditDocument{}, event.Entry
 	verb, decision, consequence := "Confirm", "The owner confirmed the statement.", "It stands in the plan, and is asked again if it changes."
 	switch {

@@ -105,6 +105,9 @@ func (s *State) validate() error {
 		}
 		seen[r.ID] = true
 	}
+	if s.Pending != nil && slices.ContainsFunc(s.Pending.ADRs, func(adr ADR) bool { return !strings.HasSuffix(adr.File, ".md") }) {
+		return errors.New("an ADR is not Markdown")
+	}
 	for _, file := range s.files() {
 		if !filepath.IsLocal(file) || slices.Contains(strings.FieldsFunc(strings.ToLower(file), func(r rune) bool { return r == '/' || r == '\\' }), ".git") {
 			return fmt.Errorf("%q is not a file of the project", file)
