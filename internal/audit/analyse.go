@@ -2,7 +2,6 @@ package audit
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/preflight/preflight/internal/audit/consistency"
 	"github.com/preflight/preflight/internal/audit/edit"
@@ -27,7 +26,9 @@ type item struct {
 	// One of these is set.
 	statement *statement.Statement
 	finding   *consistency.Finding
-	record    *state.Record
+	// mend is what a verdict on a finding edits; nil if that cannot be told.
+	mend   *edit.Place
+	record *state.Record
 	// taken is set once an edit has replaced it.
 	taken bool
 }
@@ -36,6 +37,7 @@ type item struct {
 type findings struct {
 	checks           []consistency.Outcome
 	definitions      *definitions
+	inPassage        map[*spec.Passage][]*statement.Statement
 	faults, warnings []preflight.Finding
 }
 
@@ -65,11 +67,19 @@ func (s *Session) analyse(carry func(unmatched []*item)) {
 
 	s.items = nil
 	flagged := map[*spec.Passage]*consistency.Finding{}
+	s.found.inPassage = map[*spec.Passage][]*statement.Statement{}
+	for _, st := range all {
+		for _, place := range withRepeats(st) {
+			if st.Follows == nil {
+				s.found.inPassage[place.Passage] = append(s.found.inPassage[place.Passage], place)
+			}
+		}
+	}
 	var contradictions []*item
 	for _, outcome := range s.found.checks {
 		for i := range outcome.Findings {
 			finding := &outcome.Findings[i]
-			contradictions = append(contradictions, findingItem(set, finding))
+			contradictions = append(contradictions, s.findingItem(set, finding))
 			for _, place := range finding.Places {
 				flagged[place] = finding
 			}
@@ -129,36 +139,4 @@ func statementItem(st *statement.Statement, flagged map[*spec.Passage]*consisten
 		}
 	}
 	return &item{entry: e, key: statementKey(st), section: digest(e.Section...)[:6], statement: st}
-}
-
-func findingItem(set *spec.Set, finding *consistency.Finding) *item {
-	e := Entry{Present: true, Ambiguity: finding.Ambiguity, Risk: contradictionRisk}
-	e.Claim = state.Claim{
-		File: set.Audited[0].Path, Line: 1, Text: contradictionMark + finding.Message,
-		Kind: string(statement.Contradiction), Rule: string(finding.Rule), Confidence: statement.Low.String(),
-		Reason: "the check " + string(finding.Rule) + " found it",
-	}
-	if finding.Ambiguity {
-		e.Risk--
-	}
-	for _, place := range finding.Places {
-		e.Places = append(e.Places, state.Citation{File: place.Document.Path, Line: place.Line, Quote: place.Text})
-	}
-	if len(finding.Places) > 0 && finding.Places[0].Document.Role.Audited() {
-		first := finding.Places[0]
-		e.File, e.Line, e.Section, e.Source = first.Document.Path, first.Line, first.Section(), e.Places[min(1, len(e.Places)-1)]
-		if whole, ok := edit.Whole(first); ok {
-			e.Quote = quote(whole)
-		}
-	}
-	return &item{entry: e, key: digest("contradiction", e.Rule, finding.Message), section: digest(e.Section...)[:6], finding: finding}
-}
-
-func quote(at edit.Place) string {
-	var lines []string
-	for line := at.From.Line; line <= at.To.Line; line++ {
-		lines = append(lines, at.Passage.Document.Source(line))
-	}
-	lines[len(lines)-1] = lines[len(lines)-1][:at.To.Column]
-	return strings.Join(lines, "\n")[at.From.Column:]
 }

@@ -32,34 +32,31 @@ func (all stretches) hold(st *statement.Statement) bool {
 	})
 }
 
-// touch reports whether a finding names a passage that starts on the line of one of the parts.
+// touch reports whether a finding names a passage that holds one of the parts.
 func (all stretches) touch(places []*spec.Passage) bool {
 	return slices.ContainsFunc(places, func(p *spec.Passage) bool {
 		in := all[p.Document]
-		return slices.ContainsFunc(in.parts, func(part edit.Splice) bool { return part.Markup != "" && in.text.Position(part.From).Line == p.Line })
+		return slices.ContainsFunc(in.parts, func(part edit.Splice) bool {
+			line := in.text.Position(part.From).Line
+			return part.Markup != "" && slices.ContainsFunc(p.Source, func(span markdown.Span) bool { return span.Line == line })
+		})
 	})
 }
 
 // places lists where a verdict on an item edits: at a statement and its repeats, or a contradiction's first place.
 func (s *Session) places(e *Entry) ([]edit.Place, error) {
 	if e.item.finding != nil {
-		if e.Quote == "" {
-			return nil, &preflight.Error{Message: e.ID + " names no text that the audit could replace", Hint: "mend " + e.File + " by hand, or approve it as it is"}
-		}
-		whole, _ := edit.Whole(e.item.finding.Places[0])
-		return []edit.Place{whole}, nil
-	}
-	claims := map[*spec.Passage]int{}
-	for _, it := range s.items {
-		if it.statement != nil && it.statement.Follows == nil {
-			for _, st := range withRepeats(it.statement) {
-				claims[st.Passage]++
+		if e.item.mend == nil {
+			return nil, &preflight.Error{
+				Message: e.ID + " names no single claim that the audit could replace",
+				Hint:    fmt.Sprintf("deny or modify a statement at %s:%d, mend it by hand, or approve it as it is", e.File, e.Line),
 			}
 		}
+		return []edit.Place{*e.item.mend}, nil
 	}
 	var places []edit.Place
 	for _, st := range withRepeats(e.item.statement) {
-		places = append(places, edit.Place{Passage: st.Passage, From: st.From, To: st.To, Claim: st.Text, Shared: claims[st.Passage] > 1})
+		places = append(places, s.placeOf(st))
 	}
 	slices.SortFunc(places, func(a, b edit.Place) int {
 		return cmp.Or(cmp.Compare(a.From.Line, b.From.Line), cmp.Compare(a.From.Column, b.From.Column))

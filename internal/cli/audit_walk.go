@@ -210,7 +210,7 @@ func (w *walker) answer(e *audit.Entry, canGoBack bool) error {
 		case request.Verdict == state.Undecided:
 			w.view.Keys()
 			continue
-		case request.Verdict.Edits() && e.Present:
+		case request.Verdict.Edits() && e.Present && e.Quote != "":
 			w.view.Quote(e)
 		}
 		switch request.Verdict {

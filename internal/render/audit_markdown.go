@@ -46,12 +46,12 @@ func auditRow(cells ...string) string {
 }
 
 type auditDocument struct {
-	strings.Builder
+	document
 	earlier, rows map[string]string
 }
 
 func (d *auditDocument) table(title string, header ...string) {
-	fmt.Fprintf(d, "\n%s\n\n| %s |\n|%s\n", title, strings.Join(header, " | "), strings.Repeat("---|", len(header)))
+	d.printf("\n%s\n\n| %s |\n|%s\n", title, strings.Join(header, " | "), strings.Repeat("---|", len(header)))
 }
 
 func (d *auditDocument) row(cells ...string) {
@@ -70,7 +70,7 @@ func (s *AuditScribe) Report(r *audit.Result) string {
 	if !r.Pass() {
 		standing = "in progress"
 	}
-	fmt.Fprintf(d, "# Product audit\n\n**Stage:** %s\n\n**Status:** %s\n", audit.Stage, standing)
+	d.printf("# Product audit\n\n**Stage:** %s\n\n**Status:** %s\n", audit.Stage, standing)
 	d.table("## Documents", "Id", "Document", "Sections", "Statements", "Open", "Status")
 	for _, document := range r.Documents {
 		if c := r.Count(document.File); document.Number > 0 {
@@ -102,9 +102,9 @@ func (s *AuditScribe) Report(r *audit.Result) string {
 	for _, share := range auditShares(c) {
 		d.row(share.label, strconv.Itoa(share.count), fmt.Sprint(c.Percent(share.count), "%"))
 	}
-	fmt.Fprintf(d, "\n- Consistency issues: %d found, %d resolved\n- Documents changed: %s\n- ADRs written: %d\n", c.Found, c.Settled, prose(inline, listOrNone(r.Changed)), len(r.ADRs))
+	d.printf("\n- Consistency issues: %d found, %d resolved\n- Documents changed: %s\n- ADRs written: %d\n", c.Found, c.Settled, prose(inline, listOrNone(r.Changed)), len(r.ADRs))
 	for _, fault := range r.Faults {
-		fmt.Fprintf(d, "- To mend: %s\n", prose(inline, auditFinding(fault)))
+		d.printf("- To mend: %s\n", prose(inline, auditFinding(fault)))
 	}
 	return d.String()
 }
@@ -147,34 +147,34 @@ func (*AuditScribe) ADR(event *audit.Event) string {
 	if e.IsContradiction() && event.Verdict.Edits() {
 		verb, decision = "Resolve", strings.Replace(decision, " it.", " the first of these places.", 1)
 	}
-	fmt.Fprintf(d, "# %s: %s %s: %s\n\n", event.ADR, verb, e.ID, prose(inline, words.Clip(e.Message(), 100)))
-	fmt.Fprintf(d, "- **Status**: Accepted\n- **Date**: %s\n- **Stage**: %s\n", event.At.Format(time.DateOnly), audit.Stage)
+	d.printf("# %s: %s %s: %s\n\n", event.ADR, verb, e.ID, prose(inline, words.Clip(e.Message(), 100)))
+	d.printf("- **Status**: Accepted\n- **Date**: %s\n- **Stage**: %s\n", event.At.Format(time.DateOnly), audit.Stage)
 	if event.Supersedes != "" {
-		fmt.Fprintf(d, "- **Supersedes**: %s\n", prose(inline, event.Supersedes))
+		d.printf("- **Supersedes**: %s\n", prose(inline, event.Supersedes))
 	}
-	fmt.Fprintf(d, "\n## Context\n\nThe audit put %s to the owner: %s\n\n", e.ID, prose(inline, e.Text))
+	d.printf("\n## Context\n\nThe audit put %s to the owner: %s\n\n", e.ID, prose(inline, e.Text))
 	places := e.Places
 	if !e.IsContradiction() {
 		places = append([]state.Citation{{File: e.File, Line: e.Line}}, e.Repeats...)
 	}
 	for _, place := range places {
-		fmt.Fprintf(d, "- In %s", prose(inline, auditPlace(place.File, place.Line)))
+		d.printf("- In %s", prose(inline, auditPlace(place.File, place.Line)))
 		if e.IsContradiction() {
-			fmt.Fprintf(d, ": %s", prose(inline, words.Clip(place.Quote, 500)))
+			d.printf(": %s", prose(inline, words.Clip(place.Quote, 500)))
 		}
 		d.WriteString("\n")
 	}
-	fmt.Fprintf(d, "- Confidence %s: %s\n", e.Confidence, prose(inline, e.Reason))
+	d.printf("- Confidence %s: %s\n", e.Confidence, prose(inline, e.Reason))
 	for _, settled := range event.Settles {
-		fmt.Fprintf(d, "- It was part of %s: %s\n", settled.ID, prose(inline, settled.Text))
+		d.printf("- It was part of %s: %s\n", settled.ID, prose(inline, settled.Text))
 	}
-	fmt.Fprintf(d, "\n## Decision\n\n%s\n", decision)
+	d.printf("\n## Decision\n\n%s\n", decision)
 	if event.Text != "" {
-		fmt.Fprintf(d, "\n%s: %s\n", ownersLabel(event), prose(inline, event.Text))
+		d.printf("\n%s: %s\n", ownersLabel(event), prose(inline, event.Text))
 	}
-	fmt.Fprintf(d, "\n## Consequences\n\n%s\n", consequence)
+	d.printf("\n## Consequences\n\n%s\n", consequence)
 	if event.Verdict.Edits() {
-		fmt.Fprintf(d, "The text was %s.\n", prose(inline, event.Action))
+		d.printf("The text was %s.\n", prose(inline, event.Action))
 	}
 	return d.String()
 }

@@ -63,11 +63,12 @@ func TestRemove(t *testing.T) {
 		"- One. «Two\n  more.»\n  End.\n": "- One.\n  End.\n",
 		"- «a» <!-- mine -->\n":           "- <!-- mine -->\n",
 		table + "| «x | y» |\n| z | w |":  table + "| z | w |",
-		table + "| 1 | «y» |\n":           table,
-		table + "| x | «y» |\n":           table + "| x |  |\n",
-		"# «Title»\n\ntext\n":             cannot,
-		"- «a»\n  - b\n":                  cannot,
-		"Steps:\n1. «a»\n2. b\n":          cannot,
+		"| a | Status | c |\n|-|-|-|\n| F1, UJ-002 | Done | «y» |\n": "| a | Status | c |\n|-|-|-|\n",
+		table + "| 1 | «y» |\n":                                      table,
+		table + "| x | «y» |\n":                                      table + "| x |  |\n",
+		"# «Title»\n\ntext\n":                                        cannot,
+		"- «a»\n  - b\n":                                             cannot,
+		"Steps:\n1. «a»\n2. b\n":                                     cannot,
 	} {
 		d, decoded, at := marked(t, text)
 		splice, ok := decoded.Remove(at)

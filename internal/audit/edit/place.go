@@ -81,7 +81,7 @@ func (t *Text) Remove(at Place) (Splice, bool) {
 	switch {
 	case p.Form == spec.Heading:
 		return Splice{}, false
-	case !at.Shared && saysNoMore(before+" "+after, at.Claim):
+	case !at.Shared && saysNoMore(before+" "+after, at.Claim+" "+p.Status()):
 		leads := p.Form == spec.Item && slices.ContainsFunc(p.Document.Passages, func(other *spec.Passage) bool { return other.Lead == p })
 		return t.removeLines(whole.From.Line, whole.To.Line), !leads
 	case p.Form == spec.Row:
@@ -118,15 +118,16 @@ func (t *Text) removeLines(first, last int) Splice {
 // label is a checkbox, or the number of a row.
 var label = words.Pattern(`^\s*(?:\[[ xX]\]|\d+\.?\s*\|)`)
 
-// saysNoMore reports whether every word of the markup is part of the claim.
+// saysNoMore reports whether every word of the markup is part of the claim, or of an id that it cites.
 func saysNoMore(markup, claim string) bool {
 	split := func(text string) []string {
 		return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	}
-	known := append(split(claim), "assumed", "inferred")
-	return !strings.Contains(markup, "<!--") && !slices.ContainsFunc(split(markdown.Plain(label().ReplaceAllString(markup, ""))), func(word string) bool {
-		return !slices.Contains(known, word)
-	})
+	known, rest := append(split(claim), "assumed", "inferred"), markdown.Plain(label().ReplaceAllString(markup, ""))
+	for _, mention := range spec.Mentions(rest) {
+		known = append(known, split(rest[mention.From:mention.To])...)
+	}
+	return !strings.Contains(markup, "<!--") && !slices.ContainsFunc(split(rest), func(word string) bool { return !slices.Contains(known, word) })
 }
 
 // KeepsTheRest reports whether all passages but those at the places read as they did, and none was added.

@@ -1,0 +1,75 @@
+package audit
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/audit/consistency"
+	"github.com/preflight/preflight/internal/audit/edit"
+	"github.com/preflight/preflight/internal/audit/spec"
+	"github.com/preflight/preflight/internal/audit/state"
+	"github.com/preflight/preflight/internal/audit/statement"
+	"github.com/preflight/preflight/internal/claimid"
+)
+
+func (s *Session) findingItem(set *spec.Set, finding *consistency.Finding) *item {
+	e := Entry{Present: true, Ambiguity: finding.Ambiguity, Risk: contradictionRisk}
+	e.Claim = state.Claim{
+		File: set.Audited[0].Path, Line: 1, Text: contradictionMark + finding.Message,
+		Kind: string(statement.Contradiction), Rule: string(finding.Rule), Confidence: statement.Low.String(),
+		Reason: "the check " + string(finding.Rule) + " found it",
+	}
+	if finding.Ambiguity {
+		e.Risk--
+	}
+	for _, place := range finding.Places {
+		e.Places = append(e.Places, state.Citation{File: place.Document.Path, Line: place.Line, Quote: place.Text})
+	}
+	var mend *edit.Place
+	if len(finding.Places) > 0 && finding.Places[0].Document.Role.Audited() {
+		first := finding.Places[0]
+		e.File, e.Line, e.Section, e.Source = first.Document.Path, first.Line, first.Section(), e.Places[min(1, len(e.Places)-1)]
+		if mend = s.toMend(first, finding.Message); mend != nil {
+			e.Quote = quote(*mend)
+		}
+	}
+	return &item{entry: e, key: digest("contradiction", e.Rule, finding.Message), section: digest(e.Section...)[:6], finding: finding, mend: mend}
+}
+
+func quote(at edit.Place) string {
+	var lines []string
+	for line := at.From.Line; line <= at.To.Line; line++ {
+		lines = append(lines, at.Passage.Document.Source(line))
+	}
+	lines[len(lines)-1] = lines[len(lines)-1][:at.To.Column]
+	return strings.Join(lines, "\n")[at.From.Column:]
+}
+
+// toMend narrows a passage to the sentence that a finding speaks of, so that a verdict spares the others.
+func (s *Session) toMend(p *spec.Passage, message string) *edit.Place {
+	whole, ok := edit.Whole(p)
+	statements := s.found.inPassage[p]
+	if !ok {
+		return nil
+	}
+	if p.Form == spec.Row || len(statements) == 0 || len(p.Defines()) > 0 && len(statements) == 1 {
+		return &whole
+	}
+	said := strings.Split(claimid.Slug(message), "-")
+	var best *edit.Place
+	most := -1
+	for _, st := range statements {
+		own := strings.Split(claimid.Slug(st.Quote), "-")
+		switch shared := len(slices.DeleteFunc(own, func(word string) bool { return !slices.Contains(said, word) })); {
+		case shared > most:
+			best, most = new(s.placeOf(st)), shared
+		case shared == most:
+			best = nil
+		}
+	}
+	return best
+}
+
+func (s *Session) placeOf(st *statement.Statement) edit.Place {
+	return edit.Place{Passage: st.Passage, From: st.From, To: st.To, Claim: st.Text, Shared: len(s.found.inPassage[st.Passage]) > 1}
+}
