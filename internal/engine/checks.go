@@ -90,9 +90,12 @@ func (j *judgment) scanLines(ctx context.Context, results []*preflight.Result) e
 	for i, result := range results {
 		checks[i] = preflight.Check(result.ID)
 	}
+	if j.cleared[t.Config.Blob] == nil && len(j.report.Subjects) > 1 {
+		j.cleared[t.Config.Blob] = hygiene.Cleared{}
+	}
 	started := time.Now()
 	outcomes, err := hygiene.AddedLines(ctx, hygiene.Change{
-		Repo: j.repo, Tree: t.Tree, Known: t.Known, Peers: t.Peers,
+		Repo: j.repo, Tree: t.Tree, Known: t.Known, Peers: t.Peers, Cleared: j.cleared[t.Config.Blob],
 		Diff: func(from string) ([]git.Change, error) { return t.Diff(ctx, from) },
 	}, checks, t.Config.Config)
 	if err != nil {

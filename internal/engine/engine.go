@@ -17,6 +17,7 @@ import (
 
 	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/hygiene"
 	"github.com/preflight/preflight/internal/proc"
 	"github.com/preflight/preflight/internal/snapshot"
 	"github.com/preflight/preflight/internal/store"
@@ -80,8 +81,15 @@ type engine struct {
 	programs map[string][]program
 	// settled holds the results of this run by key, for refs that share a tree.
 	settled map[string]preflight.Result
+	// cleared is kept by the blob of the configuration.
+	cleared map[string]hygiene.Cleared
 	slot    *snapshot.Slot
 
+	// rerooted spares each command the look at every folder on PATH.
+	rerooted map[[2]string]string
+	rerootMu sync.Mutex
+
+	warming  sync.WaitGroup
 	noticeMu sync.Mutex
 }
 
@@ -97,7 +105,8 @@ func newEngine(ctx context.Context, repo *git.Repo, options Options) *engine {
 		Options: options, repo: repo, store: store.Open(repo.CommonDir), report: &preflight.Report{},
 		status:   sync.OnceValues(func() ([]git.FileStatus, error) { return repo.Status(ctx) }),
 		env:      commandEnv(repo.Env),
-		programs: map[string][]program{}, settled: map[string]preflight.Result{},
+		programs: map[string][]program{}, settled: map[string]preflight.Result{}, cleared: map[string]hygiene.Cleared{},
+		rerooted: map[[2]string]string{},
 	}
 	e.resolver = &subject.Resolver{Repo: repo, Options: options.Options, Scratch: e.store.Scratch}
 	return e
@@ -110,40 +119,45 @@ func (e *engine) releaseSlot() {
 	}
 }
 
-// Check judges targets. Whatever goes wrong is in the report.
-func Check(ctx context.Context, repo *git.Repo, options Options, resolve Resolve) *preflight.Report {
+// within does some work with an engine, and returns the report that it leaves. Whatever goes wrong is in the report.
+func within(ctx context.Context, repo *git.Repo, options Options, work func(context.Context, *engine) error) *preflight.Report {
 	ctx, cancel := context.WithCancel(ctx)
-	var warming sync.WaitGroup
-	defer warming.Wait()
-	defer cancel()
 	e := newEngine(ctx, repo, options)
+	defer e.warming.Wait()
+	defer cancel()
 	defer e.releaseSlot()
-
-	// The slowest questions are asked at once, while the tree is being written.
-	if repo.Root != "" {
-		warming.Go(func() { _, _ = e.status() })
-	}
-	warming.Go(func() { _, _ = repo.Head() })
-
-	if err := e.judgeAll(ctx, resolve); err != nil || ctx.Err() != nil {
+	if err := work(ctx, e); err != nil || ctx.Err() != nil {
 		e.report.Error = Explain(errors.Join(ctx.Err(), err))
 	}
 	return e.report
 }
 
-// onOne does some work on a single target, and returns the report that it leaves.
+// Check judges targets.
+func Check(ctx context.Context, repo *git.Repo, options Options, resolve Resolve) *preflight.Report {
+	return within(ctx, repo, options, func(ctx context.Context, e *engine) error {
+		// The slowest questions are asked at once, while the tree is being written.
+		if repo.Root != "" && e.mayReadWorkspace() {
+			e.warming.Go(func() { _, _ = e.status() })
+		}
+		e.warming.Go(func() { _, _ = repo.Head() })
+		return e.judgeAll(ctx, resolve)
+	})
+}
+
+func (e *engine) mayReadWorkspace() bool {
+	return !e.CriteriaOnly && (e.OneCheck == "" || e.OneCheck.ReadsWorkspace())
+}
+
+// onOne does some work on a single target.
 func onOne(ctx context.Context, repo *git.Repo, options Options, resolve Resolve, work func(*judgment) error) *preflight.Report {
-	e := newEngine(ctx, repo, options)
-	defer e.releaseSlot()
-	targets, err := resolve(ctx, e.resolver)
-	if err == nil {
+	return within(ctx, repo, options, func(ctx context.Context, e *engine) error {
+		targets, err := resolve(ctx, e.resolver)
+		if err != nil {
+			return err
+		}
 		e.report.Subjects = []preflight.Subject{targets[0].Subject}
-		err = work(&judgment{engine: e, target: targets[0]})
-	}
-	if err = errors.Join(ctx.Err(), err); err != nil {
-		e.report.Error = Explain(err)
-	}
-	return e.report
+		return work(&judgment{engine: e, target: targets[0]})
+	})
 }
 
 // Explain turns any error into a cause and a hint.

@@ -88,6 +88,16 @@ func (e *engine) envFor(command *config.Command, root string) proc.Env {
 // reroot points a list of paths at the snapshot instead of the working tree:
 // an activated virtual environment there would import the files on disk.
 func (e *engine) reroot(list, root string) string {
+	e.rerootMu.Lock()
+	defer e.rerootMu.Unlock()
+	key := [2]string{list, root}
+	if _, known := e.rerooted[key]; !known {
+		e.rerooted[key] = e.rerootAfresh(list, root)
+	}
+	return e.rerooted[key]
+}
+
+func (e *engine) rerootAfresh(list, root string) string {
 	home, _ := os.UserHomeDir()
 	if _, holdsHome := fsutil.Within(e.repo.Root, fsutil.Real(home)); holdsHome {
 		return list // a repository of dotfiles holds all the user's tools

@@ -28,7 +28,12 @@ type Range struct {
 
 // Range lists the commits that tip has and none of the excluded commits has.
 func (r *Repo) Range(ctx context.Context, tip string, excluded []string) (Range, error) {
-	input := strings.Join(append([]string{tip}, excluded...), "\n^") + "\n"
+	return r.Ranges(ctx, []string{tip}, excluded)
+}
+
+// Ranges is [Repo.Range] for all that any of several tips has.
+func (r *Repo) Ranges(ctx context.Context, tips, excluded []string) (Range, error) {
+	input := strings.Join(append([]string{strings.Join(tips, "\n")}, excluded...), "\n^") + "\n"
 	out, err := r.git.withInput(input).output(ctx, "rev-list", "--topo-order", "--reverse", "--boundary", "--stdin", "--")
 	var found Range
 	for id := range strings.FieldsSeq(out) {

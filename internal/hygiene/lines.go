@@ -35,6 +35,16 @@ type Change struct {
 	Peers func() ([]string, error)
 	// Diff lists what differs between a commit and Tree.
 	Diff func(from string) ([]git.Change, error)
+	// Cleared, if set, is shared by the changes that are judged under one configuration.
+	Cleared Cleared
+}
+
+// Cleared holds the files in which a check found nothing, so that the refs of one push do not each scan them.
+type Cleared map[clearance]bool
+
+type clearance struct {
+	check preflight.Check
+	file  git.Entry
 }
 
 // search is one check's look at a change.
@@ -122,6 +132,10 @@ func AddedLines(ctx context.Context, change Change, checks []preflight.Check, se
 func scanFile(file *source, attributes attributeReaders, searches []*search) error {
 	path := file.entry.Path
 	for _, s := range searches {
+		if s.Cleared[clearance{s.check, file.entry}] {
+			s.scanned++
+			continue
+		}
 		reason, err := s.leftOut(file, attributes)
 		switch {
 		case err != nil:
@@ -146,6 +160,9 @@ func (s *search) scan(file *source) {
 	s.scanned++
 	hits := s.finder.Find(file.entry.Path, file.text)
 	if len(hits) == 0 {
+		if s.Cleared != nil {
+			s.Cleared[clearance{s.check, file.entry}] = true
+		}
 		return
 	}
 	found := &suspect{entry: file.entry, keys: keySet{}, open: map[int]hit{}}

@@ -2,8 +2,10 @@ package subject
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/preflight"
@@ -37,9 +39,10 @@ func (r *Resolver) Push(ctx context.Context, push Push) ([]*Target, error) {
 	if len(push.Updates) == 0 {
 		return []*Target{r.nothing(preflight.Subject{Compared: "a push"}, "git named no ref to push")}, nil
 	}
+	unsent := sync.OnceValues(func() (map[string]bool, error) { return r.unsent(ctx, push) })
 	var targets []*Target
 	for _, update := range push.Updates {
-		t, err := r.pushed(ctx, push, update)
+		t, err := r.pushed(ctx, push, update, unsent)
 		if err != nil {
 			return nil, err
 		}
@@ -54,7 +57,7 @@ func (r *Resolver) nothing(subject preflight.Subject, why string) *Target {
 	return t
 }
 
-func (r *Resolver) pushed(ctx context.Context, push Push, update Update) (*Target, error) {
+func (r *Resolver) pushed(ctx context.Context, push Push, update Update, unsent func() (map[string]bool, error)) (*Target, error) {
 	name := update.Remote.Short()
 	subject := preflight.Subject{Ref: string(update.Remote), Compared: name}
 	if update.New == "" {
@@ -78,7 +81,7 @@ func (r *Resolver) pushed(ctx context.Context, push Push, update Update) (*Targe
 		return nil, err
 	}
 	if update.Remote.IsTag() {
-		if has, err := r.remoteHas(ctx, push, refs, tip); err != nil || has {
+		if lacking, err := unsent(); err != nil || !lacking[tip] {
 			subject.Commit = tip
 			return r.nothing(subject, "the remote already has its commit"), err
 		}
@@ -109,22 +112,36 @@ func (r *Resolver) known(id string) (string, error) {
 	return r.Repo.Resolve(id + "^{commit}")
 }
 
-func (r *Resolver) remoteHas(ctx context.Context, push Push, refs git.Refs, commit string) (bool, error) {
+// unsent holds the commits of a push's tags that the remote lacks. It asks git once for all the tags.
+func (r *Resolver) unsent(ctx context.Context, push Push) (map[string]bool, error) {
+	refs, err := r.Repo.Refs()
+	if err != nil {
+		return nil, err
+	}
+	var tips []string
 	theirs := refs.Under("refs/remotes/" + push.Remote + "/").IDs()
 	for _, update := range push.Updates {
-		old, err := r.known(update.Old)
-		if err != nil {
-			return false, err
+		old, oldErr := r.known(update.Old)
+		tip, err := r.known(update.New)
+		if err = errors.Join(oldErr, err); err != nil {
+			return nil, err
 		}
 		if old != "" {
 			theirs = append(theirs, old)
 		}
+		if tip != "" && update.Remote.IsTag() {
+			tips = append(tips, tip)
+		}
 	}
-	if len(theirs) == 0 {
-		return false, nil
+	brought := git.Range{Commits: tips}
+	if len(theirs) > 0 {
+		brought, err = r.Repo.Ranges(ctx, tips, theirs)
 	}
-	brought, err := r.Repo.Range(ctx, commit, theirs)
-	return len(brought.Commits) == 0, err
+	lacking := map[string]bool{}
+	for _, commit := range brought.Commits {
+		lacking[commit] = true
+	}
+	return lacking, err
 }
 
 // comparePushed finds whose lines are not new, and what the criteria are compared with.

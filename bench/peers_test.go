@@ -1,0 +1,150 @@
+//go:build linux
+
+package bench
+
+import (
+	"fmt"
+	"testing"
+	"time"
+)
+
+// hygiene is what the peers run in place of the built-in checks.
+const hygiene = `git status --porcelain >/dev/null || exit
+! git diff --cached -U0 | grep -E '^\+.*(TODO|FIXME|println\()' || exit
+`
+
+// tool is a hook runner, and how to make it run a command at commit and at push.
+type tool struct {
+	// process is how its process is named.
+	name, process string
+	install       []string
+	configure     func(command string) map[string]string
+}
+
+func gateWith(command string) map[string]string {
+	if command == "" {
+		return map[string]string{"preflight.toml": ""}
+	}
+	return map[string]string{"preflight.toml": fmt.Sprintf("[criteria]\nworks = %q\n", command)}
+}
+
+// The peers get one job, not one per step, which is their quickest set-up.
+func peerWith(file, text string) func(string) map[string]string {
+	return func(command string) map[string]string {
+		return map[string]string{file: text, "check.sh": hygiene + command + "\n"}
+	}
+}
+
+func tools() []tool {
+	const job = "  jobs:\n    - run: sh check.sh\n"
+	framework := peerWith(".pre-commit-config.yaml", `repos:
+  - repo: local
+    hooks:
+      - {id: check, name: check, entry: sh check.sh, language: system, pass_filenames: false, always_run: true}
+`)
+	return []tool{
+		{"preflight", "preflight", []string{"preflight", "install"}, gateWith},
+		{"lefthook", "lefthook", []string{"lefthook", "install"}, peerWith("lefthook.yml", "pre-commit:\n"+job+"pre-push:\n"+job)},
+		{"prek", "prek", []string{"prek", "install", "-t", "pre-commit", "-t", "pre-push"}, framework},
+		{"pre-commit", "python", []string{"pre-commit", "install", "-t", "pre-commit", "-t", "pre-push"}, framework},
+	}
+}
+
+// race is a project for each tool, preflight's first.
+type race struct {
+	tools    []tool
+	projects []*project
+}
+
+func newRace(s seed) race {
+	r := race{tools: tools()}
+	for _, t := range r.tools {
+		p := s.clone(t.name)
+		p.publish(t.configure("false"))
+		p.run(t.install...)
+		p.mustBlock("a failing command", "")
+		p.publish(t.configure("true"))
+		p.mustBlock("a new marker", "// TO"+"DO: finish\n")
+		r.projects = append(r.projects, p)
+	}
+	return r
+}
+
+// mustBlock shows that the tool does the work that it is timed on.
+func (p *project) mustBlock(what, line string) {
+	p.extend(p.sources[0], "\n"+line)
+	p.run("git", "add", "--force", p.sources[0])
+	if s, err := p.try(p.command("git", "commit", "-m", "Break")); err == nil {
+		p.Fatalf("%s let %s through:\n%s", p.dir, what, s.output)
+	}
+	p.run("git", "reset", "-q", "--hard")
+}
+
+// run takes turns among the tools, starting with another in each round. The first two rounds warm up.
+func (r race) run(command string, rounds int, work func(*project) sample) []series {
+	for i, p := range r.projects {
+		p.publish(r.tools[i].configure(command))
+	}
+	all := make([]series, len(r.projects))
+	for round := range sized(rounds+2, 1) {
+		for turn := range r.projects {
+			i := (round + turn) % len(r.projects)
+			if s := work(r.projects[i]); round >= sized(2, 0) {
+				all[i] = append(all[i], s)
+			}
+		}
+	}
+	return all
+}
+
+func compare(work string, all []series, of func(series) time.Duration) {
+	cells, fastest := []string{work}, of(all[1])
+	for i, s := range all {
+		if cells = append(cells, took(of(s))); i > 0 {
+			fastest = min(fastest, of(s))
+		}
+	}
+	row(append(cells, ratio(of(all[0]), fastest))...)
+}
+
+func BenchmarkPeers(b *testing.B) {
+	for _, size := range []struct {
+		name   string
+		copies int
+	}{{"Go", 1}, {"NineTimes", 9}} {
+		b.Run(size.name, func(b *testing.B) {
+			s := newLab(b).newSeed(size.copies)
+			r := newRace(s)
+			titles := []string{fmt.Sprintf("%d files", s.files)}
+			for _, t := range r.tools {
+				titles = append(titles, t.name)
+			}
+			header(append(titles, "Ratio")...)
+
+			all := r.run("", *rounds, (*project).commit)
+			compare("Commit hook, built-in checks only", all, series.hook)
+			compare("The whole `git commit`", all, series.whole)
+
+			all = r.run("true", *rounds, (*project).commit)
+			compare("Commit hook with one trivial criterion", all, series.hook)
+			compare("The whole `git commit`", all, series.whole)
+			memory := []string{"Peak memory of the tool's own process"}
+			for i, p := range r.projects {
+				p.stage()
+				memory = append(memory, megabytes(p.peak(r.tools[i].process, "git", "commit", "-m", "Change")))
+			}
+			row(append(memory, "")...)
+
+			compare("Commit, then push, with a 2 s test at both", r.run(fmt.Sprint("sleep ", sized(2, 0)), *rounds/4, func(p *project) sample {
+				return sample{whole: p.commit().whole + p.hooked("push", "-q").whole}
+			}), series.whole)
+
+			ours := r.projects[0]
+			ours.publish(gateWith("true"))
+			row("Commit hook with a cold snapshot", took(repeat(3, func() sample {
+				ours.dropSnapshots()
+				return ours.commit()
+			}).hook()), "", "", "", "")
+		})
+	}
+}
