@@ -14,6 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/preflight/preflight/internal/engine"
 	"github.com/preflight/preflight/internal/fsutil"
 	"github.com/preflight/preflight/internal/progress/changes"
 	"github.com/preflight/preflight/internal/store"
@@ -97,14 +98,16 @@ func (p *project) save(c *checkpoint) error {
 // upkeep prunes the evidence, and the checkpoints of projects that nobody watches any more.
 func (p *project) upkeep() {
 	now := time.Now()
-	if daily, grown := p.evidence.Due(now); !daily && !grown {
-		return
+	if p.keeper != nil {
+		engine.Upkeep(p.keeper)
+	} else if daily, grown := p.evidence.Due(now); daily || grown {
+		_, _ = p.evidence.Prune(now.Add(-store.MaxAge), store.MaxSize)
 	}
-	_, _ = p.evidence.Prune(now.Add(-store.MaxAge), store.MaxSize)
-	homes, _ := filepath.Glob(filepath.Join(filepath.Dir(p.home), "*", checkpointName))
-	for _, path := range homes {
-		if info, err := os.Stat(path); err == nil && now.Sub(info.ModTime()) > store.MaxAge && filepath.Dir(path) != p.home {
-			_ = os.RemoveAll(filepath.Dir(path))
+	homes, _ := os.ReadDir(filepath.Dir(p.home))
+	for _, entry := range homes {
+		home := filepath.Join(filepath.Dir(p.home), entry.Name())
+		if info, err := os.Stat(filepath.Join(home, checkpointName)); err == nil && now.Sub(info.ModTime()) > store.MaxAge && home != p.home {
+			_ = os.RemoveAll(home)
 		}
 	}
 }

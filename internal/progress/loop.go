@@ -69,12 +69,18 @@ func Drive(ctx context.Context, options Options, executor Executor) (*Loop, erro
 // await keeps the start of the first window, so that only what the executor adds can change the answer.
 func await(ctx context.Context, options Options, before *Report, wait time.Duration) (*Report, error) {
 	deadline := time.Now().Add(wait)
+	glimpsed := false
 	for pause := firstPause; ; pause = min(pause*3/2, longestPause) {
 		report, err := check(ctx, options, before.Time.Add(-before.Window))
 		left := time.Until(deadline)
-		// A look may fail while git is at work there, so only the last one's failure stands.
-		if err == nil && report.Detected() || left <= 0 {
+		// A look may fail, or find a file half written, while the executor is at work. So
+		// progress is confirmed by a second look, and only the last one's failure stands.
+		found := err == nil && report.Detected()
+		if found && glimpsed || left <= 0 {
 			return report, err
+		}
+		if glimpsed = found; found {
+			pause = firstPause
 		}
 		select {
 		case <-ctx.Done():

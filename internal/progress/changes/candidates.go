@@ -118,10 +118,13 @@ func (l *look) branchCandidates(ctx context.Context, a *area, line *lineage) ([]
 			continue
 		}
 		// The commit may be of an edit that lay on disk since before the window.
-		if r := l.ledger.Files[key]; r != nil && slices.ContainsFunc(r.Versions, func(v version) bool {
-			return v.At < l.start && v.same(c.now) && (!v.absent() || v.After > 0)
-		}) {
-			continue
+		if r := l.ledger.Files[key]; r != nil {
+			if then, later := r.split(l.start); then != nil && then.same(c.now) {
+				continue
+			} else if then != nil && len(later) > 0 {
+				committed, _ := blobAt(a.Repo, later[0].From, c.path)
+				c.carried = [][2]content{{committed, then.content}, {c.then, then.content}}
+			}
 		}
 		candidates = append(candidates, c)
 	}

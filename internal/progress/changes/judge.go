@@ -12,6 +12,8 @@ type candidate struct {
 	// formerly is the path from which it was renamed.
 	formerly  string
 	then, now content
+	// carried are the edits that lay on disk, for a file of another branch.
+	carried [][2]content
 	// from is the commit that was checked out when the file was last seen as it was then.
 	from string
 	at   int64
@@ -64,7 +66,7 @@ func (l *look) sources(ctx context.Context, a *area, h *history, c candidate) (b
 		}
 		bases = append(bases, blob)
 	}
-	mixed = []content{c.then}
+	mixed, edits = []content{c.then}, c.carried
 	// A commit that was pruned since is as good as none.
 	if before, _ := c.in(a, c.from); len(bases) > 0 && !before.same(bases[0]) {
 		// History moved under the file, and took along what was not committed.

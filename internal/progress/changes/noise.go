@@ -62,8 +62,9 @@ func roleByName(file string) role {
 }
 
 func inCache(file string) bool {
-	for folder := range strings.SplitSeq(path.Dir(file), "/") {
-		if strings.Contains(" "+cacheFolders+" ", " "+folder+" ") && !strings.Contains(folder, " ") {
+	folders := strings.Split(path.Dir(file), "/")
+	for name := range strings.FieldsSeq(cacheFolders) {
+		if slices.Contains(folders, name) {
 			return true
 		}
 	}
