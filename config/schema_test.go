@@ -103,7 +103,15 @@ func TestSchemaAgreesOnEveryKeyAndType(t *testing.T) {
 			for _, value := range []string{`1`, `true`, `"warn"`, `["warn"]`, `[1]`, `[]`, `{}`, `{ push = "warn" }`, `{ push = 1 }`} {
 				// These give the word a meaning for needs and setup, and each command its run.
 				lines := []string{prefix + key + " = " + value}
-				if table, _, free := strings.Cut(prefix, ".x."); free {
+				if key == "template" {
+					lines = append(lines, `audit.templates.warn.forbid.a.phrases = "a"`)
+				} else if strings.HasPrefix(prefix, "audit.templates.") {
+					// A template needs a claim, and a claim something to look for.
+					lines = append(lines, `audit.templates.x.`+map[bool]string{true: "require", false: "forbid"}[key == "forbid"]+`.y.phrases = "a"`)
+					if strings.Count(prefix, ".x.") == 2 {
+						lines = append(lines, prefix+map[bool]string{true: "patterns", false: "phrases"}[key == "phrases"]+` = "a"`)
+					}
+				} else if table, _, free := strings.Cut(prefix, ".x."); free {
 					lines = append(lines, `criteria.warn = "true"`, `setup.warn.run = "true"`)
 					if key != "run" {
 						lines = append(lines, table+`.x.run = "true"`)
