@@ -84,7 +84,7 @@ func (f folder) extend(name, more string) {
 
 func (f folder) command(args ...string) *exec.Cmd {
 	if args[0] == "preflight" {
-		args[0] = filepath.Join(f.home, "bin", args[0])
+		args = append([]string{filepath.Join(f.home, "bin", args[0])}, args[1:]...)
 	}
 	cmd := exec.Command(args[0], args[1:]...)
 	cmd.Dir, cmd.Env = f.dir, f.env
@@ -109,9 +109,21 @@ func (f folder) try(cmd *exec.Cmd) (sample, error) {
 
 func (f folder) run(args ...string) sample {
 	f.Helper()
-	s, err := f.try(f.command(args...))
-	f.must(err, strings.Join(args, " "), s.output)
+	return f.exits(0, args...)
+}
+
+func (f folder) exits(code int, args ...string) sample {
+	f.Helper()
+	cmd := f.command(args...)
+	s, err := f.try(cmd)
+	f.exited(cmd, code, err, s.output)
 	return s
+}
+
+func (f folder) exited(cmd *exec.Cmd, code int, err error, output string) {
+	if f.Helper(); cmd.ProcessState.ExitCode() != code {
+		f.Fatalf("%s in %s: want exit code %d, got %v\n%s", cmd, f.dir, code, err, output)
+	}
 }
 
 // hooked runs a git command that must succeed, and takes its hook's time from git's own trace.

@@ -12,7 +12,7 @@ import (
 
 // peak runs a command and returns, in bytes, the most memory that a process of this name below it held.
 // It polls, which slows the run, so no time is taken from it.
-func (f folder) peak(name string, args ...string) int64 {
+func (f folder) peak(name string, exit int, args ...string) int64 {
 	f.Helper()
 	cmd := f.command(args...)
 	f.must(cmd.Start())
@@ -22,7 +22,7 @@ func (f folder) peak(name string, args ...string) int64 {
 	for {
 		select {
 		case err := <-ended:
-			f.must(err, args...)
+			f.exited(cmd, exit, err, "")
 			return most
 		case <-time.After(200 * time.Microsecond):
 			most = max(most, highWater(fmt.Sprint(cmd.Process.Pid), name))

@@ -74,9 +74,7 @@ func newRace(s seed) race {
 func (p *project) mustBlock(what, line string) {
 	p.extend(p.sources[0], "\n"+line)
 	p.run("git", "add", "--force", p.sources[0])
-	if s, err := p.try(p.command("git", "commit", "-m", "Break")); err == nil {
-		p.Fatalf("%s let %s through:\n%s", p.dir, what, s.output)
-	}
+	p.exits(1, "git", "commit", "-m", "Add "+what)
 	p.run("git", "reset", "-q", "--hard")
 }
 
@@ -131,7 +129,7 @@ func BenchmarkPeers(b *testing.B) {
 			memory := []string{"Peak memory of the tool's own process"}
 			for i, p := range r.projects {
 				p.stage()
-				memory = append(memory, megabytes(p.peak(r.tools[i].process, "git", "commit", "-m", "Change")))
+				memory = append(memory, megabytes(p.peak(r.tools[i].process, 0, "git", "commit", "-m", "Change")))
 			}
 			row(append(memory, "")...)
 
