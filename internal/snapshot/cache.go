@@ -49,16 +49,10 @@ func Acquire(repo *git.Repo) (*Slot, error) {
 }
 
 func acquireIn(root string, repo *git.Repo) (*Slot, error) {
-	// There the snapshot would dirty the working tree, and tools would find the real one above it.
-	if _, inside := fsutil.Within(repo.Root, root); inside {
-		return nil, fmt.Errorf("%s is inside the working tree", root)
-	}
-	snapshots := filepath.Join(root, "snapshots")
-	if err := os.MkdirAll(snapshots, 0o700); err != nil {
+	// Inside the working tree the snapshot would dirty it, and tools would find the real one above it.
+	snapshots, err := privateFolder(root, "snapshots", repo.Root)
+	if err != nil {
 		return nil, err
-	}
-	if info, err := os.Stat(filepath.Dir(root)); !fsutil.Private(snapshots) || err == nil && info.Mode()&os.ModeSticky != 0 && !fsutil.Private(root) {
-		return nil, fmt.Errorf("others can write to %s", root)
 	}
 	name := fsutil.NewDigest(fsutil.Real(repo.CommonDir)).String()[:12]
 	for n := range maxSlots {

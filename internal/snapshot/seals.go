@@ -2,14 +2,12 @@ package snapshot
 
 import (
 	"encoding/binary"
-	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -135,38 +133,4 @@ func (s *Slot) saveSeals() error {
 		data = binary.LittleEndian.AppendUint64(data, uint64(one))
 	}
 	return fsutil.WriteAtomic(s.sealsFile(), 0o600, data)
-}
-
-// now reads the clock of the slot's file system, by making a file in a folder. Where that
-// leaves the folder's own time behind, folders cannot be sealed, and tells is false.
-func (s *Slot) now() (now int64, tells bool, err error) {
-	clock := filepath.Join(s.home, "clock")
-	if err := errors.Join(fsutil.RemoveAll(clock), fsutil.Create(clock, nil)); err != nil {
-		return 0, false, err
-	}
-	folder, _ := fsutil.ChangeTime(s.home)
-	now, err = fsutil.ChangeTime(clock)
-	return now, folder >= now-int64(20*time.Millisecond), err
-}
-
-// awaitTick waits for the file system's clock, so that any later write breaks a seal.
-func (s *Slot) awaitTick() error {
-	first, _, err := s.now()
-	if err != nil {
-		return err
-	}
-	clock, err := os.OpenFile(filepath.Join(s.home, "clock"), os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = clock.Close() }()
-	for deadline := time.Now().Add(3 * time.Second); time.Now().Before(deadline); time.Sleep(200 * time.Microsecond) {
-		if _, err := clock.WriteString("."); err != nil {
-			return err
-		}
-		if now, err := fsutil.ChangeTime(clock.Name()); err != nil || now > first {
-			return err
-		}
-	}
-	return nil
 }
