@@ -34,6 +34,12 @@ type Evidence struct {
 	Dir      string    `json:"dir,omitempty"`
 	Env      []string  `json:"env,omitempty"`
 	Programs []Program `json:"programs,omitempty"`
+	// TimeoutMS is how long the command was allowed to run.
+	TimeoutMS int64 `json:"timeout_ms,omitempty"`
+	// After holds the commands of the earlier tasks whose files a task was given, in order.
+	After []string `json:"after,omitempty"`
+	// Left names the first of the files that a task and those before it left. A failure on the clean tree has none.
+	Left []string `json:"left,omitempty"`
 	// Copied and Linked name what came from the working tree.
 	Copied []string `json:"copied,omitempty"`
 	Linked []string `json:"linked,omitempty"`

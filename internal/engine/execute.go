@@ -104,11 +104,19 @@ func (r *round) execute(ctx context.Context, t task) (*attempt, error) {
 	if a.failed() {
 		a.excerpt, a.names = excerpt(output), fileNames(output)
 	}
+	if evidence.Kind == preflight.KindTask && t.alone && (!a.failed() || len(evidence.After) > 0) {
+		left, err := r.littered()
+		if err != nil {
+			return nil, err
+		}
+		evidence.Left = left[:min(len(left), maxLeft)]
+	}
 	return a, r.store.WriteLog(evidence, output)
 }
 
 func (r *round) describe(evidence *preflight.Evidence, in *inputs) {
 	evidence.Command, evidence.Dir, evidence.Env = in.command.Run, in.command.Dir, slices.Sorted(maps.Keys(in.command.Env))
+	evidence.TimeoutMS = int64((in.command.Timeout + time.Millisecond - 1) / time.Millisecond)
 	evidence.Linked, evidence.Absent = r.slot.Brought.Linked, r.slot.Absent
 	for _, file := range r.slot.Brought.Copied {
 		evidence.Copied = append(evidence.Copied, file.Path)
@@ -161,7 +169,7 @@ func (r *round) spawn(ctx context.Context, a *attempt, t task, dir string) ([]by
 		evidence.Status, evidence.Reason = preflight.Errored, "cannot start it: "+err.Error()
 		return nil, nil
 	case exit.TimedOut:
-		evidence.Status, evidence.Reason = preflight.Fail, timedOut+words.Duration(command.Timeout)
+		evidence.Status, evidence.Reason = preflight.Fail, "timed out after "+words.Duration(command.Timeout)
 	case exit.OK():
 		evidence.Status, evidence.ExitCode = preflight.Pass, &exit.Code
 	default:

@@ -49,7 +49,7 @@ func (j *judgment) judgePlans(ctx context.Context) ([]preflight.Result, error) {
 	var errands []errand
 	for _, t := range ticks {
 		if t.Runs() {
-			errands = append(errands, errand{t.id(), t.Name(), t.Command})
+			errands = append(errands, errand{t.Task, t.File})
 		}
 	}
 	ran, err := j.runErrands(ctx, errands, j.target.Config.Plans.TaskTimeout(), 1)
@@ -58,7 +58,7 @@ func (j *judgment) judgePlans(ctx context.Context) ([]preflight.Result, error) {
 	}
 	results, holding := w.unreadable, 0
 	for _, t := range ticks {
-		switch result := t.result(ran[t.Command]); {
+		switch result := t.result(ran[t.Task]); {
 		case t.history != old || t.Runs() && result.Status != preflight.Pass:
 			results = append(results, result)
 		case t.Runs():
@@ -86,7 +86,7 @@ func (j *judgment) looksForRegressions() bool {
 	return t.LevelStage != preflight.Commit && !belowTip && (t.NothingNew == "" || t.Stage == preflight.Manual)
 }
 
-func (t tick) id() string { return t.File + ":" + t.ID() }
+func (t tick) id() string { return errand{t.Task, t.File}.id() }
 
 // result gives a complete task's result the weight that its history calls for.
 func (t tick) result(ran preflight.Result) preflight.Result {

@@ -119,7 +119,7 @@ func (j *judgment) recordedCriteria(recorded *preflight.Evidence) ([]config.Crit
 		}
 		return nil, nil
 	case preflight.KindTask:
-		return []config.Criterion{j.recordedTask(recorded)}, nil
+		return j.recordedTasks(recorded), nil
 	case preflight.KindReview:
 		if reviewer := settings.Review(recorded.Check); reviewer != nil {
 			return []config.Criterion{asCriterion(reviewer)}, nil
@@ -248,6 +248,9 @@ func Shell(ctx context.Context, repo *git.Repo, options Options, recorded *prefl
 	}
 	if r.claims = []*claim{c}; err == nil {
 		err = r.prepare(ctx)
+	}
+	if err == nil && recorded.Kind == preflight.KindTask {
+		err = r.runEarlierTasks(ctx, c)
 	}
 	if err != nil {
 		return err

@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/snapshot"
-	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
 
@@ -23,7 +21,8 @@ type round struct {
 	attempts map[*claim]*attempt
 	// changed is the file that lists the changed paths.
 	changed string
-	litter  litter
+	// fixtures is what was untracked before any task ran: copies, and the output of set-ups.
+	fixtures map[string]bool
 }
 
 // runRound gives each claim, which must follow its needs, one more attempt.
@@ -52,7 +51,7 @@ func (d *docket) runRound(ctx context.Context, claims []*claim) error {
 func (r *round) run(ctx context.Context) error {
 	if r.jobs > 1 && len(r.claims) > 1 {
 		clean, err := r.runTogether(ctx)
-		if _, littered := r.littered(); err != nil || clean && !littered {
+		if err != nil || clean && !r.untidy() {
 			return err
 		}
 		// Any of those results may be coloured by what another did.
@@ -68,10 +67,7 @@ func (r *round) run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if r.attempts[c] = a; a.failed() {
-			a.hints = append(a.hints, r.litterHints(c)...)
-		}
-		if a.ran && i < len(r.claims)-1 {
+		if r.attempts[c] = a; a.ran && i < len(r.claims)-1 && len(r.claims[i+1].needs) == 0 {
 			if err := r.tidyAfter(ctx, c); err != nil {
 				return err
 			}
@@ -160,100 +156,14 @@ func (r *round) next(waiting []*claim, running int) (batch, rest []*claim) {
 }
 
 // unmet says which of a claim's needs did not pass, or "" if all did.
+// A task runs whatever became of those before it.
 func (r *round) unmet(c *claim) string {
 	for _, need := range c.needs {
-		if r.attempts[need].failed() {
+		if r.attempts[need].failed() && !r.apart {
 			return "it needs " + need.ID + ", which did not pass"
 		}
 	}
 	return ""
-}
-
-func (r *round) prepare(ctx context.Context) error {
-	r.attempts = map[*claim]*attempt{}
-	return r.refill(ctx)
-}
-
-// refill cleans the snapshot and runs the set-ups that are out of date.
-func (r *round) refill(ctx context.Context) error {
-	setups, keys := map[string]*setup{}, map[string]string{}
-	for _, c := range r.claims {
-		for _, s := range c.setups {
-			setups[s.Name], keys[s.Name] = s, s.key
-		}
-	}
-	stale, err := r.fillSlot(ctx, keys)
-	if err != nil {
-		return err
-	}
-	if slices.ContainsFunc(r.claims, func(c *claim) bool { return c.withGit }) {
-		if err := r.listChanged(ctx); err != nil {
-			return err
-		}
-	}
-	for _, name := range stale {
-		if s := setups[name]; r.broken[s] == nil {
-			if err := r.runSetup(ctx, s); err != nil {
-				return err
-			}
-		}
-	}
-	return r.noteFixtures()
-}
-
-func (r *round) fillSlot(ctx context.Context, setupKeys map[string]string) (stale []string, err error) {
-	defer r.Observer.Started("snapshot", "Preparing the snapshot")()
-	t := r.target
-	if r.slot == nil {
-		if r.slot, err = snapshot.Acquire(r.repo); err != nil {
-			return nil, err
-		}
-	}
-	if r.slot.Fallback != nil {
-		r.notice("snapshot", "it is in the temporary folder, since the cache folder will not do: %v", r.slot.Fallback)
-	}
-	stale, err = r.slot.Prepare(ctx, snapshot.Plan{
-		Revision: git.Revision{Tree: t.Tree, Commit: t.Commit, Parents: t.Parents}, Config: t.Config.Config, SetupKeys: setupKeys, Trusting: r.trusting,
-	})
-	if err == nil && len(r.slot.Absent) > 0 {
-		r.notice("snapshot", "%s is empty, since it is not initialised here; git submodule update --init --recursive brings it", words.List(r.slot.Absent))
-	}
-	return stale, err
-}
-
-func (r *round) listChanged(ctx context.Context) error {
-	changes, err := r.target.Diff(ctx, r.target.Base)
-	if err != nil {
-		return err
-	}
-	var list []byte
-	for _, change := range changes {
-		list = append(append(list, change.Path...), 0)
-	}
-	r.changed, err = r.slot.WriteNote("changed-files", string(list))
-	return err
-}
-
-func (r *round) runSetup(ctx context.Context, s *setup) error {
-	before, err := r.slot.Untracked()
-	if err != nil {
-		return err
-	}
-	evidence := r.newEvidence("setup:"+s.Name, preflight.KindSetup, "Set-up "+s.Name)
-	a, err := r.execute(ctx, task{evidence: evidence, inputs: s.inputs, env: r.envFor(&s.Command, r.slot.Dir), alone: true})
-	if err != nil {
-		return err
-	}
-	if a.failed() {
-		r.broken[s] = a
-	} else if left, err := r.slot.SetupDone(s.Setup, before); err != nil {
-		return err
-	} else if len(left) > 0 && len(s.Keep) == 0 {
-		r.notice(evidence.Check, "it runs every time, since cleaning removes %s; list what it makes in keep", words.List(left))
-	} else if len(left) > 0 {
-		r.notice(evidence.Check, "it made %s, which is not in keep and was removed", words.List(left))
-	}
-	return r.store.Commit(evidence)
 }
 
 // attempt runs a claim once. If it has the snapshot alone, it answers for any change to it.
@@ -262,6 +172,11 @@ func (r *round) attempt(ctx context.Context, c *claim, unmet string, alone bool)
 		return &attempt{unmet: unmet}, nil
 	}
 	evidence := r.newEvidence(c.ID, c.result.Kind, c.Title)
+	if r.apart {
+		for _, need := range c.needs {
+			evidence.After = append(evidence.After, need.Run)
+		}
+	}
 	env := r.claimEnv(c)
 	for _, s := range c.setups {
 		// A program that the criterion requires and lacks is the likelier cause, and has a remedy.

@@ -33,7 +33,7 @@ func Sweep(ctx context.Context, repo *git.Repo, options Options, resolve Resolve
 	for i := range file.Tasks {
 		if t := &file.Tasks[i]; how.Only == nil || how.Only == t {
 			if evidence.Tasks = append(evidence.Tasks, t); t.Runs() {
-				errands = append(errands, errand{t.ID(), t.Name(), t.Command})
+				errands = append(errands, errand{Task: t})
 			}
 		}
 	}
@@ -56,8 +56,8 @@ func Sweep(ctx context.Context, repo *git.Repo, options Options, resolve Resolve
 		case len(sweep.Moves) > 0:
 			j.notice("sweep", "what became complete may rest on the uncommitted work in %s; commit that with the plan", words.List(unswept))
 		}
-		if slices.ContainsFunc(sweep.Moves, func(m plan.Move) bool {
-			return evidence.Results[m.Task.Command].Duration > j.target.Config.Plans.TaskTimeout()
+		if slices.ContainsFunc(sweep.Outcomes, func(o plan.Outcome) bool {
+			return o.Status != plan.Complete && o.After == plan.Complete && o.Result.Duration > j.target.Config.Plans.TaskTimeout()
 		}) && len(j.target.Config.Plans.Files) > 0 {
 			j.notice("sweep", "a command took longer than the hooks allow; raise timeout under [plans] before you commit")
 		}

@@ -1,7 +1,8 @@
 package engine
 
 import (
-	"context"
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -12,13 +13,7 @@ import (
 	"github.com/preflight/preflight/preflight"
 )
 
-// errand is the command of a task, and the names under which its evidence is filed.
-type errand struct{ id, title, command string }
-
-const (
-	timedOut = "timed out after "
-	notReady = "environment not ready: "
-)
+const notReady = "environment not ready: "
 
 func (j *judgment) taskCriterion(id, title, run string, timeout time.Duration) config.Criterion {
 	command := config.Command{Run: run, Timeout: timeout, Requires: map[string]string{}}
@@ -39,22 +34,9 @@ func (d *docket) asTasks(jobs int) {
 	}
 }
 
-// runErrands runs each distinct command once, and returns the results by command.
-func (j *judgment) runErrands(ctx context.Context, errands []errand, timeout time.Duration, jobs int) (map[string]preflight.Result, error) {
-	results := map[string]preflight.Result{}
-	var criteria []config.Criterion
-	var commands []string
-	for _, e := range errands {
-		if _, seen := results[e.command]; !seen {
-			results[e.command], commands = preflight.Result{}, append(commands, e.command)
-			criteria = append(criteria, j.taskCriterion(e.id, e.title, plan.Runnable(e.command), timeout))
-		}
-	}
+func (j *judgment) taskDocket(criteria []config.Criterion, jobs int) (*docket, error) {
 	d, err := j.docketOf(criteria)
 	if err != nil {
-		return nil, err
-	}
-	if err := j.checkNesting(); err != nil {
 		return nil, err
 	}
 	d.asTasks(jobs)
@@ -63,30 +45,33 @@ func (j *judgment) runErrands(ctx context.Context, errands []errand, timeout tim
 			c.result.Status, c.result.Reason = preflight.Errored, "its command started this very run"
 		}
 	}
-	gathered, err := d.gather(ctx)
-	for i := range gathered {
-		gathered[i].Rerun = replayOf(&gathered[i])
-		results[commands[i]] = gathered[i]
-	}
-	return results, err
+	return d, j.checkNesting()
 }
 
-// recordedTask rebuilds a task from its record alone, since its plan may never have been in a tree.
-func (j *judgment) recordedTask(recorded *preflight.Evidence) config.Criterion {
-	timeout := max(j.target.Config.Plans.TaskTimeout(), 2*recorded.Ended.Sub(recorded.Started))
-	if text, ok := strings.CutPrefix(recorded.Reason, timedOut); ok {
-		text, _, _ = strings.Cut(text, ",")
-		if limit, err := words.ParseDuration(text); err == nil && limit > 0 {
-			timeout = limit
-		}
+// chained makes each task need all before it. It then sees their files, and its key holds theirs.
+func chained(tasks []config.Criterion) []config.Criterion {
+	var ids []string
+	for i := range tasks {
+		tasks[i].Needs, ids = slices.Clip(ids), append(ids, tasks[i].ID)
 	}
-	return j.taskCriterion(recorded.Check, recorded.Title, recorded.Command, timeout)
+	return tasks
+}
+
+// recordedTasks rebuilds a task, after those that it ran after, from its record
+// alone, since its plan may never have been in a tree.
+func (j *judgment) recordedTasks(recorded *preflight.Evidence) []config.Criterion {
+	timeout := cmp.Or(time.Duration(max(0, recorded.TimeoutMS))*time.Millisecond, j.target.Config.Plans.TaskTimeout())
+	var tasks []config.Criterion
+	for i, command := range recorded.After {
+		tasks = append(tasks, j.taskCriterion(fmt.Sprint(recorded.Check, ":after-", i+1), "Before "+recorded.Title, command, timeout))
+	}
+	return chained(append(tasks, j.taskCriterion(recorded.Check, recorded.Title, recorded.Command, timeout)))
 }
 
 // notFound is how sh, dash and bash say that there is no such program.
 var notFound = words.Pattern(`(?m)^\S+: (?:(?:line )?\d+: )?([^\s:]+): (?:(?:command )?not found|No such file or directory)$`)
 
-// weighTask keeps a command from passing for want of a program or of tests, and a missing program from being a regression.
+// weighTask keeps a command from passing for want of a program, a file or tests, and a missing program from being a regression.
 func weighTask(t task, dir string, output []byte) {
 	const cannotFind = 127
 	evidence := t.evidence
@@ -109,7 +94,9 @@ func weighTask(t task, dir string, output []byte) {
 	if len(missing) == 0 && *evidence.ExitCode == cannotFind {
 		missing = absent
 	}
-	switch {
+	switch unread := plan.SearchedInVain(evidence.Command, output); {
+	case len(missing) == 0 && evidence.Status == preflight.Pass && unread != "":
+		evidence.Status, evidence.Reason = preflight.Fail, "it searched "+words.Clip(unread, 60)+", which is not there"
 	case len(missing) == 0 && evidence.Status == preflight.Pass && plan.RanNoTest(evidence.Command, output):
 		evidence.Status, evidence.Reason = preflight.Fail, "it found no test to run"
 	case len(missing) == 0:

@@ -21,9 +21,11 @@ var (
 	nextStep = words.Pattern(`(?i)(?:\b(?:and|then|or|also|plus|run|after|before|by)|[;+&])[ :,]*$`)
 	failure  = words.Pattern(`(?i)\b(?:(?:should|must|will|to|expected:?|expects?|still|now) fail|fails\b|exits?(?: with)?(?: code| status)? [1-9]|non-?zero exit|exits? non-?zero|` +
 		`(?:no|zero|0) (?:\w+ )?(?:match|hit|result|output|occurrence|line)|(?:returns?|prints?|finds?|shows?|outputs?|matches) (?:nothing|empty|none|0$)|` +
-		`(?:is|be|expected:?) (?:empty|nothing|none))|^\W*(?:nothing|empty|none)\b`)
+		`(?:is|be|expected:?) (?:empty|nothing|none|0$))|^\W*(?:nothing|empty|none)\b`)
 	expectation = words.Pattern(`(?im)(?:^|\s)# *(?:expect|should|must).*`)
-	negation    = words.Pattern(`(?m)(?:^|[\s(;])(?:! |test -z |\[+ -z )|^(?:test|\[+) `)
+	negation    = words.Pattern(`(?m)(?:^|[\s(;])(?:! |test -z |\[+ -z )`)
+	comparison  = words.Pattern(`(?m)^(?:test|\[+) `)
+	badEnd      = words.Pattern(`(?i)\b(?:fail|exit)`)
 	testName    = words.Pattern(`^(?:test_|Test[A-Z])\w+$`)
 	sourceFile  = words.Pattern(`^(?:md|txt|json|ya?ml|toml|xml|html?|css|sql|go|rs|java|kt|cs|swift|c|cc|cpp|h|[jt]sx|exs?|feature)$`)
 	scriptFile  = words.Pattern(`^(?:[cm]?[jt]s|py|rb|php|pl)$`)
@@ -62,14 +64,17 @@ func inlineCommand(markup string) (command, doubt string) {
 	if testName().MatchString(command) {
 		return "", words.Clip(command, 60) + " is the name of a test"
 	}
-	if expectsFailure(remark) && !assertsAbsence(command) {
+	if contradicts(remark, command) {
 		return "", remarkDoubt
 	}
 	return command, ""
 }
 
-// assertsAbsence reports whether the command itself turns "nothing found" into a pass.
-func assertsAbsence(command string) bool { return negation().MatchString(command) }
+// contradicts reports whether a remark expects what an exit code of 0 would not show.
+// A command may itself turn "nothing found" into a pass.
+func contradicts(remark, command string) bool {
+	return expectsFailure(remark) && !negation().MatchString(command) && (!comparison().MatchString(command) || badEnd().MatchString(remark))
+}
 
 func isCommandLike(code string) bool {
 	return strings.HasPrefix(code, "./") || strings.Contains(code, " ") && caseOf(code) == lower

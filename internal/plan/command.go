@@ -36,7 +36,7 @@ func commandOf(fields []*field) (command, problem string) {
 	if len(commands) == 0 {
 		return "", noCommand
 	}
-	if command = join(commands); !shell.CanFail(command) {
+	if command = join(commands); !shell.CanFail(command) && !shell.OnlyWrites(command) {
 		problem = "its command cannot fail, so it proves nothing"
 	}
 	return command, problem
@@ -129,7 +129,7 @@ func (s source) command() (command, problem string) {
 		doubt = "its block is " + words.Clip(s.fence.Info, 20) + ", not shell"
 	default:
 		command = fencedCommand(s.fence.Code)
-		if slices.ContainsFunc(expectation().FindAllString(command, -1), expectsFailure) && !assertsAbsence(command) {
+		if slices.ContainsFunc(expectation().FindAllString(command, -1), func(remark string) bool { return contradicts(remark, command) }) {
 			doubt = remarkDoubt
 		}
 	}

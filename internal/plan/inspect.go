@@ -77,10 +77,19 @@ func Doubt(command string) string {
 	if i := slices.IndexFunc(calls, func(call shell.Call) bool { return networkTool().MatchString(path.Base(call.Words[0])) }); i >= 0 {
 		return "its command calls the network with " + calls[i].Words[0] + ", so the result is not the tree's alone"
 	}
-	if len(calls) > 0 && !slices.ContainsFunc(calls, func(call shell.Call) bool {
-		return !slices.Contains([]string{"cat", "head", "tail", "less", "more"}, call.Words[0])
-	}) {
+	only := func(programs ...string) bool {
+		return len(calls) > 0 && !slices.ContainsFunc(calls, func(call shell.Call) bool { return !slices.Contains(programs, call.Words[0]) })
+	}
+	switch {
+	case only("cat", "head", "tail", "less", "more", "wc"):
 		return "a bare " + calls[0].Words[0] + " shows only that a file is there; test its content with grep -q"
+	case only("find") && !slices.Contains(calls[0].Words, "+") && !calls[0].Masked:
+		return "find passes even if it finds nothing; add | grep -q ."
+	case only("touch", "mkdir"), shell.OnlyWrites(command):
+		return "its command only makes a file, and checks nothing"
+	}
+	if i := slices.IndexFunc(calls, func(call shell.Call) bool { return call.Overruled && isAssertion(call) }); i >= 0 && !strings.Contains(command, "$?") {
+		return "the failure of an earlier " + calls[i].Words[0] + " is lost, since only the last command counts; use && or || exit 1"
 	}
 	suites := slices.DeleteFunc(slices.Clone(calls), func(call shell.Call) bool { return !isWholeSuite(call.Words) })
 	switch {

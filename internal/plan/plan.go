@@ -37,6 +37,8 @@ type Task struct {
 	// status is the field that holds the mark; nil if the heading does.
 	status  *field
 	reasons []*field
+	// before is the tasks above it in its plan.
+	before []Task
 }
 
 // Name is what a report calls the task.
@@ -44,6 +46,17 @@ func (t *Task) Name() string { return strings.TrimSuffix("Task "+t.Key+": "+t.Ti
 
 // Runs reports whether a sweep runs the task's command.
 func (t *Task) Runs() bool { return t.Problem == "" && t.Status != Cancelled }
+
+// Earlier lists the tasks above it that a sweep runs.
+func (t *Task) Earlier() []*Task {
+	var earlier []*Task
+	for i := range t.before {
+		if t.before[i].Runs() {
+			earlier = append(earlier, &t.before[i])
+		}
+	}
+	return earlier
+}
 
 // Plan is a parsed plan.
 type Plan struct {
@@ -81,6 +94,7 @@ func Parse(data []byte) (*Plan, error) {
 	seen := map[string]int{}
 	for i := range p.Tasks {
 		task, number := &p.Tasks[i], strings.ToLower(p.Tasks[i].Number)
+		task.before = p.Tasks[:i]
 		if task.Key, seen[number] = task.Number, seen[number]+1; count[number] > 1 {
 			task.Key += "@" + strconv.Itoa(seen[number])
 		}

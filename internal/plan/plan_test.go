@@ -53,7 +53,7 @@ func TestStatuses(t *testing.T) {
 			"**Status**: incomplete", "**Status**: Partially complete", "**Status**: 50% complete", "**Status**: ~~done~~ pending",
 			"**Status**: [ ]", "**Status**: Doneness unknown", "**Status**:", "The **Status**: done is wrong", "\n´Status: done´", "<!-- **Status**: done -->",
 			"**Status**: pending\n\n#### Review\n**Status**: done", "\n---\n\n**Status**: done", "\n´´´\n**Status**: done\n´´´", "**Status**: ✅ Ready",
-			"**Status**: 🟢 On track",
+			"**Status**: 🟢 On track", "**Status**: Skipped tests remain", "**Status**: Deprecated API still in use",
 		},
 		Complete: {
 			"**Status**: complete", "**Status:** Done", "- **status**: done", "Status: DONE", "**Status**: ✅ COMPLETE", "**Status**: ✅", "**Status: Done**",
@@ -62,7 +62,7 @@ func TestStatuses(t *testing.T) {
 			"\n      **Status**:   done  ", "**状态**：已完成", "**Status**: ~~pending~~ done", "**Status**:\ndone", "✅ **Status**: done", "**Status: **done",
 		},
 		Blocked:   {"**Status**: blocked", "**Status**: ⛔ Blocked (no key)", "**Status**: On hold", "**Status**: [BLOCKED]"},
-		Cancelled: {"**Status**: Cancelled", "**Status**: ❌ canceled", "**Status**: Won't do"},
+		Cancelled: {"**Status**: Cancelled", "**Status**: ❌ canceled", "**Status**: Won't do", "**Status**: Superseded by 4", "**Status**: Skipped (no need)"},
 	} {
 		for _, line := range lines {
 			if got := outline(parse(t, "## 1. T\n**Verify**: ´x´\n"+line)); got != "1|T|"+want.String()+"|x" {
@@ -99,7 +99,10 @@ func TestCommands(t *testing.T) {
 		"**Verify**: ´curl <host>/a´": unclear, "**Verify**: ´User.create(1)´": unclear, "**Verify**:\n´´´python\na\n´´´": unclear,
 		"**Verify**:\n- ´a´\n- look at it": unclear, "**Verify**:\n´´´sh\na\n´´´\nThen:\n´´´sh\nb\n´´´": unclear,
 
-		"**Verify**: ´a || true´": "a || true!its command cannot fail", "**Verify**:\n´´´\n# look\n´´´": "# look!its command cannot fail",
+		"**Verify**: ´test -f a´ should fail": unclear, "**Verify**: ´grep -c a b´ should be 0": unclear, "**Verify**: ´test -f a´ prints nothing": "test -f a",
+		"**Verify**: ´echo a > b´": "echo a > b", "**Verify**: ´echo a > /dev/null´": "echo a > /dev/null!its command cannot fail",
+		"**Verify**: ´a || echo no > b´": "a || echo no > b!its command cannot fail",
+		"**Verify**: ´a || true´":        "a || true!its command cannot fail", "**Verify**:\n´´´\n# look\n´´´": "# look!its command cannot fail",
 	} {
 		p := parse(t, "## 1. T\n**Status**: pending\n\n"+text)
 		got := strings.TrimSuffix(p.Tasks[0].Command+"!"+p.Tasks[0].Problem, "!")

@@ -36,6 +36,12 @@ var statusWord = words.Pattern(`(?i)^(?:` + strings.ReplaceAll(
 		`(cancell?ed|dropped|abandoned|skipped|obsolete|superseded|descoped|deprecated|retired|withdrawn|won['’]?t ?(?:do|fix)|n/a|已取消)`,
 	" ", "[ _-]") + `)`)
 
+// A word for cancelled may open a sentence, as in "Skipped tests remain". These words go on with the status instead.
+var (
+	nextWord = words.Pattern(`^ +\pL`)
+	sequel   = words.Pattern(`(?i)^ +(?:by|in|as|for|because|due|per|since|on|at|after|with|from|see|upstream|entirely|intentionally|permanently|not|no)\b`)
+)
+
 // icons lists the signs for a status. The first is the one that we write.
 func icons(s Status) string {
 	return [...]string{"⬜☐⏳⌛🔲⚪🔄🚧🟡🔵📋🔜❌🔴", "⛔🚫⏸🛑🔒", "✅✔✓☑🟢", ""}[s]
@@ -98,6 +104,9 @@ func readMark(span markdown.Span) *mark {
 	}
 	end := at + len(groups[0])
 	if next, _ := utf8.DecodeRuneInString(text[end:]); isWordRune(next) {
+		return m
+	}
+	if groups[1+Cancelled] != "" && nextWord().MatchString(text[end:]) && !sequel().MatchString(text[end:]) {
 		return m
 	}
 	for status, group := range groups[1:] {

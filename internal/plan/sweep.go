@@ -39,8 +39,8 @@ type Evidence struct {
 	Tasks []*Task
 	// Partial is set if the user chose among the tasks.
 	Partial bool
-	// Results holds a result for each command that was run.
-	Results map[string]preflight.Result
+	// Results holds a result for each of them that was run.
+	Results map[*Task]preflight.Result
 }
 
 // ID is the id of a task's result.
@@ -114,7 +114,6 @@ func (p *Plan) Sweep(name string, evidence Evidence) *Sweep {
 	m.pair(func(e Entry) string { return joinKey(e.Title, e.Command) })
 	for i := range s.Outcomes {
 		o, was := &s.Outcomes[i], m.was[i]
-		ran, hasRun := evidence.Results[o.Command]
 		switch {
 		case was == nil && evidence.Partial:
 			o.Result = o.Task.Result(preflight.Result{Status: preflight.Skipped, Reason: "not in --task"}, name)
@@ -122,10 +121,10 @@ func (p *Plan) Sweep(name string, evidence Evidence) *Sweep {
 			if o.Status == Complete {
 				o.After = Pending
 			}
-		case was == nil || !hasRun || was.Status != o.Status && o.Status != Complete:
+		case was == nil || !was.Runs() || was.Status != o.Status && o.Status != Complete:
 			o.Result = o.Task.Result(preflight.Result{Reason: "it was edited while the commands ran; sweep again"}, name)
 		default:
-			s.weigh(o, ran)
+			s.weigh(o, evidence.Results[was.Task])
 		}
 	}
 	s.Doubt()

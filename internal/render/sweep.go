@@ -129,6 +129,8 @@ func (p *sweepPage) tasks() {
 				p.evidence(r, news)
 			}
 			explained[r.EvidenceID] = true
+		case r.Status == preflight.Pass && r.Reason != "":
+			p.detail(r.Reason)
 		}
 	}
 }
@@ -165,12 +167,12 @@ func (p *sweepPage) summary(sum plan.Summary) {
 	}
 	switch {
 	case p.sweep.Written:
-		p.line("- Marked complete: ", p.text(words.List(moved)))
+		p.line("- Marked complete: ", p.text(strings.Join(moved, ", ")))
 	case len(moved) > 0:
-		p.line("- Not written, but would be marked complete: ", p.text(words.List(moved)))
+		p.line("- Not written, but would be marked complete: ", p.text(strings.Join(moved, ", ")))
 	}
 	if p.sweep.Partial {
-		p.line("- The other tasks were not run, and are counted as the plan has them.")
+		p.line("- The other tasks were not swept, and are counted as the plan has them.")
 	}
 }
 

@@ -15,6 +15,8 @@ type Call struct {
 	Masked bool
 	// Piped is set where its output goes to a later stage, which alone decides the status.
 	Piped bool
+	// Overruled is set where a later command runs whatever became of this one, and alone decides the status.
+	Overruled bool
 	// Function is set if the script itself defines the program.
 	Function bool
 }
@@ -52,7 +54,9 @@ type outliner struct {
 func (o *outliner) list(stmts []*syntax.Stmt, in Call) {
 	for i, stmt := range stmts {
 		here := in
-		here.Masked = in.Masked || i < len(stmts)-1 && !o.errexit
+		if i < len(stmts)-1 && !o.errexit {
+			here.Masked, here.Overruled = true, !stmt.Background
+		}
 		o.stmt(stmt, here)
 	}
 }
@@ -69,7 +73,7 @@ func (o *outliner) stmt(stmt *syntax.Stmt, in Call) {
 			return n == stmt
 		case *syntax.BinaryCmd:
 			piped := (n.Op == syntax.Pipe || n.Op == syntax.PipeAll) && !o.pipefail
-			o.stmt(n.X, Call{Masked: in.Masked || piped || n.Op == syntax.OrStmt, Piped: in.Piped || piped})
+			o.stmt(n.X, Call{Masked: in.Masked || piped || n.Op == syntax.OrStmt, Piped: in.Piped || piped, Overruled: in.Overruled && n.Op != syntax.OrStmt})
 			o.stmt(n.Y, in)
 		case *syntax.Block:
 			o.list(n.Stmts, in)
@@ -84,6 +88,18 @@ func (o *outliner) stmt(stmt *syntax.Stmt, in Call) {
 				o.list(n.Cond, masked)
 				o.list(n.Then, in)
 			}
+		case *syntax.ForClause:
+			syntax.Walk(n.Loop, func(node syntax.Node) bool {
+				if inner, ok := node.(*syntax.Stmt); ok {
+					o.stmt(inner, masked)
+					return false
+				}
+				o.note(node, in)
+				return true
+			})
+			body := in
+			body.Overruled = in.Overruled || !o.errexit
+			o.list(n.Do, body)
 		case *syntax.WhileClause:
 			o.list(n.Cond, masked)
 			o.list(n.Do, masked)

@@ -20,6 +20,7 @@ func TestCanFail(t *testing.T) {
 			"x | cat", "x 2>&1 | tail -n 20", "x | tee log", "x | wc -l", "x | sort | uniq -c", "x | sed 's/a/b/'", "x | awk '{print $1}'",
 			"sh -c 'x || true'", "echo a\necho b", "x || true\ny || true", "set +e\nx\necho done", "f() { x || true; }; f",
 			"for f in a b; do echo $f; done", "export A=$(x)", "ls -la", "cd a && x || true", "x || echo no >> log", "(exit 1); true",
+			"find . -name a", "git status --short", "git diff", "git log --oneline -5",
 		},
 		true: {
 			"x", "false", "exit 1", "! true", "! x", "x && true", "x && echo ok", "true; x", "true && x", "x || y", "x || exit 1", "x || exit",
@@ -28,6 +29,7 @@ func TestCanFail(t *testing.T) {
 			"if x; then exit 1; fi", "if x; then y; fi", "A=$(x)", ": ${A:?}", "cat file", "wc -l < file", "x | sort -c", "x & wait $!",
 			"x | awk '{exit 1}'", "x | sed '/a/q1'", "sh -c x", "sh -ec 'x; true'", "sh script", "./true", "f() { x; }; f", "true() { x; }; true",
 			"for f in a b; do test -f $f || exit 1; done", "(x || true) && y", "x; rc=$?; echo; exit $rc", "ls file", "command -v x", "[[ -f a ]]",
+			"find src -name a", "find . -exec x {} +", "git diff --exit-code", "git diff --check", "git log v1",
 		},
 	} {
 		for _, command := range commands {

@@ -38,12 +38,42 @@ func (f *flow) known(program string, args []string, last endings) endings {
 		if len(Operands(args)) == 0 && (program != "sort" || !slices.ContainsFunc(args, checksOrder)) {
 			return succeeds
 		}
+	case "find": // it succeeds whether or not it finds anything
+		if len(args) > 0 && args[0] == "." && (len(args) == 1 || strings.HasPrefix(args[1], "-")) && !slices.Contains(args, "+") && !slices.Contains(args, "-delete") {
+			return succeeds
+		}
+	case "git":
+		if len(args) > 0 && onlyShows(args[0], args[1:]) {
+			return succeeds
+		}
 	case "sed", "awk":
 		if rest := Operands(args); len(rest) == 1 && !strings.Contains(rest[0], "exit") && !quits().MatchString(rest[0]) {
 			return succeeds
 		}
 	}
 	return either
+}
+
+// onlyShows reports whether a call of git prints the state of any repository, and judges nothing.
+func onlyShows(verb string, args []string) bool {
+	return slices.Contains([]string{"status", "diff", "log"}, verb) && len(Operands(args)) == 0 &&
+		!slices.ContainsFunc(args, func(arg string) bool { return arg == "--exit-code" || arg == "--quiet" || arg == "--check" })
+}
+
+// OnlyWrites reports whether a command is nothing but an echo or a printf into a file of the tree.
+func OnlyWrites(command string) bool {
+	file, err := parse(command)
+	if err != nil || len(file.Stmts) != 1 || file.Stmts[0].Background {
+		return false
+	}
+	call, ok := file.Stmts[0].Cmd.(*syntax.CallExpr)
+	if !ok || len(call.Args) == 0 || call.Args[0].Lit() != "echo" && call.Args[0].Lit() != "printf" {
+		return false
+	}
+	return slices.ContainsFunc(file.Stmts[0].Redirs, func(r *syntax.Redirect) bool {
+		name := literal(r.Word.Parts)
+		return (r.Op == syntax.RdrOut || r.Op == syntax.AppOut) && name != "" && !strings.ContainsAny(name[:1], "/~$")
+	})
 }
 
 func checksOrder(flag string) bool {

@@ -37,7 +37,7 @@ func logHeader(e *preflight.Evidence) ([]byte, error) {
 	fmt.Fprintf(&header, "%s%d\n", logMagic, format)
 	for _, field := range [][2]string{
 		{"id", e.ID}, {e.Kind.String(), e.Check}, {"title", e.Title}, {"status", e.Status.String()}, {"reason", e.Reason},
-		{"command", e.Command}, {"dir", e.Dir}, {"exit code", exit},
+		{"after", strings.Join(e.After, "\n")}, {"command", e.Command}, {"dir", e.Dir}, {"exit code", exit},
 		{"started", e.Started.Format(time.RFC3339)}, {"ended", e.Ended.Format(time.RFC3339)},
 		{"tree", e.Tree}, {"commit", e.Commit}, {"base", e.Base},
 		{"copied", strings.Join(e.Copied, ", ")}, {"linked", strings.Join(e.Linked, ", ")},
