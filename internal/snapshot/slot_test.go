@@ -104,7 +104,7 @@ func checkSnapshots(t *testing.T, format string, cases int) {
 	}
 	user.Git("init", "-q", "--object-format", format)
 	user.Write("always", "1")
-	settings, trusted, misplaced := config.Default(), 0, 0
+	settings, trusted, misplaced, altered := config.Default(), 0, 0, false
 	settings.Snapshot.Keep = config.Globs{"kept"}
 	repo, err := git.Open(t.Context(), user.Dir, user.Env)
 	if err != nil {
@@ -133,9 +133,10 @@ func checkSnapshots(t *testing.T, format string, cases int) {
 		}
 		defer slot.Release()
 		if rapid.IntRange(0, 2).Draw(rt, "before") == 2 {
+			altered = true
 			vandalise(rt, slot.Dir)
 		}
-		for again := false; ; again = true {
+		for {
 			if _, err := slot.Prepare(t.Context(), plan); err != nil {
 				rt.Fatal(err)
 			}
@@ -144,13 +145,14 @@ func checkSnapshots(t *testing.T, format string, cases int) {
 			}
 			got := onDisk(slot.Dir)
 			modified, err := slot.Settle(t.Context(), io.Discard)
-			if errors.Is(err, ErrMisplacedTrust) && plan.Trusting && !again {
-				misplaced++
+			if errors.Is(err, ErrMisplacedTrust) && plan.Trusting && altered {
+				misplaced, altered = misplaced+1, false
 				continue
 			}
 			if err != nil || len(modified) > 0 || !maps.Equal(got, want) {
 				rt.Fatalf("got %v, with %v modified and %v\nwant %v", got, modified, err, want)
 			}
+			altered = false
 			break
 		}
 		// diff-files does not refresh, so the index must have the files' true times.
@@ -159,6 +161,7 @@ func checkSnapshots(t *testing.T, format string, cases int) {
 		}
 		user.Git("-C", slot.Dir, "fsck", "--no-dangling")
 		if rapid.IntRange(0, 7).Draw(rt, "during") == 7 {
+			altered = true
 			vandalise(rt, slot.Dir)
 			got := onDisk(slot.Dir)
 			maps.DeleteFunc(got, func(name, _ string) bool { return want[name] == "" })
