@@ -21,6 +21,7 @@ import (
 func init() {
 	commands["specs"] = positive(0, cmdSpecs)
 	commands["statement"] = positive(2, cmdStatement)
+	commands["audit-example"] = positive(3, cmdAuditExample)
 	commands["approve-open"] = positive(0, cmdApproveOpen)
 }
 
@@ -29,6 +30,17 @@ const auditSpecs = "audit/testdata"
 // specs puts a small set of planning documents that agree with each other in the current folder.
 func cmdSpecs(ts *testscript.TestScript, _ []string) {
 	ts.Check(os.CopyFS(ts.MkAbs("."), os.DirFS(auditSpecs)))
+}
+
+// audit-example HEADING LANGUAGE FILE saves the first such block after a heading of docs/audit.md.
+func cmdAuditExample(ts *testscript.TestScript, args []string) {
+	_, section, _ := strings.Cut(ts.ReadFile(filepath.Join(root, "docs", "audit.md")), "# "+args[0]+"\n")
+	section, _, _ = strings.Cut(section, "\n## ")
+	block := recipeBlock(section, args[1])
+	if block == "" {
+		ts.Fatalf("docs/audit.md has no %s block under %q", args[1], args[0])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[2]), []byte(block), 0o600))
 }
 
 type auditListing struct {

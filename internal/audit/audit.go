@@ -24,6 +24,8 @@ type Result struct {
 	Checks  []consistency.Outcome
 	// Faults block, whatever the verdicts are.
 	Faults, Warnings []preflight.Finding
+	// Root is the folder from which every file is named.
+	Root string
 	// Report, Log and State are the files that the audit writes.
 	Report, Log, State string
 	// Changed are the documents that verdicts have edited, and ADRs the records that they led to.

@@ -62,7 +62,7 @@ func (d *definitions) basis(it *item) map[string]string {
 		d.index()
 	}
 	named := spec.Cited(st.Passage.Text)
-	for _, id := range st.Cites {
+	for _, id := range slices.Concat(st.Cites, d.around(st.Passage)) {
 		defining := d.defining[id.Key()]
 		// A statement that is part of an id's definition does not rest on its neighbours.
 		within := !slices.Contains(named, id) || slices.ContainsFunc(defining, func(p *spec.Passage) bool { return p == st.Passage || p == st.Passage.Under })
@@ -78,6 +78,21 @@ func (d *definitions) basis(it *item) map[string]string {
 		basis[string(id)] = digest(texts...)[:8]
 	}
 	return basis
+}
+
+// around lists the defined ids that tie a passage to others without being in its statements' words:
+// those in a row's cells, and in the headings above it, short of the document's title.
+func (d *definitions) around(p *spec.Passage) []spec.ID {
+	var ids []spec.ID
+	if p.Form == spec.Row {
+		ids = spec.Cited(p.Text)
+	}
+	for heading := p.Under; heading != nil; heading = heading.Under {
+		if heading != p.Document.Passages[0] {
+			ids = append(ids, spec.Cited(heading.Text)...)
+		}
+	}
+	return slices.DeleteFunc(ids, func(id spec.ID) bool { return len(d.defining[id.Key()]) == 0 })
 }
 
 func (d *definitions) body(heading *spec.Passage) string {

@@ -112,8 +112,8 @@ func (s *Session) Commit(ctx context.Context, env proc.Env, hookOutput io.Writer
 	id, err := repo.CommitOnly(ctx, message, files, untracked, cmp.Or(hookOutput, io.Discard))
 	if failure, ok := errors.AsType[*git.Error](err); ok {
 		why := "git or a hook refused"
-		if hookOutput == nil || failure.Verb != "commit" {
-			why += ": " + words.Clip(strings.Join(strings.Fields(failure.Stderr), " "), 1000)
+		if said := strings.Join(strings.Fields(failure.Stderr), " "); said != "" && (hookOutput == nil || failure.Verb != "commit") {
+			why += ": " + words.Clip(said, 1000)
 		}
 		err = notCommitted(why, "mend that")
 	}

@@ -14,7 +14,7 @@ import (
 func (s *Session) judge() {
 	r := &Result{
 		Checks: s.found.checks, Faults: slices.Clone(s.found.faults), Warnings: slices.Concat(s.notes, s.found.warnings),
-		Report: s.report, Log: s.log, State: s.state,
+		Root: s.root, Report: s.report, Log: s.log, State: s.state,
 	}
 	if s.memory.Pending != nil && s.held == nil {
 		r.Faults = append(r.Faults, preflight.Finding{File: s.state, Message: "an audit was cut short before it had written everything; preflight audit finishes it"})

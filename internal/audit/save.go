@@ -118,7 +118,7 @@ func (s *Session) finishEdits(edits []state.Edit) error {
 				continue
 			}
 			if wanted = e.To; contentID(data) == e.From {
-				document, err := markdown.Text(data)
+				document, err := markdown.Decode(data)
 				if err == nil {
 					data, err = edit.Apply(document, e.Splices)
 				}
@@ -150,8 +150,12 @@ func (s *Session) addADR(event *Event, verdict *state.Record) {
 	for _, adr := range s.pending().ADRs {
 		names = append(names, path.Base(adr.File))
 	}
-	var name string
-	event.ADR, name = record.NextADR(names, event.Entry.Message())
+	name, title := "", event.Entry.Message()
+	if event.Verdict.Edits() && !event.Entry.IsContradiction() {
+		// In a listing of the folder, the bare claim would read as the decision.
+		title = event.Verdict.String() + " " + title
+	}
+	event.ADR, name = record.NextADR(names, title)
 	adr := state.ADR{File: path.Join(s.adrs, name), Text: s.scribe.ADR(event)}
 	verdict.ADR, s.pending().ADRs = event.ADR, append(s.pending().ADRs, adr)
 	for _, e := range event.Settles {

@@ -12,6 +12,7 @@ import (
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/preflight/preflight/internal/audit/record"
 	"github.com/preflight/preflight/internal/audit/spec"
 	"github.com/preflight/preflight/internal/audit/state"
 	"github.com/preflight/preflight/internal/audit/statement"
@@ -96,6 +97,11 @@ func (s *Session) Result() *Result { return s.result }
 func (s *Session) begin(ctx context.Context, env proc.Env) error {
 	if _, err := s.reread(); err != nil {
 		return err
+	}
+	if s.saved == nil {
+		if log, _ := s.readIfThere(s.log); record.HasOurRows(log) {
+			s.note(s.state, "it is missing, although %s lists verdicts; until it is back, all is asked again under new ids", s.log)
+		}
 	}
 	if err := s.runExtractor(ctx, env); err != nil {
 		return err

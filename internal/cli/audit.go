@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,6 +12,7 @@ import (
 	"github.com/preflight/preflight/internal/audit"
 	"github.com/preflight/preflight/internal/audit/state"
 	"github.com/preflight/preflight/internal/engine"
+	"github.com/preflight/preflight/internal/fsutil"
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/render"
 	"github.com/preflight/preflight/internal/words"
@@ -37,7 +39,8 @@ Only --check exits 1 while something is open.`,
   preflight audit --json                 list every statement with its id
   preflight audit --decide S1.3=approve
   preflight audit --decide S1.4=modify --text "Uploads may be 20 MB."
-  preflight audit --check                as a gate, in a hook or in CI`,
+  preflight audit --check                as a gate, in a hook or in CI
+  preflight audit --check --format github`,
 		Args: exactly(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			err := a.audit(cmd, &flags)
@@ -50,6 +53,7 @@ Only --check exits 1 while something is open.`,
 	}
 	set := cmd.Flags()
 	set.BoolVar(&flags.check, "check", false, "write nothing, and exit 1 if anything is open")
+	a.format.addTo(cmd, set, "format", "the report's `FORMAT`")
 	set.IntVar(&flags.limit, "limit", 0, "ask or list only the `N` riskiest open statements")
 	set.StringSliceVar(&flags.decide, "decide", nil, "record `ID=VERDICT`: approve, deny, modify or skip; may repeat")
 	set.StringArrayVar(&flags.texts, "text", nil, "the new `TEXT` for modify, or feedback; one for each deny and modify, in order")
@@ -126,6 +130,9 @@ func (a *app) audit(cmd *cobra.Command, flags *auditFlags) error {
 	if err != nil {
 		return err
 	}
+	if !flags.check && a.format.value != formatText && !a.wantsJSON() {
+		return usageError(cmd, "--format %s needs --check", a.format.value)
+	}
 	view := &render.AuditView{Out: a.stdout, Style: a.style(a.stdout), Screen: render.ScreenOf(a.stdout, a.env.Get("TERM"))}
 	if a.wantsJSON() {
 		view.Out = io.Discard
@@ -180,10 +187,21 @@ func (a *app) checkAudit(ctx context.Context, view *render.AuditView, limit int)
 	if !result.Pass() {
 		a.exit = exitBlocked
 	}
-	if a.wantsJSON() {
+	switch {
+	case a.wantsJSON():
 		return render.AuditJSON(a.stdout, result, limit, "")
+	case a.format.value == formatText:
+		return listAudit(view, result, limit)
 	}
-	return listAudit(view, result, limit)
+	// CI names files from the repository's root. Outside a repository there is only the project's.
+	folder := ""
+	_ = a.open(ctx, func(repo *git.Repo) error {
+		if below, inside := fsutil.Within(repo.Root, result.Root); inside {
+			folder = filepath.ToSlash(below)
+		}
+		return nil
+	})
+	return a.show(render.AuditReport(result, folder, limit), a.stdout)
 }
 
 func (a *app) commitAudit(ctx context.Context, session *audit.Session) (string, error) {

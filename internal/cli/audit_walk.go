@@ -208,7 +208,7 @@ func (w *walker) answer(e *audit.Entry, canGoBack bool) error {
 		case key == "":
 			continue
 		case request.Verdict == state.Undecided:
-			w.view.Keys()
+			w.view.Keys(e)
 			continue
 		case request.Verdict.Edits() && e.Present && e.Quote != "":
 			w.view.Quote(e)

@@ -36,6 +36,9 @@ func (d *Document) Source(line int) string {
 	return d.lines[line-1]
 }
 
+// Text returns the whole document as it is written, with "\n" for every line ending.
+func (d *Document) Text() string { return d.text }
+
 // End returns the position after the last character.
 func (d *Document) End() Position { return Position{len(d.lines), len(d.Source(len(d.lines)))} }
 

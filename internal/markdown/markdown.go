@@ -61,19 +61,29 @@ type Document struct {
 	Blocks      []Block
 
 	file  file
+	text  string
 	lines []string
 }
 
-// Parse reads UTF-8, or UTF-16 with a byte order mark, with any line endings.
-func Parse(data []byte) (*Document, error) {
-	d := &Document{file: newFile(data)}
-	decoded, err := d.file.decode()
+// Decode reads UTF-8, or UTF-16 with a byte order mark, with any line endings.
+// The document has no blocks: it is for reading and editing lines.
+func Decode(data []byte) (*Document, error) {
+	f := newFile(data)
+	decoded, err := f.decode()
 	if err != nil {
 		return nil, err
 	}
-	front, body := cutFrontMatter(decoded)
-	d.FrontMatter, d.lines = front, strings.Split(decoded, "\n")
-	d.Blocks = d.parse(body, 1, 0)
+	return &Document{file: f, text: decoded, lines: strings.Split(decoded, "\n")}, nil
+}
+
+// Parse decodes a file, and reads its blocks.
+func Parse(data []byte) (*Document, error) {
+	d, err := Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	front, body := cutFrontMatter(d.text)
+	d.FrontMatter, d.Blocks = front, d.parse(body, 1, 0)
 	return d, nil
 }
 

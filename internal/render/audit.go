@@ -68,14 +68,7 @@ func (p *auditPage) marked(tone Tone, word, text string) {
 }
 
 func auditPlace(file string, line int) string {
-	if line == 0 {
-		return file
-	}
-	return fmt.Sprintf("%s:%d", file, line)
-}
-
-func auditFinding(f preflight.Finding) string {
-	return strings.TrimPrefix(auditPlace(f.File, f.Line)+": "+f.Message, ": ")
+	return preflight.Finding{File: file, Line: line}.Place()
 }
 
 func spaced(name string) string { return strings.ReplaceAll(name, "_", " ") }
@@ -90,6 +83,8 @@ func openFindings(r *audit.Result, rule consistency.Rule) (open int) {
 	return open
 }
 
+const nothingToRead = "nothing_to_read"
+
 // checkStatus gives pass, fail or nothing_to_read, and what there is to say about it.
 func checkStatus(r *audit.Result, check *consistency.Outcome) (status, remark string) {
 	switch open := openFindings(r, check.Rule); {
@@ -98,7 +93,7 @@ func checkStatus(r *audit.Result, check *consistency.Outcome) (status, remark st
 	case len(check.Findings) > 0:
 		return "pass", fmt.Sprintf("%d accepted", len(check.Findings))
 	case check.Read == 0:
-		return "nothing_to_read", strings.TrimSuffix("nothing to read: "+check.Unread, ": ")
+		return nothingToRead, strings.TrimSuffix("nothing to read: "+check.Unread, ": ")
 	}
 	return "pass", fmt.Sprintf("%d read", check.Read)
 }
@@ -144,8 +139,9 @@ func (v *AuditView) Overview(r *audit.Result) error {
 // Queue lists what is open, as far as the limit allows. Without one it keeps to a screenful, unless verbose.
 func (v *AuditView) Queue(r *audit.Result, limit int) error {
 	return v.write(func(p *auditPage) {
+		rest := "past --limit"
 		if limit == 0 && !p.Verbose {
-			limit = shownFindings
+			limit, rest = shownFindings, "which -v or --json lists"
 		}
 		queue := r.Queue(limit)
 		for _, e := range queue {
@@ -158,6 +154,9 @@ func (v *AuditView) Queue(r *audit.Result, limit int) error {
 			}
 			p.line("  ", p.Paint(Bad, "OPEN "), " ", e.ID, "  ", Safe(auditPlace(e.File, e.Line)), "  ", p.Paint(Faint, Safe(about)))
 			p.wrapped(Faint, indent, e.Text)
+			for _, place := range e.Places[min(1, len(e.Places)):min(shownPlaces, len(e.Places))] {
+				p.wrapped(Faint, indent+"and:    ", auditPlace(place.File, place.Line))
+			}
 			if e.Again != "" {
 				p.wrapped(Faint, indent+"again:  ", e.Again)
 			}
@@ -166,7 +165,7 @@ func (v *AuditView) Queue(r *audit.Result, limit int) error {
 			}
 		}
 		if more := r.Count("").Open() - len(queue); more > 0 {
-			p.line(indent, fmt.Sprintf("and %d more; -v or --json lists all", more))
+			p.line(indent, fmt.Sprintf("and %d more, %s", more, rest))
 		}
 		if len(queue) > 0 && !p.Quiet {
 			p.line()

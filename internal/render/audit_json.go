@@ -134,12 +134,7 @@ func AuditJSON(w io.Writer, r *audit.Result, limit int, commit string) error {
 		c.Total, c.Automatic, c.Approved, c.Denied, c.Modified, c.Resolved, c.Skipped, c.Pending, c.Percent(c.Total - c.Open()),
 		c.Found, c.Settled, append([]string{}, r.Changed...), append([]string{}, r.ADRs...),
 	}
-	for _, f := range r.Faults {
-		out.Issues = append(out.Issues, jsonIssue{Check: "audit", Message: f.Message, File: f.File, Line: nullIfZero(f.Line)})
-	}
-	for _, f := range r.Warnings {
-		out.Warnings = append(out.Warnings, jsonIssue{Check: "audit", Message: f.Message, File: f.File, Line: nullIfZero(f.Line)})
-	}
+	out.Issues, out.Warnings = jsonIssues(auditIssues(r.Faults)), jsonIssues(auditIssues(r.Warnings))
 	queue := r.Queue(limit)
 	for _, e := range queue {
 		out.Queue = append(out.Queue, e.ID)

@@ -82,7 +82,7 @@ func (s *AuditScribe) Report(r *audit.Result) string {
 	d.table("## Consistency", "Check", "Rule", "Result")
 	for i := range r.Checks {
 		status, remark := checkStatus(r, &r.Checks[i])
-		d.row(r.Checks[i].Title, string(r.Checks[i].Rule), strings.TrimPrefix(status+", "+remark, "nothing_to_read, "))
+		d.row(r.Checks[i].Title, string(r.Checks[i].Rule), strings.TrimPrefix(status+", "+remark, nothingToRead+", "))
 	}
 	file := ""
 	for _, e := range r.Entries {
@@ -104,7 +104,7 @@ func (s *AuditScribe) Report(r *audit.Result) string {
 	}
 	d.printf("\n- Consistency issues: %d found, %d resolved\n- Documents changed: %s\n- ADRs written: %d\n", c.Found, c.Settled, prose(inline, listOrNone(r.Changed)), len(r.ADRs))
 	for _, fault := range r.Faults {
-		d.printf("- To mend: %s\n", prose(inline, auditFinding(fault)))
+		d.printf("- To mend: %s\n", prose(inline, placed(fault, fault.Message)))
 	}
 	return d.String()
 }

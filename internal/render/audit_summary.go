@@ -55,11 +55,11 @@ const plainTone Tone = 0
 func (p *auditPage) remarks(r *audit.Result) {
 	for _, warning := range r.Warnings {
 		if !p.Quiet {
-			p.marked(Wary, "note", auditFinding(warning))
+			p.marked(Wary, "note", placed(warning, warning.Message))
 		}
 	}
 	for _, fault := range r.Faults {
-		p.marked(Bad, "FAIL", auditFinding(fault))
+		p.marked(Bad, "FAIL", placed(fault, fault.Message))
 	}
 }
 

@@ -62,7 +62,7 @@ func (v *AuditView) Question(e *audit.Entry, n, of int) {
 			if more := len(e.Places) - shownPlaces; more > 0 {
 				field("", fmt.Sprintf("and %d more", more))
 			}
-			field("Note:", "approve accepts it as it is; deny and modify edit the first place")
+			field("Note:", `approve changes nothing, and is also the answer to a wrong finding; deny removes the text at "Here", and modify replaces it`)
 		case e.Source.File == "":
 			field("Why:", e.Reason)
 			field("Source:", "none")
@@ -106,13 +106,17 @@ func (v *AuditView) DocumentSummary(r *audit.Result, file string) {
 }
 
 // Keys explains the answers to a question.
-func (v *AuditView) Keys() {
+func (v *AuditView) Keys(e *audit.Entry) {
+	approve, it := "it is true as it stands", "it"
+	if e.IsContradiction() {
+		approve, it = "the documents may stay as they are", `the text at "Here"`
+	}
 	_ = v.write(func(p *auditPage) {
 		p.line("Type a letter, then Enter. Each verdict is saved at once.")
 		for _, key := range [][2]string{
-			{"a", "approve: it is true as it stands"},
-			{"d", "deny: remove it, or leave a note with your feedback in its place"},
-			{"m", "modify: replace it with your own words"},
+			{"a", "approve: " + approve},
+			{"d", "deny: remove " + it + ", or leave a note with your feedback in its place"},
+			{"m", "modify: replace " + it + " with your own words"},
 			{"s", "skip: leave it open; it is offered again at the end"},
 			{"b", "back: change the verdict before this one"},
 			{"q", "quit: the next run resumes here"},

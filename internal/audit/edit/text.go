@@ -16,16 +16,10 @@ type Text struct {
 
 // TextOf decodes a document. Every line ends in "\n", whatever the file has.
 func TextOf(d *markdown.Document) *Text {
-	t := &Text{}
-	var all strings.Builder
-	for line := 1; line <= d.End().Line; line++ {
-		if line > 1 {
-			all.WriteByte('\n')
-		}
-		t.starts = append(t.starts, all.Len())
-		all.WriteString(d.Source(line))
+	t := &Text{String: d.Text()}
+	for line, start := 1, 0; line <= d.End().Line; line++ {
+		t.starts, start = append(t.starts, start), start+len(d.Source(line))+1
 	}
-	t.String = all.String()
 	return t
 }
 

@@ -21,11 +21,11 @@ var (
 )
 
 func decode(data []byte) (*markdown.Document, string, error) {
-	document, err := markdown.Text(data)
+	document, err := markdown.Decode(data)
 	if err != nil {
 		return nil, "", err
 	}
-	return document, edit.TextOf(document).String, nil
+	return document, document.Text(), nil
 }
 
 // Count says how often the log has a row.
@@ -55,6 +55,12 @@ func Append(log []byte, rows []string) ([]byte, error) {
 		lead = "\n"
 	}
 	return edit.Apply(document, []edit.Splice{{From: len(text), To: len(text), Markup: lead + strings.Join(rows, "\n") + "\n"}})
+}
+
+// HasOurRows reports whether an audit has written to a log.
+func HasOurRows(log []byte) bool {
+	_, text, _ := decode(log)
+	return slices.ContainsFunc(slices.Collect(strings.Lines(text)), ourRow().MatchString)
 }
 
 // OnlyOurRows reports whether a log is an older one with nothing but our rows added.

@@ -31,11 +31,11 @@ type report struct {
 }
 
 func readReport(data []byte) (*report, error) {
-	document, err := markdown.Text(data)
+	document, err := markdown.Decode(data)
 	if err != nil {
 		return nil, err
 	}
-	r := &report{document: document, text: edit.TextOf(document).String}
+	r := &report{document: document, text: document.Text()}
 	var found [][]int
 	// Only the lines that can match go to the slow matcher.
 	for at := 0; ; {
