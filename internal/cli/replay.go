@@ -98,6 +98,9 @@ func (a *app) replay(ctx context.Context, repo *git.Repo, recorded *preflight.Ev
 }
 
 func (a *app) openShell(ctx context.Context, repo *git.Repo, recorded *preflight.Evidence) error {
+	for _, command := range recorded.After {
+		a.say("This runs first: %s", command)
+	}
 	var options engine.Options
 	stop := a.observe(&options)
 	defer stop()

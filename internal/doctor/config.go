@@ -3,11 +3,10 @@ package doctor
 import (
 	"context"
 	"errors"
-	"io"
-	"os"
 	"path/filepath"
 
 	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/fsutil"
 	"github.com/preflight/preflight/internal/shell"
 	"github.com/preflight/preflight/internal/subject"
 	"github.com/preflight/preflight/internal/words"
@@ -71,12 +70,7 @@ func (e *exam) readDisk(name string) *config.Config {
 	if name == "" {
 		return nil
 	}
-	var data []byte
-	file, err := os.Open(filepath.Join(e.repo.Root, name))
-	if err == nil {
-		data, err = io.ReadAll(io.LimitReader(file, config.MaxSize+1))
-		_ = file.Close()
-	}
+	data, err := fsutil.ReadStart(filepath.Join(e.repo.Root, name), config.MaxSize+1)
 	if err != nil {
 		e.add(Fault, err.Error(), "make "+name+" a file that you can read")
 		return nil

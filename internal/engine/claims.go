@@ -59,7 +59,7 @@ type docket struct {
 	refs            git.Refs
 	// brought is what the keys take the snapshot to get from the working tree.
 	brought *snapshot.Brought
-	// jobs is how many claims may run at once. With apart, none sees the files that another leaves.
+	// jobs is how many claims may run at once. With apart, none sees the files that another leaves, unless it needs it.
 	jobs  int
 	apart bool
 }

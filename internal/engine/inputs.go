@@ -1,10 +1,8 @@
 package engine
 
 import (
-	"bufio"
 	"context"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -173,13 +171,9 @@ func (j *judgment) identify(name string, env proc.Env) []program {
 }
 
 func firstLine(name string) string {
-	file, err := os.Open(name)
-	if err != nil {
-		return ""
-	}
-	defer func() { _ = file.Close() }()
-	line, _, _ := bufio.NewReaderSize(file, 256).ReadLine()
-	return string(line)
+	start, _ := fsutil.ReadStart(name, 256)
+	line, _, _ := strings.Cut(string(start), "\n")
+	return line
 }
 
 // interpreter returns the program that a #! line names, or "".

@@ -3,6 +3,7 @@ package fsutil
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -27,6 +28,19 @@ func WriteAtomic(path string, mode fs.FileMode, parts ...[]byte) error {
 		_ = os.Remove(file.Name())
 	}
 	return err
+}
+
+// ReadStart reads a regular file, up to a limit. Anything else could keep the reader waiting for ever.
+func ReadStart(path string, limit int64) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, &fs.PathError{Op: "read", Path: path, Err: errors.New("it is not a regular file")}
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	return io.ReadAll(io.LimitReader(file, limit))
 }
 
 // RemoveAll removes a path even if it holds read-only folders. It follows no symlink.

@@ -2,7 +2,6 @@ package hook
 
 import (
 	"context"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -98,12 +97,7 @@ func keptPath(dir string, name Name) string { return filepath.Join(dir, string(n
 func (f *Folder) Start(name Name) []byte { return startOf(filepath.Join(f.Dir, string(name))) }
 
 func startOf(path string) []byte {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer func() { _ = file.Close() }()
-	start, _ := io.ReadAll(io.LimitReader(file, 64<<10))
+	start, _ := fsutil.ReadStart(path, 64<<10)
 	return start
 }
 

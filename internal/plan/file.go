@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -37,17 +36,9 @@ func Load(path, name string) (*File, error) {
 
 func (f *File) read() ([]byte, error) {
 	const hint = "name a plan that you may read, as in preflight sweep plans/login.md"
-	info, err := os.Stat(f.Path)
+	data, err := fsutil.ReadStart(f.Path, MaxSize+1)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, &preflight.Error{Message: "there is no file " + f.Name, Hint: hint}
-	} else if err == nil && !info.Mode().IsRegular() {
-		return nil, &preflight.Error{Message: f.Name + " is not a regular file", Hint: hint}
-	}
-	var data []byte
-	opened, err := os.Open(f.Path)
-	if err == nil {
-		defer func() { _ = opened.Close() }()
-		data, err = io.ReadAll(io.LimitReader(opened, MaxSize+1))
 	}
 	if err != nil {
 		return nil, &preflight.Error{Message: fmt.Sprintf("cannot read %s: %v", f.Name, errors.Unwrap(err)), Hint: hint}

@@ -39,6 +39,9 @@ func AboutToReplay(w io.Writer, e *preflight.Evidence, style Style) error {
 		p.labelled("dir", Safe(e.Dir))
 	}
 	if e.Kind != preflight.KindCheck {
+		for _, command := range e.After {
+			p.command(command)
+		}
 		p.command(e.Command)
 	}
 	return p.flush(w)
