@@ -28,7 +28,7 @@ func (a *app) auditCommand() *cobra.Command {
 	var flags auditFlags
 	cmd := &cobra.Command{
 		Use:   "audit",
-		Short: "Put a plan's statements to its owner, and find contradictions",
+		Short: "Put the specs' statements to their owner, and find contradictions",
 		Long: `Splits the planning documents under docs/ into statements that could be false.
 Those that the owner's recorded answers already make are approved. In a terminal
 the rest are asked, riskiest first; elsewhere they are listed. Each verdict is

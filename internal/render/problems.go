@@ -127,7 +127,9 @@ func account(r *preflight.Result, limit int) []string {
 	for _, finding := range shown {
 		lines = append(lines, placed(finding, finding.Text()))
 	}
-	if more := len(r.Findings) - len(shown) + r.Omitted; more > 0 {
+	if more := len(r.Findings) - len(shown) + r.Omitted; more > 0 && r.Log == "" {
+		lines = append(lines, fmt.Sprintf("and %d more", more))
+	} else if more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more, in the log", more))
 	}
 	return append(append(lines, advice(r)...), labelledLines("log", r.Log)...)
