@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"math"
+	"strconv"
 	"strings"
 	"time"
 
@@ -24,15 +25,15 @@ const maxWindowMinutes = 10 * 365 * 24 * 60
 type progressFlags struct {
 	options              progress.Options
 	executor             progress.Executor
-	minutes              float64
-	lang                 choice
+	minutes              string
+	lang, format         choice
 	writeStatus          bool
 	timeout, wait, every string
 	interval             time.Duration
 }
 
 func (a *app) progressCommand() *cobra.Command {
-	flags := progressFlags{lang: newChoice("auto", "en", "zh")}
+	flags := progressFlags{lang: newChoice("auto", "en", "zh"), format: newChoice(formatText, formatJSON)}
 	cmd := &cobra.Command{
 		Use:   "progress",
 		Short: "Say whether unattended work has really changed anything",
@@ -45,7 +46,10 @@ With an executor, no progress triggers it once, and the check is repeated.`,
   preflight progress --project-dir ~/work/api --window-min 60 --json
   preflight progress --lang zh --write-status
   preflight progress --execute-cmd './agent.sh "$PREFLIGHT_NEXT_TASK"' --every 30m`,
-		Args: exactly(0),
+		Args: func(cmd *cobra.Command, args []string) error {
+			a.format.value = flags.format.value // before the first error that could be shown in it
+			return exactly(0)(cmd, args)
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := flags.resolve(cmd); err != nil {
 				return err
@@ -61,8 +65,9 @@ With an executor, no progress triggers it once, and the check is repeated.`,
 	set.StringVar(&flags.options.ProjectDir, "project-dir", ".", "watch the folder `DIR`")
 	set.StringVar(&flags.options.Status, "status", "", "the status `FILE` (default: "+progress.DefaultStatus+" in the project folder)")
 	set.StringVar(&flags.options.Tasks, "open-tasks", "", "the task list, a Markdown or JSON `FILE` (default: "+progress.DefaultTasks+")")
-	set.Float64Var(&flags.minutes, "window-min", 30, "look back `N` minutes")
+	set.StringVar(&flags.minutes, "window-min", "30", "look back `N` minutes")
 	set.StringVar(&flags.options.GitRepo, "git-repo", "", "the repository at `DIR`, if the work is not in the project folder's own")
+	flags.format.addTo(cmd, set, "format", "the report's `FORMAT`")
 	flags.lang.addTo(cmd, set, "lang", "the `LANGUAGE` of the text")
 	set.BoolVar(&flags.writeStatus, "write-status", false, "keep the three lines in a marked block of the status file")
 	set.StringVar(&flags.executor.Command, "execute-cmd", "", "without progress, run the shell command `CMD` once")
@@ -95,12 +100,13 @@ func (f *progressFlags) resolve(cmd *cobra.Command) (err error) {
 	if f.every != "" {
 		f.interval = length("every", f.every, time.Millisecond)
 	}
-	f.options.Window = time.Duration(math.Round(f.minutes*60_000)) * time.Millisecond
+	minutes, notANumber := strconv.ParseFloat(strings.TrimSpace(f.minutes), 64)
+	f.options.Window = time.Duration(math.Round(minutes*60_000)) * time.Millisecond
 	switch {
 	case err != nil:
 		return err
-	case math.IsNaN(f.minutes) || f.minutes > maxWindowMinutes || f.options.Window <= 0:
-		return usageError(cmd, "--window-min takes a number of minutes above 0, and at most %d", maxWindowMinutes)
+	case notANumber != nil || math.IsNaN(minutes) || minutes > maxWindowMinutes || f.options.Window <= 0:
+		return usageError(cmd, "--window-min takes a number of minutes above 0 and at most %d, not %q", maxWindowMinutes, f.minutes)
 	case f.executor.Command != "" && f.executor.CronID != "":
 		return usageError(cmd, "--execute-cmd does not go with --executor-cron-id")
 	case strings.HasPrefix(f.executor.CronID, "-"):

@@ -81,13 +81,15 @@ func (p *project) load() (c *checkpoint, damaged bool, err error) {
 		return nil, false, tooNew(path, version)
 	}
 	c = &checkpoint{}
-	if json.Unmarshal(data, c) != nil || c.Format != checkpointFormat || !c.Sound() {
+	if json.Unmarshal(data, c) != nil || c.Format != checkpointFormat || !c.Unpack() {
 		return empty, true, nil
 	}
 	return c, false, nil
 }
 
+// save is the last use of a checkpoint.
 func (p *project) save(c *checkpoint) error {
+	c.Pack()
 	data, err := json.Marshal(c)
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -177,33 +178,44 @@ func (p *project) unwritable(err error) error {
 	return &preflight.Error{Message: "cannot keep a checkpoint: " + err.Error(), Hint: "make sure that " + p.home + " is writable and its disk has room"}
 }
 
-// locate finds a file that the user named, or else the first of the defaults, in any letter case.
+// locate finds a file that the user named, or else the first of the defaults, in any letter case. The path may be that of a link.
 func (p *project) locate(named string, defaults ...string) string {
 	if named != "" {
-		if here := from(p.Dir, named); !fsutil.Exists(from(p.dir, named)) && fsutil.Exists(here) {
+		if here := unfollowed(p.Dir, named); !fsutil.Exists(unfollowed(p.dir, named)) && fsutil.Exists(here) {
 			return here
 		}
-		return from(p.dir, named)
+		return unfollowed(p.dir, named)
 	}
 	entries, _ := os.ReadDir(p.dir)
 	for _, name := range defaults {
-		if exact := from(p.dir, name); fsutil.Exists(exact) {
-			return exact
+		if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name }) {
+			return filepath.Join(p.dir, name)
 		}
 		for _, entry := range entries {
 			if strings.EqualFold(entry.Name(), name) {
-				return from(p.dir, entry.Name())
+				return filepath.Join(p.dir, entry.Name())
 			}
 		}
 	}
-	return from(p.dir, defaults[0])
+	return filepath.Join(p.dir, defaults[0])
 }
 
-func (p *project) statusFile() string { return p.locate(p.Status, DefaultStatus) }
-func (p *project) tasksFile() string  { return p.locate(p.Tasks, DefaultTasks, jsonTasks) }
+func unfollowed(dir, name string) string {
+	return filepath.Join(from(dir, filepath.Dir(name)), filepath.Base(name))
+}
 
+func (p *project) statusFile() string { return fsutil.Real(p.locate(p.Status, DefaultStatus)) }
+func (p *project) tasksFile() string  { return fsutil.Real(p.locate(p.Tasks, DefaultTasks, jsonTasks)) }
+
+// bookkeeping lists the files that are about the work. Of a link, both ends are.
 func (p *project) bookkeeping() []string {
-	return []string{p.statusFile(), p.tasksFile(), p.locate("", DefaultStatus), p.locate("", DefaultTasks), p.locate("", jsonTasks), p.reportFile()}
+	files := []string{p.reportFile()}
+	for _, file := range []string{
+		p.locate(p.Status, DefaultStatus), p.locate(p.Tasks, DefaultTasks), p.locate("", DefaultStatus), p.locate("", DefaultTasks), p.locate("", jsonTasks),
+	} {
+		files = append(files, file, fsutil.Real(file))
+	}
+	return files
 }
 
 // maxDocument bounds the status file and the task list.

@@ -3,16 +3,18 @@ package progress
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/preflight/preflight/internal/fsutil"
-	"github.com/preflight/preflight/internal/gate"
 	"github.com/preflight/preflight/internal/own"
 	"github.com/preflight/preflight/internal/progress/tasks"
 	"github.com/preflight/preflight/internal/words"
@@ -25,8 +27,8 @@ func (p *project) reportFile() string { return from(p.dir, own.ProgressFile) }
 func publish(ctx context.Context, options Options, r *Report, ran *execution) error {
 	return with(ctx, options, func(p *project) error {
 		path := p.reportFile()
-		if old, err := readDocument(path); err == nil && versionOf(old) > schema {
-			return tooNew(path, versionOf(old))
+		if err := p.mayReplace(path); err != nil {
+			return err
 		}
 		p.exclude(ctx, r)
 		if err := p.record(r, ran); err != nil {
@@ -44,20 +46,26 @@ func publish(ctx context.Context, options Options, r *Report, ran *execution) er
 	})
 }
 
-// exclude keeps the report out of the work that it reports on. It uses info/exclude, since an edit to .gitignore would be a change.
+// mayReplace spares a later version's report, and whatever else a link of the report's name leads to.
+func (p *project) mayReplace(path string) error {
+	old, err := readDocument(path)
+	if err == nil && versionOf(old) > schema {
+		return tooNew(path, versionOf(old))
+	}
+	isReport := json.Valid(old) && bytes.Contains(old, []byte(`"progress_detected"`))
+	if link := filepath.Join(p.dir, own.ProgressFile); path != link && (err != nil || len(old) > 0 && !isReport) {
+		return &preflight.Error{Message: link + " is a link to " + path + ", which is not a report", Hint: "remove the link, or point it at an empty file"}
+	}
+	return nil
+}
+
+// exclude keeps the report out of the work that it reports on.
 func (p *project) exclude(ctx context.Context, r *Report) {
 	if p.repo == nil {
 		return
 	}
 	below, _ := fsutil.Within(p.repo.Root, filepath.Join(p.dir, own.ProgressFile))
-	pattern := own.ProgressFile
-	if below == pattern {
-		pattern = "/" + pattern
-	}
-	if p.repo.Ignored(ctx, filepath.ToSlash(below)) || ctx.Err() != nil {
-		return
-	}
-	if err := gate.Exclude(p.repo, pattern); err != nil {
+	if _, err := own.Exclude(ctx, p.repo, filepath.ToSlash(below)); err != nil {
 		r.risk(Unsaved, phrase("cannot make git ignore %s: %s", "无法让 git 忽略 %s：%s", verbatim(own.ProgressFile), verbatim(err.Error())))
 	}
 }
@@ -107,6 +115,9 @@ func WriteStatus(ctx context.Context, options Options, lines []string) error {
 }
 
 func editStatus(path string, lines []string) error {
+	if !fsutil.Exists(filepath.Dir(path)) {
+		return errors.New("its folder does not exist")
+	}
 	const tries = 5
 	for range tries {
 		old, err := readDocument(path)
@@ -118,6 +129,9 @@ func editStatus(path string, lines []string) error {
 		if err != nil {
 			return err
 		}
+		if !isProse(path, old) {
+			return errors.New("it is neither Markdown nor plain text, and the block would break it")
+		}
 		edited, err := tasks.WithBlock(old, lines)
 		if err != nil || bytes.Equal(edited, old) {
 			return err
@@ -128,4 +142,9 @@ func editStatus(path string, lines []string) error {
 		}
 	}
 	return errors.New("it keeps changing")
+}
+
+func isProse(path string, text []byte) bool {
+	extension := strings.ToLower(filepath.Ext(strings.TrimPrefix(filepath.Base(path), ".")))
+	return slices.Contains([]string{"", ".md", ".markdown", ".mdown", ".txt", ".text"}, extension) && !json.Valid(text)
 }

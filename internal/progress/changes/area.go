@@ -29,13 +29,18 @@ type area struct {
 	head        string
 	// keys are the files that the ledger has for it.
 	keys []string
-	line *lineage
+	// marked are the keys of the files and folders that a tool has marked as its own.
+	marked []string
+	line   *lineage
 }
 
 func (a *area) keyOf(gitPath string) (string, bool) {
 	rest, inside := gitPath, true
 	if a.folder != "" {
 		rest, inside = strings.CutPrefix(gitPath, a.folder+"/")
+	}
+	if a.key == "" {
+		return strings.TrimSuffix(rest, "/"), inside
 	}
 	return path.Join(a.key, rest), inside
 }
@@ -73,10 +78,17 @@ func (l *look) role(a *area, key string) role {
 	if l.leftOut[key] {
 		return noise
 	}
+	name := key
 	if strings.HasPrefix(key, "../") {
-		key = a.below(key)
+		name = a.below(key)
 	}
-	return roleByName(key)
+	by := roleByName(name)
+	if by == work && slices.ContainsFunc(a.marked, func(part string) bool {
+		return key == part || strings.HasSuffix(part, "/") && strings.HasPrefix(key, part)
+	}) {
+		return noise
+	}
+	return by
 }
 
 // survey brings the ledger up to date for a root and the repositories inside it.
@@ -97,6 +109,11 @@ func (l *look) survey(ctx context.Context, root Root) error {
 	listing, err := a.Repo.Listing(ctx, a.folder, strings.Fields(cacheFolders))
 	if err != nil {
 		return err
+	}
+	for gitPath := range listing {
+		if key, inside := a.keyOf(gitPath); inside {
+			a.marked = append(a.marked, markedBy(key)...)
+		}
 	}
 	var nested []string
 	for gitPath, listed := range listing {

@@ -71,12 +71,12 @@ func (l *look) roleOf(a *area, c candidate) role {
 func (l *look) judgeBranches(ctx context.Context, a *area) error {
 	refs, err := a.Repo.Refs()
 	tips := refs.Under("refs/heads/").IDs()
-	if err != nil || len(tips) == 0 {
-		return err
-	}
-	walk := git.Walk{From: tips, Since: time.Unix(0, l.start), Limit: maxCommits}
+	walk := git.Walk{Since: time.Unix(0, l.start), Limit: maxCommits}
 	if a.head != "" && a.Repo.Root != "" {
-		walk.Not = []string{a.head}
+		tips, walk.Not = slices.DeleteFunc(tips, func(tip string) bool { return tip == a.head }), []string{a.head}
+	}
+	if walk.From = tips; err != nil || len(tips) == 0 {
+		return err
 	}
 	recent, err := a.Repo.DatedCommits(ctx, walk)
 	covered := map[string]bool{}

@@ -5,11 +5,11 @@ import (
 	"context"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"syscall"
 	"time"
 
@@ -33,11 +33,13 @@ func statOf(file string) (stat, error) {
 	if err != nil {
 		return stat{}, err
 	}
-	ctime, err := fsutil.ChangeTime(file)
+	ctime, err := changeTime(file, info)
 	return stat{info, info.ModTime().UnixNano(), ctime}, err
 }
 
-func (s stat) String() string { return fmt.Sprintf("%d %d %d", s.Size(), s.mtime, s.ctime) }
+func (s stat) String() string {
+	return strconv.FormatInt(s.Size(), 10) + " " + strconv.FormatInt(s.mtime, 10) + " " + strconv.FormatInt(s.ctime, 10)
+}
 
 // tick is how far a file's time may lag behind the clock.
 func tick(fileTime int64) int64 {

@@ -127,7 +127,7 @@ func (l *look) observeAll(ctx context.Context) error {
 	ledger := l.ledger
 	l.found.Rewound = ledger.rewind(l.now)
 	if ledger.First = cmp.Or(ledger.First, l.now); ledger.Files == nil {
-		ledger.Files = byPath[*record]{}
+		ledger.Files = map[string]*record{}
 	}
 	if ledger.Sketches == nil {
 		ledger.Sketches = map[string]sketch{}
@@ -144,7 +144,7 @@ func (l *look) observeAll(ctx context.Context) error {
 		}
 	}
 	l.noteDeletions()
-	repos := byPath[repoRecord]{}
+	repos := map[string]repoRecord{}
 	for _, a := range l.areas {
 		if err := l.noteEarlierDeletions(ctx, a); err != nil {
 			return err

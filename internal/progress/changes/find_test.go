@@ -103,6 +103,10 @@ var scenarios = []struct{ name, past, now, want, blind, gap, folder string }{
 
 	{name: "noise", past: start, now: "for f in STATUS.md VERIFIER_REPORT.json x.log x.log.1 logs/run.txt nohup.out d/__pycache__/m.pyc node_modules/p/i.js .a.swp; do put $f 1; done; ci noise", want: none},
 	{name: "source in a folder named log", past: start, now: "put log/log.go 1; put cache/lru.py 2", want: "cache/lru.py+1-0 log/log.go+1-0"},
+	{name: "marked cache", past: start, now: "put target/CACHEDIR.TAG tag; put target/debug/x.d 1; put target/junit.xml 1; put targets 1", want: "targets+1-0 ?target/junit.xml"},
+	{name: "virtual environment", past: start, now: "for f in pyvenv.cfg bin/activate lib/x.py app.py; do put env/$f 1; done; put bin/run 2", want: "bin/run+1-0 env/app.py+1-0"},
+	{name: "mark in a fixture", past: start, now: "put testdata/CACHEDIR.TAG tag", want: "testdata/CACHEDIR.TAG+1-0"},
+	{name: "coverage", past: start, now: "put c/lcov-report/sorter.js 1; put c/clover.xml 2; put .coverage.host.12 3; put .coveragerc 4", want: ".coveragerc+1-0 ?.coverage.host.12 ?c/clover.xml ?c/lcov-report/sorter.js"},
 	{name: "ignored", past: start + "put .gitignore out; ci ignore", now: "put out/x.go 1", want: none},
 	// A test cannot backdate the ctime, by which the file is known to be older than the checkpoint.
 	{name: "no longer ignored", past: start + "put .git/info/exclude out; put out/x.go 1", now: "rm .git/info/exclude", want: none, gap: "out/x.go+1-0"},
@@ -124,31 +128,38 @@ var scenarios = []struct{ name, past, now, want, blind, gap, folder string }{
 	{name: "first commit of new files", now: "put a 1; ci first", want: "a+1-0 @first"},
 }
 
+// A look writes nothing but its ledger, so one repository serves all three ways.
 func TestScenarios(t *testing.T) {
+	t.Parallel()
 	for _, s := range scenarios {
-		for _, mode := range []struct {
-			name, want string
-			prepare    func(*world)
-		}{
-			{"first run", cmp.Or(s.blind, s.want), func(*world) {}},
-			{"old checkpoint", cmp.Or(s.gap, s.want), (*world).lookLongAgo},
-			{"recent checkpoint", s.want, func(w *world) { w.look(window) }},
-		} {
-			t.Run(s.name+"/"+mode.name, func(t *testing.T) {
-				t.Parallel()
-				w := newWorld(t)
-				w.folder = s.folder
-				w.past(s.past)
-				mode.prepare(w)
-				w.now(s.now)
+		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			w.folder = s.folder
+			w.past(s.past)
+			w.look(window)
+			ways := []struct {
+				name, want string
+				ledger     *Ledger
+			}{
+				{"recent checkpoint", s.want, w.ledger},
+				{"old checkpoint", cmp.Or(s.gap, s.want), w.longAgo()},
+				{"first run", cmp.Or(s.blind, s.want), &Ledger{}},
+			}
+			if testing.Short() {
+				ways = ways[:1]
+			}
+			w.now(s.now)
+			for _, way := range ways {
+				w.ledger = way.ledger
 				// A second look must not use up what the first saw, nor add to it.
 				for _, which := range []string{"first", "second"} {
-					if got := cmp.Or(summary(w.look(window)), none); got != mode.want {
-						t.Fatalf("the %s look found %q, want %q", which, got, mode.want)
+					if got := cmp.Or(summary(w.look(window)), none); got != way.want {
+						t.Errorf("%s: the %s look found %q, want %q", way.name, which, got, way.want)
 					}
 				}
-			})
-		}
+			}
+		})
 	}
 }
 
@@ -165,7 +176,8 @@ func TestALongGapDoesNotDateOldWorkIntoTheWindow(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.past(start + "put c 1")
-	w.lookLongAgo()
+	w.look(window)
+	w.ledger = w.longAgo()
 	w.past("add a z; ci old; add c 2; put d 1; rm b")
 	w.now("touch a; put x.log 1")
 	w.expect(window, none)

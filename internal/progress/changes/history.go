@@ -112,6 +112,9 @@ func (l *look) historyOf(ctx context.Context, a *area, line *lineage, paths, tip
 		return nil, err
 	}
 	commits := slices.Concat(line.recent, others)
+	if len(commits) == 0 {
+		return h, nil
+	}
 	slices.SortStableFunc(commits, func(a, b git.Dated) int { return strings.Compare(a.ID, b.ID) })
 	commits = slices.CompactFunc(commits, func(a, b git.Dated) bool { return a.ID == b.ID })
 	if h.ages, err = l.ages(ctx, a, commits); err != nil {

@@ -5,7 +5,6 @@ package changes
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
@@ -27,10 +26,10 @@ const (
 
 // Ledger is what earlier looks found. Its zero value is a first look. Times are in Unix nanoseconds.
 type Ledger struct {
-	First int64              `json:"first"`
-	Last  int64              `json:"last"`
-	Files byPath[*record]    `json:"files"`
-	Repos byPath[repoRecord] `json:"repos"`
+	First int64                 `json:"first"`
+	Last  int64                 `json:"last"`
+	Files map[string]*record    `json:"files"`
+	Repos map[string]repoRecord `json:"repos"`
 	// Sketches holds, by hash, the texts that git does not have.
 	Sketches map[string]sketch `json:"sketches"`
 	// Outputs are the files to which our own output was sent.
@@ -98,8 +97,7 @@ func (r *record) split(moment int64) (then *version, later []version) {
 	return then, r.Versions[i:]
 }
 
-// Sound reports whether a ledger that was read from a file can be used.
-func (l *Ledger) Sound() bool {
+func (l *Ledger) sound() bool {
 	for _, r := range l.Files {
 		if r == nil || len(r.Versions) == 0 {
 			return false
@@ -183,29 +181,41 @@ func remember(list []string, items ...string) []string {
 	return list[:min(len(list), maxRemembered)]
 }
 
-// byPath is a map whose keys survive JSON, which has no way to write bytes that are not UTF-8.
-type byPath[T any] map[string]T
-
-func (m byPath[T]) MarshalJSON() ([]byte, error) {
-	quoted := make(map[string]T, len(m))
-	for path, value := range m {
-		if !utf8.ValidString(path) || strings.HasPrefix(path, `"`) {
-			path = strconv.Quote(path)
-		}
-		quoted[path] = value
-	}
-	return json.Marshal(quoted)
+// Pack readies a ledger for JSON, which has no way to write a path that is not UTF-8.
+// A MarshalJSON method would do, but has all its output scanned a second time.
+func (l *Ledger) Pack() {
+	rekey(l.Files, quote)
+	rekey(l.Repos, quote)
 }
 
-func (m *byPath[T]) UnmarshalJSON(data []byte) error {
-	var quoted map[string]T
-	err := json.Unmarshal(data, &quoted)
-	*m = make(byPath[T], len(quoted))
-	for path, value := range quoted {
-		if plain, err := strconv.Unquote(path); err == nil && path[0] == '"' {
-			path = plain
-		}
-		(*m)[path] = value
+// Unpack undoes [Ledger.Pack], and reports whether a ledger that was read from a file can be used.
+func (l *Ledger) Unpack() bool {
+	rekey(l.Files, unquote)
+	rekey(l.Repos, unquote)
+	return l.sound()
+}
+
+func quote(path string) string {
+	if utf8.ValidString(path) && !strings.HasPrefix(path, `"`) {
+		return path
 	}
-	return err
+	return strconv.Quote(path)
+}
+
+func unquote(key string) string {
+	if path, err := strconv.Unquote(key); err == nil && key[0] == '"' {
+		return path
+	}
+	return key
+}
+
+func rekey[T any](m map[string]T, rename func(string) string) {
+	renamed := map[string]T{}
+	for key, value := range m {
+		if name := rename(key); name != key {
+			renamed[name] = value
+			delete(m, key)
+		}
+	}
+	maps.Copy(m, renamed)
 }

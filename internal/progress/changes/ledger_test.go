@@ -1,8 +1,9 @@
 package changes
 
 import (
-	"encoding/json"
 	"fmt"
+	"reflect"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -39,7 +40,7 @@ func TestLineDeltaPastItsBound(t *testing.T) {
 
 func TestTheLedgerIsBounded(t *testing.T) {
 	now := time.Now().UnixNano()
-	l := Ledger{Last: now, Files: byPath[*record]{"busy": {}, "gone": {Versions: []version{{At: 1}}}}, Sketches: map[string]sketch{}}
+	l := Ledger{Last: now, Files: map[string]*record{"busy": {}, "gone": {Versions: []version{{At: 1}}}}, Sketches: map[string]sketch{}}
 	for i := range 3000 {
 		hash := fmt.Sprint(i)
 		l.Files["busy"].Versions = append(l.Files["busy"].Versions, version{content: content{Hash: hash}, At: now - int64(3000-i)*int64(time.Minute)})
@@ -64,10 +65,13 @@ func TestTheLedgerIsBounded(t *testing.T) {
 func TestAnyPathSurvivesTheStoredForm(t *testing.T) {
 	testutil.Check(t, 200, func(t *rapid.T) {
 		path := string(rapid.SliceOf(rapid.SampledFrom([]byte("\"\\a\xff\n`"))).Draw(t, "path"))
-		stored, err := json.Marshal(byPath[int]{path: 1})
-		var back byPath[int]
-		if err != nil || json.Unmarshal(stored, &back) != nil || back[path] != 1 {
-			t.Fatalf("%s, %v", stored, err)
+		// One file is named as the other is stored.
+		l := &Ledger{First: 1, Last: 1, Files: map[string]*record{}, Repos: map[string]repoRecord{path: {Head: "h"}}}
+		for i, name := range []string{path, strconv.Quote(path)} {
+			l.Files[name] = &record{Versions: []version{{At: int64(i)}}}
+		}
+		if back, err := stored(l); err != nil || !reflect.DeepEqual(back, l) {
+			t.Fatalf("%+v, %v", back, err)
 		}
 	})
 }

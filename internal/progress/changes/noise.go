@@ -23,9 +23,11 @@ var (
 		`|^(?:\.ds_store|thumbs\.db|\.(?:eslint|stylelint)cache|\.(?:bash|zsh|python)_history)$`)
 
 	fixtureFolder = words.Pattern(`(?:^|/)(?:testdata|_*fixtures_*)/`)
-	resultFolder  = words.Pattern(`(?:^|/)(?:test[_-]?(?:results|reports)|(?:surefire|failsafe)-reports|allure-results|playwright-report|htmlcov)/`)
-	resultName    = words.Pattern(`^(?:.*[._-])?[jxn]unit(?:[._-].*)?\.xml$|^test[_-]?(?:results?|reports?|output)(?:[._-].*)?\.(?:xml|json|txt|html)$` +
-		`|\.(?:trx|tap|lcov)$|^(?:\.coverage|lcov\.info|cover(?:age)?\.(?:out|xml|json)|coverage-final\.json)$`)
+	resultFolder  = words.Pattern(`(?:^|/)(?:test[_-]?(?:results|reports)|(?:surefire|failsafe)-reports|allure-results|playwright-report|htmlcov|lcov-report)/`)
+	// These come with scripts of their own.
+	reportSite = words.Pattern(`(?:^|/)(?:playwright-report|htmlcov|lcov-report)/`)
+	resultName = words.Pattern(`^(?:.*[._-])?[jxn]unit(?:[._-].*)?\.xml$|^test[_-]?(?:results?|reports?|output)(?:[._-].*)?\.(?:xml|json|txt|html)$` +
+		`|\.(?:trx|tap|lcov)$|^(?:\.coverage(?:\..*\d.*)?|lcov\.info|cover(?:age)?\.(?:out|xml|json)|coverage-(?:final|summary)\.json|clover\.xml|cobertura(?:-coverage)?\.xml)$`)
 	resultXML = words.Pattern(`^(?s:\s|<\?.*?\?>|<!.*?>)*<(?:testsuites?|TestRun|test-run|test-results|assemblies)[\s/>]`)
 	// A pipe hides from us which file our output goes to.
 	ourOutput = words.Pattern(`^\{"schema":\d+,"(?:timestamp":"[^"]*","project_dir|before)":|^.*\n(?:In progress: |进行中：).*\n(?:Next \+ ETA: |下一步\+ETA：)`)
@@ -53,12 +55,29 @@ func roleByName(file string) role {
 		return testResult
 	case noiseName().MatchString(name):
 		return noise
-	case resultFolder().MatchString(lower) && (!isSource(name) || strings.Contains(lower, "htmlcov/") || strings.Contains(lower, "playwright-report/")):
+	case resultFolder().MatchString(lower) && (!isSource(name) || reportSite().MatchString(lower)):
 		return testResult
 	case scratchFolder().MatchString(lower) && !isSource(name):
 		return noise
 	}
 	return work
+}
+
+// markedBy lists what a file declares to be a tool's, whatever its folder is called. A folder's name ends in a slash.
+func markedBy(key string) []string {
+	folder, name := path.Split(key)
+	switch {
+	case name != "CACHEDIR.TAG" && name != "pyvenv.cfg", folder == "", fixtureFolder().MatchString(strings.ToLower(folder)):
+		return nil
+	case name == "CACHEDIR.TAG":
+		return []string{folder}
+	}
+	// People do keep their own code at the top of a virtual environment.
+	var parts []string
+	for part := range strings.FieldsSeq("pyvenv.cfg .gitignore lib64 bin/ include/ lib/ share/ Scripts/ Include/ Lib/") {
+		parts = append(parts, folder+part)
+	}
+	return parts
 }
 
 func inCache(file string) bool {

@@ -146,8 +146,9 @@ func (l *look) noteEarlierDeletions(ctx context.Context, a *area) error {
 // noteRepo records what git will have forgotten by the next look.
 func (l *look) noteRepo(ctx context.Context, a *area) (repoRecord, error) {
 	noted := repoRecord{Head: a.head, Stashes: l.ledger.Repos[a.key].Stashes}
-	if a.head == "" {
-		return noted, nil
+	refs, err := a.Repo.Refs()
+	if _, stashed := refs.Find("refs/stash"); !stashed {
+		return noted, err
 	}
 	stashes, err := a.Repo.Reflog(ctx, "refs/stash", maxRemembered)
 	for _, stash := range slices.Backward(stashes) {

@@ -18,6 +18,7 @@ edit b 128 stashed; git stash -q; edit a 29 '}'; put u never added`
 
 // Whatever git does with old work, it is no progress, and it hides none.
 func TestShufflingOldWork(t *testing.T) {
+	t.Parallel()
 	steps := []string{
 		"touch *", "ci all", "git commit -q --amend --allow-empty -m again", "git reset -q --soft HEAD~ && ci squashed", "git reset -q --hard HEAD~",
 		"git stash -qu", "git stash pop -q || git reset -q --hard",

@@ -3,6 +3,7 @@ package changes
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -85,24 +86,39 @@ func (w *world) look(window time.Duration) *Found {
 	if err != nil {
 		w.t.Fatal(err)
 	}
-	stored, err := json.Marshal(w.ledger)
-	if w.ledger = (&Ledger{}); err != nil || json.Unmarshal(stored, w.ledger) != nil || !w.ledger.Sound() {
-		w.t.Fatalf("the ledger does not survive: %v\n%s", err, stored)
+	if w.ledger, err = stored(w.ledger); err != nil {
+		w.t.Fatal(err)
 	}
 	return found
 }
 
-// lookLongAgo takes a checkpoint, and dates it just after the last script of the past.
-func (w *world) lookLongAgo() {
+// stored returns a copy of a ledger that has been through its stored form.
+func stored(l *Ledger) (*Ledger, error) {
+	l.Pack()
+	data, err := json.Marshal(l)
+	l.Unpack()
+	back := &Ledger{}
+	if err != nil || json.Unmarshal(data, back) != nil || !back.Unpack() {
+		return nil, errors.Join(fmt.Errorf("the ledger does not survive: %s", data), err)
+	}
+	return back, nil
+}
+
+// longAgo returns a copy of the ledger, dated just after the last script of the past.
+func (w *world) longAgo() *Ledger {
 	w.t.Helper()
-	w.look(window)
+	l, err := stored(w.ledger)
+	if err != nil {
+		w.t.Fatal(err)
+	}
 	at := time.Now().Add(time.Duration(w.hours-6)*time.Hour + time.Minute).UnixNano()
-	w.ledger.First, w.ledger.Last = min(w.ledger.First, at), at
-	for _, r := range w.ledger.Files {
+	l.First, l.Last = min(l.First, at), at
+	for _, r := range l.Files {
 		for i := range r.Versions {
 			r.Versions[i].At = min(r.Versions[i].At, at)
 		}
 	}
+	return l
 }
 
 const window = 30 * time.Minute

@@ -37,6 +37,7 @@ var lists = []struct{ name, text, want string }{
 	{"loose boxes", "[x] One\n[ ] Two\n-[ ] Three\n☐ Four\n", "x One | o Two | o Three | o Four"},
 	{"emoji", "- ✅ One\n- Two ✅\n- 🚧 Three\n- ⬜ Four\n", "x One | x Two | > Three | o Four"},
 	{"words", "- [DONE] One\n- Two (done)\n- Three - completed\n- [ ] Four (blocked: no key)\n- [ ] Five (in progress)\n- [ ] Six (not done)\n", "x One | x Two | x Three | ! Four why=no key | > Five | o Six"},
+	{"the words of a plan", "- One (implemented)\n- Two (superseded)\n- Three (stuck)\n- Four (not implemented)\n", "x One | - Two | ! Three | o Four"},
 	{"a verdict after a dash", "- One — Wont do. Too costly.\n- Two — Already done.\n- Three — open files lazily\n", "- One | x Two | o Three — open files lazily"},
 	{"titles that only look finished", "- [ ] Complete the parser\n- [ ] Fixed-width tables\n- [ ] Show what is done\n- [ ] Replace ~~foo~~ bar\n", "o Complete the parser | o Fixed-width tables | o Show what is done | o Replace foo bar"},
 	{"fields", "- [ ] Add 'src/a.go'\n  to the build\n  Acceptance: it links\n  - ETA: 1h 30m\n- [ ] Docs and/or Node.js (~2 days)\n  - Acceptance: TBD\n", "o Add src/a.go to the build +ac eta=1h 30m in=src/a.go | o Docs and/or Node.js (~2 days) eta=~2 days"},

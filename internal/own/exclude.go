@@ -1,0 +1,48 @@
+package own
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/fsutil"
+	"github.com/preflight/preflight/internal/git"
+)
+
+// Exclude has git ignore one of our files, and reports whether it did not before. It
+// uses info/exclude, since an edit to .gitignore would itself be a change to the work.
+func Exclude(ctx context.Context, repo *git.Repo, file string) (needed bool, err error) {
+	if repo.Ignored(ctx, file) || ctx.Err() != nil {
+		return false, nil
+	}
+	// Below the top the name alone is used, so that no folder's name has to be escaped.
+	pattern := path.Base(file)
+	if pattern == file {
+		pattern = "/" + pattern
+	}
+	return true, addLine(filepath.Join(repo.CommonDir, "info", "exclude"), pattern)
+}
+
+// addLine appends a line to a file that lacks it, through a symlink and in the file's own line ending.
+func addLine(file, line string) error {
+	var old []byte
+	info, err := os.Stat(file)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && !fsutil.Exists(file): // a link to nothing is not ours to replace
+		err = os.MkdirAll(filepath.Dir(file), 0o750)
+	case err != nil:
+	case !info.Mode().IsRegular(): // opening a pipe would wait for ever
+		err = errors.New("it is not a regular file")
+	default:
+		old, err = os.ReadFile(file)
+	}
+	if err != nil || slices.Contains(strings.Split(strings.ReplaceAll(string(old), "\r\n", "\n"), "\n"), line) {
+		return err
+	}
+	return fsutil.Replace(fsutil.Real(file), fsutil.WithLines(old, line+"\n"))
+}
