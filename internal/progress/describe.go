@@ -113,13 +113,20 @@ func (r *Report) flag(f *facts, ticked []tickedTask) {
 		r.risk(WhitespaceOnly, phrase("only whitespace changed", "改动仅涉及空白字符"))
 	}
 	var unbacked []string
+	gone := 0
 	at := []*tasks.Task{f.list.Next(), f.list.First(tasks.Active)}
 	for _, task := range ticked {
-		if !task.backed {
-			unbacked = append(unbacked, task.Title)
-		} else {
+		switch {
+		case task.backed:
 			at = append(at, task.Task)
+		case task.Title == "":
+			gone++
+		default:
+			unbacked = append(unbacked, task.Title)
 		}
+	}
+	if gone > 0 {
+		r.risk(TickedNoArtifact, Phrase{words.Count(gone, "open task") + " left the list with no artifact to show", fmt.Sprintf("%d 个待办任务已从清单移除，但没有对应产物", gone)})
 	}
 	if len(unbacked) > 0 {
 		r.risk(TickedNoArtifact, phrase("ticked off with no artifact behind it: %s", "已勾选但没有对应产物：%s", listed(unbacked)))

@@ -62,7 +62,7 @@ func (e Executor) run(ctx context.Context, p *project, task string) (*execution,
 	}
 	// Unmasked output must not stay behind if we are killed. Windows refuses, and close tries again.
 	_ = os.Remove(ran.file.Name())
-	env := git.Detach(p.Env).With("PWD", p.dir).With("PREFLIGHT_NEXT_TASK", words.Clip(strings.ReplaceAll(task, "\x00", " "), maxTask))
+	env := git.Unbind(p.Env).With("PWD", p.dir).With("PREFLIGHT_NEXT_TASK", words.Clip(strings.ReplaceAll(task, "\x00", " "), maxTask))
 	if ran.exit, err = proc.Launch(ctx, proc.Spec{Path: sh, Args: shell.Args(command), Dir: p.dir, Env: env, Timeout: e.Timeout}, ran.file); err != nil {
 		ran.close()
 		return nil, fmt.Errorf("cannot run the executor: %w", err)

@@ -79,7 +79,7 @@ func (p *project) open(ctx context.Context) (err error) {
 		return err
 	}
 	// A hook's variables would lead every folder to one repository.
-	env := git.Detach(p.Env)
+	env := git.Unbind(p.Env)
 	if p.repo, err = repoAround(ctx, p.dir, env); err != nil {
 		return err
 	}

@@ -32,6 +32,8 @@ type tick struct {
 	Task   string `json:"task"`
 	At     int64  `json:"at"`
 	Backed bool   `json:"backed"`
+	// Gone is set if the task was taken off the list, which is how some lists are ticked.
+	Gone bool `json:"gone,omitempty"`
 }
 
 type worked struct {
@@ -39,7 +41,7 @@ type worked struct {
 	At   int64  `json:"at"`
 }
 
-// tickedTask is a task that was ticked off in the window.
+// tickedTask is a task that was ticked off in the window. Of one that is gone from the list, not even the title is known.
 type tickedTask struct {
 	*tasks.Task
 	backed bool
@@ -72,7 +74,14 @@ func (p *project) noteTicks(c *checkpoint, f *facts, last int64, now time.Time) 
 		at = min(max(info.ModTime().UnixNano(), last), at)
 	}
 	open := openKeys(f.list)
+	log.noteGone(f.list, open, at)
 	var ticked []tickedTask
+	for i := range log.Ticks {
+		if t, task := &log.Ticks[i], new(tasks.Task); t.Gone && t.At >= f.start.UnixNano() && t.At <= now.UnixNano() {
+			t.Backed = t.Backed || log.backs(task, t.At)
+			ticked = append(ticked, tickedTask{task, t.Backed})
+		}
+	}
 	for i := range f.list {
 		task := &f.list[i]
 		key := taskKey(task)
@@ -90,6 +99,23 @@ func (p *project) noteTicks(c *checkpoint, f *facts, last int64, now time.Time) 
 	}
 	log.Open, log.Ticks = open, log.Ticks[max(0, len(log.Ticks)-maxTicks):]
 	return ticked
+}
+
+// noteGone ticks the open tasks that have left the list, unless new ones came, which may be the same in other words.
+func (log *taskLog) noteGone(list tasks.List, open []string, at int64) {
+	listed := map[string]bool{}
+	for i := range list {
+		listed[taskKey(&list[i])] = true
+	}
+	log.Ticks = slices.DeleteFunc(log.Ticks, func(t tick) bool { return t.Gone && listed[t.Task] })
+	if slices.ContainsFunc(open, func(key string) bool { return !slices.Contains(log.Open, key) }) {
+		return
+	}
+	for _, key := range log.Open {
+		if !listed[key] {
+			log.Ticks = append(log.Ticks, tick{Task: key, At: at, Gone: true})
+		}
+	}
 }
 
 func (log *taskLog) noteWork(deltas []changes.Delta, now int64) {

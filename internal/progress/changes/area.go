@@ -142,7 +142,7 @@ func (l *look) surveyNested(ctx context.Context, dir string) error {
 	if !fsutil.Exists(filepath.Join(dir, ".git")) {
 		return nil
 	}
-	repo, err := git.Open(ctx, dir, git.Detach(l.Roots[0].Repo.Env))
+	repo, err := git.Open(ctx, dir, git.Unbind(l.Roots[0].Repo.Env))
 	if err == nil {
 		l.opened = append(l.opened, repo)
 		if repo.Root == dir {

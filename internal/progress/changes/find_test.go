@@ -112,6 +112,7 @@ var scenarios = []struct{ name, past, now, want, blind, gap, folder string }{
 	{name: "no longer ignored", past: start + "put .git/info/exclude out; put out/x.go 1", now: "rm .git/info/exclude", want: none, gap: "out/x.go+1-0"},
 	{name: "newly ignored", past: "put c 1", now: "put .git/info/exclude c", want: none},
 	{name: "our own output", past: start, now: "put said 'Done: a (+1 lines)' 'In progress: x' 'Next + ETA: y'", want: none},
+	{name: "a copy of our report", past: start, now: `put kept.json { ' "schema": 1,' ' "timestamp": "t",' ' "project_dir": "p"' }`, want: none},
 	{name: "test results", past: start + "put .gitignore build; put build/old/junit.xml 1; ci ignore", now: "put build/r/a.xml '<?xml version=\"1.0\"?>' '<testsuite>'; put build/b.xml '<b>'; put junit.xml 1", want: "?build/r/a.xml ?junit.xml"},
 	{name: "fixture", past: start, now: "put testdata/junit.xml '<testsuite>'", want: "testdata/junit.xml+1-0"},
 

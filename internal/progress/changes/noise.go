@@ -29,8 +29,8 @@ var (
 	resultName = words.Pattern(`^(?:.*[._-])?[jxn]unit(?:[._-].*)?\.xml$|^test[_-]?(?:results?|reports?|output)(?:[._-].*)?\.(?:xml|json|txt|html)$` +
 		`|\.(?:trx|tap|lcov)$|^(?:\.coverage(?:\..*\d.*)?|lcov\.info|cover(?:age)?\.(?:out|xml|json)|coverage-(?:final|summary)\.json|clover\.xml|cobertura(?:-coverage)?\.xml)$`)
 	resultXML = words.Pattern(`^(?s:\s|<\?.*?\?>|<!.*?>)*<(?:testsuites?|TestRun|test-run|test-results|assemblies)[\s/>]`)
-	// A pipe hides from us which file our output goes to.
-	ourOutput = words.Pattern(`^\{"schema":\d+,"(?:timestamp":"[^"]*","project_dir|before)":|^.*\n(?:In progress: |进行中：).*\n(?:Next \+ ETA: |下一步\+ETA：)`)
+	// A pipe hides from us which file our output goes to, and so does a copy of the report.
+	ourOutput = words.Pattern(`^\{\s*"schema":\s*\d+,\s*"(?:timestamp":\s*"[^"]*",\s*"project_dir|before)":|^.*\n(?:In progress: |进行中：).*\n(?:Next \+ ETA: |下一步\+ETA：)`)
 )
 
 // role is what a file can show.
