@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/preflight/preflight/internal/audit/spec"
+	"github.com/preflight/preflight/internal/words"
 )
 
 var (
@@ -64,7 +65,7 @@ func (p *plan) checkCriteria(r *report) {
 		case vague(c.text), pointer.at(tokens(c.text)) > 0:
 		case len(owners) > 0 && len(p.testsOf[owners[0]]) == 0 && (c.journeys != nil || untested[owners[0]]):
 			// That it has no test at all is another rule's finding.
-		case c.id != "" && byID, p.citesNoTest(c), !m.worded(c), m.looser(c):
+		case c.id != "" && byID, p.citesNoTest(c), !m.worded(c), m.looser(c), m.otherStatus(c):
 			r.add(at(c.node), "%s is covered by no test case in %s", c, p.name(spec.Tests))
 		}
 	}
@@ -132,7 +133,7 @@ func (m *matcher) worded(c *criterion) bool {
 	const wordy, plenty = 200, 3
 	sole := len(owners) > 0 && m.counts[owners[0]] == 1
 	limits := quantities(c.text)
-	if (size < wordy && 3*found >= len(telling) || 2*found > len(telling) || found >= plenty || sole && slices.ContainsFunc(all, inOwn)) && m.measured(limits, owners...) {
+	if (size < wordy && 3*found >= len(telling) || 2*found > len(telling) || found >= plenty || sole && (slices.ContainsFunc(telling, inOwn) || m.saidBelowTitle(all, owners[0]))) && m.measured(limits, owners...) {
 		return true
 	}
 	// A word that most tests have tells nothing, and would make this quadratic.
@@ -152,6 +153,16 @@ func (m *matcher) worded(c *criterion) bool {
 	return false
 }
 
+// saidBelowTitle reports whether an owner's tests have one of some words, other than in a heading that only repeats its name.
+func (m *matcher) saidBelowTitle(wanted []string, owner *item) (found bool) {
+	for _, test := range m.testsOf[owner] {
+		test.walk(func(n *node) {
+			found = found || (n.Form != spec.Heading || len(n.children) == 0) && shared(wanted, terms(n.text)) > 0
+		})
+	}
+	return found
+}
+
 // looser reports whether a criterion's tests all allow more than it does, as "under 5 s" does for "within 2 s".
 func (m *matcher) looser(c *criterion) bool {
 	owners := c.owners()
@@ -159,6 +170,25 @@ func (m *matcher) looser(c *criterion) bool {
 		const rounding = 1.001
 		return m.wording(owners[0]).strictest[q.unit.dimension] > rounding*q.number*q.unit.binary && q.unit.dimension != percent
 	})
+}
+
+var statusCode = words.Pattern(`(?i)\b(?:HTTP|status(?: code)?|(?:answers|returns|responds)(?: with)?) ([1-5]\d\d)(?:$|[.,;)]| [A-Z|]| (?:for|when|if|and|with)\b)`)
+
+// otherStatus reports whether a criterion names an HTTP status that its tests lack, while they expect one that no criterion has.
+func (m *matcher) otherStatus(c *criterion) bool {
+	owners, wanted := c.owners(), statusCode().FindStringSubmatch(c.text)
+	if len(owners) != 1 || wanted == nil || m.byWord[wanted[1]] != nil {
+		return false
+	}
+	found := false
+	for _, test := range m.testsOf[owners[0]] {
+		test.walk(func(n *node) {
+			for _, expected := range statusCode().FindAllStringSubmatch(n.text, -1) {
+				found = found || expected[1][0] == wanted[1][0] && !slices.ContainsFunc(m.criteria, func(c *criterion) bool { return strings.Contains(c.text, expected[1]) })
+			}
+		})
+	}
+	return found
 }
 
 // measured reports whether some tests, or those of some owners, speak of each time, size and share that a criterion sets.

@@ -115,7 +115,8 @@ func deniedAfter(rest []token) bool {
 var (
 	lacking = anyOf("not covered|uncovered|untested|not tested|unmapped|not mapped|unassigned|not assigned|not implemented|not yet|not started|none yet|" +
 		"no test|no journey|no component|no coverage|no case|no owner|to be written|to be added|to do|not planned|not in scope|not written|" +
-		"not cover|not test|not implement|not handle|not include|not exercise|not support|not verify|not part of|needs a test|needs a journey")
+		"not cover|not test|not implement|not handle|not include|not exercise|not support|not verify|not part of|needs a test|needs a journey|" +
+		"designed later|added later|built later|written later|tested later|decided later|comes later")
 	blankCell = anyOf("none|n a|na|no|nothing|missing|gap|pending|later|unknown|skipped|todo")
 	exception = anyOf("not|except|except for|excluding|without|nor|but not|other than|unlike")
 )

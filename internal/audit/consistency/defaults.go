@@ -84,6 +84,14 @@ func (p *plan) checkDefaults(r *report) {
 			}
 		}
 	}
+	for _, known := range keys {
+		for _, said := range p.described(known[0]) {
+			if r.Read++; !slices.Contains(stated[said.node], known[0]) && !slices.ContainsFunc(known, said.agrees) {
+				stated[said.node] = append(stated[said.node], known[0])
+				disagree(said, known[0])
+			}
+		}
+	}
 	for _, m := range p.mentionsOf(keys) {
 		if reference := m.known[0]; !slices.Contains(stated[m.clause.node], reference) {
 			said := m.values()

@@ -17,6 +17,8 @@ type exclusion struct {
 	within []*item
 	// listed is set if it is called out of scope, and not only said to be absent.
 	listed bool
+	// banned is set for what the product must never do, which a test or a journey may well try.
+	banned bool
 }
 
 var (
@@ -26,6 +28,10 @@ var (
 		`(?:(out[ -]of[ -]scope|non-goals?|not in scope|excluded)|not (?:be )?supported|unsupported|not planned)(?: (?:for|in|from) (?:v\d\S*|now|(?:this|the) .*))?(?: \(.*)?\.?$`)
 	doesNot = words.Pattern(`(?i)^(?:(?:we|it|v\d\S*|version \d|(?:the|this) (?:product|system|app|application|tool|service|release)) ` +
 		`(?:(?:does|do|will) ?n[o'’]t (?:support|provide|offer|include|have)|has no)|there (?:is|are|will be) no) (.{3,100})`)
+	// In a list of exclusions the subject may be anything, such as the product's name.
+	listedNot  = words.Pattern(`^[\w-]+(?: [\w-]+)? (?:does|do|will) ?n[o'’]t (?:support|provide|offer|include|have) (.{3,100})`)
+	forbids    = anyOf("must not|shall not|never")
+	mustNot    = words.Pattern(`(?i)^(?:we|(?:the|this) (?:product|system|app|application|tool|service)) (?:must not|shall not|must never|never) (.{3,100})`)
 	reason     = words.Pattern(`(?i)(?: [—–-] |: |,? (?:because|since|as it|which|until|unless|is|are|will|stays|remains) ).*`)
 	listJoint  = words.Pattern(`(?i), (?:and |or |nor )?| (?:and|or|nor|/) `)
 	scopeNoise = anyOf("support|v1|version 1|now|currently|yet|kind|form|feature|functionality|first|release|initial|mvp|etc|native|built|ability|provide")
@@ -44,10 +50,16 @@ func (p *plan) readExclusions() []exclusion {
 		}
 		add := func(text string, listed bool) {
 			within := p.subjects(n.parent)
-			all = append(all, exclusion{text, n, n.local() || within != nil, within, listed})
+			all = append(all, exclusion{text, n, n.local() || within != nil, within, listed, false})
 		}
 		if n.zone == body {
 			for _, c := range n.clauses {
+				if forbids.in(c.tokens) && n.Form != spec.Row && !inPart.in(c.tokens) && !turn.in(c.tokens) {
+					if found := mustNot().FindStringSubmatch(c.text); found != nil && !listJoint().MatchString(found[1]) && len(terms(found[1])) > 1 {
+						add(found[1], false)
+						all[len(all)-1].banned = true
+					}
+				}
 				if !rulesOut.in(c.tokens) || n.Form == spec.Row || n.defines != nil && n.role() == spec.Features {
 					continue
 				}
@@ -75,6 +87,9 @@ func (p *plan) readExclusions() []exclusion {
 			text = string(found[0].IDs[0]) + " " + withoutAsides(text)
 		}
 		for _, part := range cutClauses(withoutAsides(text)) {
+			if found := listedNot().FindStringSubmatch(part); found != nil {
+				part = found[1]
+			}
 			if part != "" && !strings.HasSuffix(part, ":") {
 				add(part, true)
 			}

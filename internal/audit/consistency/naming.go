@@ -131,12 +131,29 @@ func (p *plan) checkGlosses(r *report, first map[spec.ID]meaning, byName map[str
 			name, _, _ := strings.Cut(rest, ")")
 			known, ok := first[m.IDs[0].Key()]
 			list := terms(name)
-			if other, taken := byName[m.IDs[0].Family()+" "+bag(list)]; ok && taken && other.id != known.id && shared(list, known.also) < len(list) {
+			other, taken := byName[m.IDs[0].Family()+" "+bag(list)]
+			if ok && (taken && other.id != known.id && shared(list, known.also) < len(list) || p.isForeignName(name, known)) {
 				r.add(at(c.node, known.node), "%s is %s in %s, but %s in %s", m.IDs[0], quote(known.name), known.node.file(), quote(name), c.node.fileBeside(known.node))
 			}
 		}
 	}
 }
+
+// isForeignName reports whether a gloss reads as a feature's name, and shares no word with all that is said of the feature.
+func (p *plan) isForeignName(name string, known meaning) bool {
+	it, all := p.features.get(known.id), tokens(name)
+	if it == nil || !looksLikeName().MatchString(name) || remark.in(all) || shelvedStatus.in(all) || p.components()[bag(terms(name))] != nil {
+		return false
+	}
+	var said []string
+	it.walk(func(n *node) { said = append(said, terms(n.text)...) })
+	return akin(terms(name), said) == 0
+}
+
+var (
+	looksLikeName = words.Pattern(`^[A-Z][a-z]+(?: [A-Za-z][a-z]+){1,2}$`)
+	remark        = anyOf("see|not|in|must|should|could|nice|priority|phase|release|done|planned|only|progress|new|optional|partly|partial|core|ready")
+)
 
 // checkUndefined reports a feature or a journey that is cited and never defined.
 func (p *plan) checkUndefined(r *report) {

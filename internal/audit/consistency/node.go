@@ -200,7 +200,8 @@ func (n *node) ownZone() zone {
 	case n.isTitle():
 		return body
 	case pastLabel.in(n.label) && (heading || pastLabel.at(n.label) > 0), pastTitle.is(n.label) && n.Form != spec.Row && (heading || n.rest == ""),
-		heading && n.Retired(), n.text != "" && n.Form != spec.Code && (isDigit(n.text[0]) || n.text[0] == 'v') && dated().MatchString(n.text):
+		(heading || n.Form != spec.Prose && n.cites() != nil && n.parent != nil && componentsLabel.in(n.parent.label)) && n.Retired(),
+		n.text != "" && n.Form != spec.Code && (isDigit(n.text[0]) || n.text[0] == 'v') && dated().MatchString(n.text):
 		return past
 	case excludedLabel.at(n.label) > 0, laterLabel.is(n.label),
 		n.rest == "" && excludedLabel.in(n.label) && !slices.ContainsFunc(n.label, func(t token) bool { return t.text == "and" }) && (heading || strings.HasSuffix(n.text, ":")):

@@ -20,7 +20,8 @@ var (
 	proxied   = anyOf("reverse proxy|proxies|rewrites")
 	localWord = anyOf("local|locally|development|dev")
 	notClaim  = anyOf("same origin policy|same origin as before")
-	address   = words.Pattern(`(?i)https?://([a-z\d.-]+(?::\d+)?)|\b((?:[a-z\d-]+\.)+(?:com|net|org|io|dev|app|cloud|run|example|test|internal)(?::\d+)?)\b|\bport (\d{2,5})\b`)
+	address   = words.Pattern(`(?i)https?://([a-z\d.-]+(?::\d+)?)|\b((?:[a-z\d-]+\.)+(?:com|net|org|io|dev|app|cloud|run|example|test|internal)(?::\d+)?)\b|\bport (\d{2,5})\b|` +
+		`\b(?:on|to) (?-i:Vercel|Netlify|Render|Heroku|Railway|(?:GitHub|Cloudflare) Pages)\b`)
 )
 
 // claimsOneOrigin reports whether a clause says that the page and the API share an origin.
@@ -40,6 +41,11 @@ type host struct {
 	column int
 }
 
+// comparable is false of a port, a host name and a provider among each other.
+func (h host) comparable(other host) bool {
+	return strings.HasPrefix(h.name, "port ") == strings.HasPrefix(other.name, "port ") && (capitals(h.name) > 0) == (capitals(other.name) > 0)
+}
+
 // hosts returns the addresses in a clause that the words before them, their row or their column give to a side.
 func (c *clause) hosts() (all []host) {
 	if !addressWord.in(c.tokens) {
@@ -49,6 +55,9 @@ func (c *clause) hosts() (all []host) {
 	for _, at := range address().FindAllStringSubmatchIndex(c.text, -1) {
 		name := strings.ToLower(strings.TrimRight(c.text[at[0]:at[1]], "."))
 		name = strings.TrimSuffix(name[strings.LastIndexByte(name, '/')+1:], ":443")
+		if strings.HasPrefix(name, "on ") || strings.HasPrefix(name, "to ") {
+			name = c.text[at[0]+len("on ") : at[1]]
+		}
 		contexts := [][]token{tokens(c.text[end:at[0]])}
 		if n.Form == spec.Row {
 			contexts = append(contexts, n.columns[c.cell], tokens(n.cells[0]))
@@ -75,7 +84,7 @@ func (c *clause) hosts() (all []host) {
 	return all
 }
 
-var addressWord = anyOf("http|https|port|com|net|org|io|dev|app|cloud|run|example|test|internal")
+var addressWord = anyOf("http|https|port|com|net|org|io|dev|app|cloud|run|example|test|internal|vercel|netlify|render|heroku|railway|pages")
 
 func (p *plan) checkOrigin(r *report) {
 	r.Unread = "no document claims a single origin"
@@ -100,17 +109,42 @@ func (p *plan) checkOrigin(r *report) {
 		if c.affirms(otherOrigin) && (n.has(frontWord) || n.has(backWord)) && !c.claimsOneOrigin() {
 			splits = append(splits, c)
 		}
+		// An address in the claim itself is what is in question, and no evidence for it.
+		if c.claimsOneOrigin() {
+			continue
+		}
 		hosts = append(hosts, slices.DeleteFunc(c.hosts(), func(h host) bool { return strings.HasPrefix(h.name, "localhost") || strings.HasPrefix(h.name, "127.") })...)
 	}
 	front, back := apart(hosts)
 	for _, c := range claims {
-		switch n := c.node; {
+		switch n, elsewhere := c.node, c.apiElsewhere(hosts); {
 		case front != nil && !proxy:
 			r.add(at(n, front.node, back.node), "%s claims one origin, but %s has the frontend at %s and the API at %s", n.file(), front.node.fileBeside(n), front.name, back.name)
+		case elsewhere != nil && !proxy:
+			r.add(at(n, elsewhere.node), "%s claims one origin, but %s has the API at %s", n.file(), elsewhere.node.fileBeside(n), elsewhere.name)
 		case splits != nil:
 			r.add(at(n, splits[0].node), "%s claims one origin, but %s says %s", n.file(), splits[0].node.fileBeside(n), quote(splits[0].text))
 		}
 	}
+}
+
+// apiElsewhere returns where the API is, if a claim names the one origin and no document has the API there.
+func (c *clause) apiElsewhere(hosts []host) (found *host) {
+	named := address().FindStringSubmatch(c.text)
+	if named == nil || named[1]+named[2] == "" {
+		return nil
+	}
+	origin := host{name: strings.ToLower(strings.TrimRight(named[1]+named[2], "."))}
+	for i, h := range hosts {
+		switch {
+		case h.front || !h.comparable(origin):
+		case h.name == origin.name:
+			return nil
+		case found == nil && strings.Contains(h.name, "."):
+			found = &hosts[i]
+		}
+	}
+	return found
 }
 
 // apart returns a frontend that no API of its document shares an origin with, and the nearest of those APIs.
@@ -131,8 +165,7 @@ func apart(hosts []host) (front, back *host) {
 			continue
 		}
 		for _, other := range byDocument[h.node.Document] {
-			// A port and a host name cannot be compared.
-			if strings.HasPrefix(other.name, "port ") == strings.HasPrefix(h.name, "port ") && (back == nil || other.column == h.column && back.column != h.column) {
+			if h.comparable(*other) && (back == nil || other.column == h.column && back.column != h.column) {
 				back = other
 			}
 		}

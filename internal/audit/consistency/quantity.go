@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/preflight/preflight/internal/audit/spec"
 	"github.com/preflight/preflight/internal/words"
 )
 
@@ -36,40 +37,31 @@ type unit struct {
 
 func unitOf(name string) unit {
 	of := func(d dimension, factor float64) unit { return unit{d, factor, factor} }
+	// Beside a setting these short forms are clear enough.
 	switch name = strings.ToLower(name); name {
-	case "ms", "msec", "millis", "millisecond", "milliseconds":
-		return of(seconds, 0.001)
-	case "s", "sec", "secs", "second", "seconds":
-		return of(seconds, 1)
-	case "m", "min", "mins", "minute", "minutes":
-		return of(seconds, 60)
-	case "h", "hr", "hrs", "hour", "hours":
-		return of(seconds, 3600)
-	case "d", "day", "days":
-		return of(seconds, 86400)
-	case "w", "week", "weeks":
-		return of(seconds, 7*86400)
+	case "m":
+		name = "minute"
+	case "w":
+		name = "week"
+	case "b":
+		name = "byte"
 	case "%", "percent", "pct":
 		return of(percent, 1)
-	case "b", "byte", "bytes":
-		return of(bytes, 1)
 	}
-	for i, prefix := range [...]string{"kilo", "mega", "giga", "tera"} {
-		decimal, binary := math.Pow(1000, float64(i+1)), math.Pow(1024, float64(i+1))
-		switch strings.TrimSuffix(name, "s") {
-		case prefix[:1] + "b", prefix + "byte":
-			return unit{bytes, decimal, binary}
-		case prefix[:1] + "ib", prefix[:1] + "i":
+	if length := spec.Milliseconds(name); length > 0 {
+		return of(seconds, float64(length)/1000)
+	}
+	if size, ok := spec.ReadSize(name); ok {
+		binary := math.Pow(1024, float64(size.Power))
+		if size.Binary {
 			return of(bytes, binary)
 		}
+		return unit{bytes, math.Pow(1000, float64(size.Power)), binary}
 	}
 	return of(plain, 1)
 }
 
-var (
-	numeral = words.Pattern(`(?i)(\d{1,3}(?:[,_]\d{3})+|\d+(?:\.\d+)*|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twice)\b)(?:([ -]?)(%|[a-z]+))?`)
-	spelt   = [...]string{"one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"}
-)
+var numeral = words.Pattern(`(?i)(\d{1,3}(?:[,_]\d{3})+|\d+(?:\.\d+)*|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twice)\b)(?:([ -]?)(%|[a-z]+))?`)
 
 // quantities returns the numbers in a text, but not those of ids, versions, dates and names.
 func quantities(text string) []quantity {
@@ -85,8 +77,8 @@ func quantities(text string) []quantity {
 			}
 		}
 		var err error
-		if i := slices.Index(spelt[:], number); i >= 0 {
-			q.number = float64(i + 1)
+		if n := spec.SpeltNumber(number); n >= 0 {
+			q.number = float64(n)
 		} else if number == "twice" {
 			q.number = 2
 		} else if q.number, err = strconv.ParseFloat(strings.ReplaceAll(strings.ReplaceAll(number, ",", ""), "_", ""), 64); err != nil {

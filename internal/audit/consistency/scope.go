@@ -77,12 +77,15 @@ func (p *plan) checkExcludedWords(r *report, e exclusion, one thing, candidates 
 		case slices.ContainsFunc(c.tokens[from:to], func(t token) bool { return t.text == "," || t.text == "and" || negator.has(t) }):
 		case n.Document == e.node.Document && (around == nil || e.local || len(wanted) == 1 && n.defines == nil), around != nil && !slices.ContainsFunc(around, (*item).live):
 		case n.Form == spec.Heading && n.deniedBelow(), p.citesShelved(n):
+		case e.banned && (n.role() == spec.Tests || n.role() == spec.Journeys || !theProduct.is(c.tokens[:from]) || to-from > len(wanted)+1):
 		default:
 			first = cmp.Or(first, n)
 			r.add(at(n, e.node), "%s claims what %s excludes: %s", first.file(), e.node.fileBeside(first), quote(one.text))
 		}
 	}
 }
+
+var theProduct = anyOf("we|it|the product|the system|the app|the application|the tool|the service")
 
 func meaningful(all []token) (count int) {
 	for _, t := range all {

@@ -41,9 +41,9 @@ func (n *node) component() string {
 // synonyms finds the words that writers swap within a name.
 var synonyms = sync.OnceValue(func() map[string][]string {
 	byStem := map[string][]string{}
-	for group := range strings.SplitSeq("job task work|service server manager engine module handler daemon|store storage repository database db|"+
+	for group := range strings.SplitSeq("job task work|service svc server manager engine module handler daemon|store storage repository database db|"+
 		"auth authentication login|worker runner processor executor|queue broker|gateway proxy|"+
-		"notification alert|index indexer|max limit|retry attempt|dir folder|url uri|ttl expiry lifetime|user account", "|") {
+		"builder generator renderer|notification alert|index indexer|max limit|retry attempt|dir folder|url uri|ttl expiry lifetime|user account", "|") {
 		list := stems(tokens(group))
 		for _, stem := range list {
 			byStem[stem] = slices.DeleteFunc(slices.Clone(list), func(other string) bool { return other == stem })

@@ -71,7 +71,7 @@ func (p *Passage) Defines() []Definition {
 	}
 	// An id whose whole meaning was denied has none left.
 	title = WithoutDenied(title)
-	all, retired := make([]Definition, len(ids)), p.Retired() || title == "" && strings.Contains(p.Text, deniedMark)
+	all, retired := make([]Definition, len(ids)), p.Retired() || title == "" && strings.Contains(p.Text, DenialMark)
 	for i, id := range ids {
 		all[i] = Definition{id, title, p, retired, named && len(ids) == 1}
 	}

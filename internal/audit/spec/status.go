@@ -8,59 +8,15 @@ import (
 	"github.com/preflight/preflight/internal/words"
 )
 
-const deniedMark = "Denied in audit ("
-
 const retiredWord = `(?:superseded|deprecated|obsolete|retired|withdrawn|cancell?ed|dropped|removed|replaced by|merged into)`
 
 var (
-	denial = words.Pattern(`⚠\x{FE0F}? ?Denied in audit \(.*?(?:User: "|$)`)
 	// A status stands at the start of a cell, or apart from a title, unlike the verb in "Admin routes removed".
 	retiredStatus = words.Pattern(`(?i)^[^\pL]*` + retiredWord + `\b`)
 	retiredCell   = words.Pattern(`(?i)^[^\pL]*` + retiredWord + `(?:$| ?[(\[;,.:—–]| (?:by|in|on|since|see) |\b.{0,5}\d)`)
 	retiredTitle  = words.Pattern(`(?i)(?:[(\[—–] ?| - |[.;] |status: )` + retiredWord + `(?:$| ?[)\](;,.:—–]| (?:by|since|see) | in v?\d|\b.{0,5}\d)`)
 	statusLabel   = words.Pattern(`(?i)^(?:status|state)\b[^:]{0,12}(?:: ?|$)`)
 )
-
-// Standing returns the text of a passage without any claim
-// that was denied in an audit. A row that starts with such a claim is withdrawn as a whole.
-func (p *Passage) Standing() string {
-	if p.Form == Code || !strings.Contains(p.Text, deniedMark) {
-		return p.Text
-	}
-	if at := denial().FindStringIndex(p.Text); p.Form == Row && at != nil && at[0] == 0 {
-		return ""
-	}
-	return WithoutDenied(p.Text)
-}
-
-// WithoutDenied removes from a plain text the claims that were denied in an audit.
-func WithoutDenied(text string) string {
-	if !strings.Contains(text, deniedMark) {
-		return text
-	}
-	var kept strings.Builder
-	for at := denial().FindStringIndex(text); at != nil; at = denial().FindStringIndex(text) {
-		kept.WriteString(text[:at[0]])
-		text = afterFeedback(text[at[1]:])
-	}
-	return strings.TrimSpace(kept.String() + text)
-}
-
-// afterFeedback returns what follows the closing quotation mark. The feedback may itself quote, in pairs.
-func afterFeedback(text string) string {
-	depth, last := 1, len(text)
-	for i := range len(text) {
-		if text[i] != '"' {
-			continue
-		}
-		if opens := i+1 < len(text) && text[i+1] != ' ' && (i == 0 || text[i-1] == ' ' || text[i-1] == '('); opens {
-			depth++
-		} else if depth, last = depth-1, i+1; depth == 0 && (last == len(text) || text[last] != '"') {
-			break
-		}
-	}
-	return text[last:]
-}
 
 // Status returns what a row's status cell, or a line such as "Status: Done", says.
 func (p *Passage) Status() string {
@@ -82,6 +38,9 @@ func RetiredStatus(status string) bool { return status != "" && retiredStatus().
 
 // Retired reports whether a passage says of its own subject that it is superseded or deprecated, or strikes it out.
 func (p *Passage) Retired() bool {
+	if !p.Struck && !mayRetire(p.Text) {
+		return false
+	}
 	if RetiredStatus(p.Status()) {
 		return true
 	}
@@ -98,10 +57,14 @@ func (p *Passage) Retired() bool {
 
 // retires spares a pattern the many texts that have none of its words.
 func retires(pattern func() *regexp.Regexp, text string) bool {
+	return mayRetire(text) && pattern().MatchString(text)
+}
+
+func mayRetire(text string) bool {
 	lower := strings.ToLower(text)
 	for _, part := range [...]string{"supersed", "deprecat", "obsolet", "retired", "withdrawn", "cancel", "dropped", "removed", "replaced", "merged"} {
 		if strings.Contains(lower, part) {
-			return pattern().MatchString(text)
+			return true
 		}
 	}
 	return false

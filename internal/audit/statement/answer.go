@@ -40,6 +40,8 @@ const (
 	// optionField is what was offered or weighed, and noteField what explains the answer.
 	optionField
 	noteField
+	// asideField is what stands in brackets after an id.
+	asideField
 )
 
 var (
@@ -50,7 +52,7 @@ var (
 		`(rationale|reasons?|why|context|background|notes?|comments?|consequences?|sources?|pros|cons|impact|by|stage|last updated|supersede[sd](?: by)?|amend(?:s|ed)(?: by)?|replace[sd](?: by)?))$`)
 	notAnswers = words.Pattern(`(?i)\b(?:open|unanswered|outstanding|unresolved|pending) (?:questions?|issues?|items?|decisions?)\b|^(?:open|pending|unanswered|drafts?|parked|parking lot|context|old|history|archived?)$|` +
 		`\b(?:options?|alternatives?|rejected|declined|superseded|deprecated|obsolete|withdrawn|deferred|postponed|proposed|proposals?|ideas|recommendations?|suggestions?|assumptions?|undecided|not (?:chosen|decided)|to (?:decide|ask|confirm))\b`)
-	leadingID = words.Pattern(`^\[?((?:[A-Z][\w.]*[-/][\w./-]*\d\w*|[QDR]\d+))\]?(?: \([^()]*\))?(?:[:.)] | ?[—–] ?| - | |$)`)
+	leadingID = words.Pattern(`^\[?((?:[A-Z][\w.]*[-/][\w./-]*\d\w*|[QDR]\d+))\]?(?: \(([^()]*)\))?(?:[:.)] | ?[—–] ?| - | |$)`)
 	inlineQA  = words.Pattern(`^(.*?\?) *(?:[—–→-]+|->|=>)? *(?:(?:A|Answer|Decision)\d*: )?(\S.*)$|^(?:Q|Question)\d*: (.*?) *(?:[—–→-]+|->)? (?:A|Answer)\d*: (.+)$`)
 	chosen    = words.Pattern(`(?i)^\[x\] |^[✅✔✓]\x{FE0F}? ?| ?[(\[](?:chosen|selected)[)\]]| [✅✔✓]\x{FE0F}?$`)
 	isoDate   = words.Pattern(`\b20\d\d-\d\d-\d\d\b`)

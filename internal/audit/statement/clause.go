@@ -12,6 +12,8 @@ type clause struct {
 	terms []term
 	// sentence is set if it has a subject and a verb, and dependent if it takes its subject from elsewhere.
 	sentence, dependent bool
+	// referred is set if its subject is "it" or "they".
+	referred bool
 	// joint is its verb, if that is only "be", "use" or "have".
 	joint string
 }
@@ -19,16 +21,16 @@ type clause struct {
 const citedThing = `(?:[A-Z][\w./-]*[-A-Z]\w*\d[\w.]*|[FQDR]-?\d+(?:\.[a-z])?|#\d+|[\w/-]+\.md)`
 
 var citation = words.Pattern(`[(\[](?i:see |per |supersedes |replaces |amends |sources?: |decision:? |cf\. )?(` + citedThing + `(?:(?:[,;/–]| and| /) ?` + citedThing + `)*)[)\]]` +
-	`|,? (?i:see|per|as decided in|source:) (` + citedThing + `)\.?$`)
+	`|,? (?i:see|per|as per|as decided in|source:|[—–]) (` + citedThing + `)\.?$|^(?:Per|As per|As decided in|According to) (` + citedThing + `), `)
 
 // uncited removes what only points elsewhere, such as "(REQ-004)".
 func uncited(text string) string {
-	if !strings.ContainsAny(text, "([") && !strings.Contains(text[max(len(text)-30, 0):], "-") {
+	if !strings.ContainsAny(text, "([") && !strings.Contains(text[max(len(text)-30, 0):], "-") && !strings.Contains(text[:min(len(text), 30)], "-") {
 		return text
 	}
 	return citation().ReplaceAllStringFunc(text, func(found string) string {
 		match := citation().FindStringSubmatch(found)
-		for _, t := range read(match[1] + match[2]) {
+		for _, t := range read(match[1] + match[2] + match[3]) {
 			// AES-256 looks like an id, but is a claim.
 			if !t.is(reference|operator) && !strings.HasSuffix(t.word, ".md") && !answerNumber().MatchString(t.word) {
 				return found
@@ -98,6 +100,11 @@ func newClause(terms []term) clause {
 	if at < 0 && len(terms) > 2 && terms[0].link == noLink && (terms[0].is(code) && !terms[0].framing || terms[0].determined && terms[0].telling() && !terms[0].is(vague) && terms[1].form == endsInS) {
 		c.dependent = false
 	}
+	if at >= 0 {
+		// As a subject, "a reminder" is as general as "reminders".
+		c.referred, terms[0].single = terms[0].referred, false
+		terms[0].whole = at == 1 && terms[0].determined && terms[0].key == "servic"
+	}
 	if at == 1 && isSelf(terms[0].key) {
 		terms, c.dependent = terms[1:], false
 	}
@@ -111,9 +118,17 @@ func newClause(terms []term) clause {
 	}
 	terms = active(terms)
 	c.terms = terms[:0]
+	// What expires in an hour expires after one, but what finishes in an hour may do so sooner.
+	ends := has(terms, "expir") || has(terms, "timeout")
 	for i := 0; i < len(terms); i++ {
 		t, limited := terms[i], i+1 < len(terms) && terms[i+1].bound&boundOf(atMost) != 0
+		if t.key == "when" {
+			t.key = "if"
+		} else if t.link == linkIn && t.unit == duration && ends {
+			t.link = linkAfter
+		}
 		switch {
+		case t.key == "long" && i > 0 && terms[i-1].key == "character":
 		case t.key == "after" && i+1 < len(terms) && terms[i+1].unit != noUnit && terms[i+1].bound == 0:
 			terms[i+1].link = linkAfter
 		case t.key == can && (limited || i+2 < len(terms) && terms[i+1].key == "be" && terms[i+2].bound == boundOf(atMost)):
@@ -137,7 +152,7 @@ func conditionLast(terms []term) []term {
 	}
 	isApart := func(t term) bool { return t.apart }
 	at := slices.IndexFunc(terms[1:], isApart) + 1
-	if at == 0 || slices.ContainsFunc(terms[at+1:], isApart) || has(terms[at:], and) || has(terms[at:], or) {
+	if at == 0 || terms[at].link != noLink || slices.ContainsFunc(terms[at+1:], isApart) || has(terms[at:], and) || has(terms[at:], or) {
 		return terms
 	}
 	terms[at].apart = false

@@ -25,7 +25,7 @@ type fact struct {
 
 var (
 	reason   = words.Pattern(`(?i),? \(?(?:because|so that|to avoid|in order to) [^;.]*(?:\.?$)`)
-	yesOrNo  = words.Pattern(`(?i)^(?:(yes|yep|correct|confirmed|agreed)|(no|nope|never))(?:$|[.!,;:] ?| ?[—–] ?| - )`)
+	yesOrNo  = words.Pattern(`(?i)^(?:(yes|yep|correct|confirmed|agreed)|((?:no, )?never|no|nope))(?:$|[.!,;:] ?| ?[—–] ?| - )`)
 	contrast = words.Pattern(`,? \(?(?:and not|rather than|instead of) [^,;.()]+\)?\.?$|(?:, | \(| — )not [^,;.() ]+\)?\.?$`)
 	option   = words.Pattern(`^(?:Option )?\(?[A-Da-d][).:] `)
 )
@@ -137,6 +137,10 @@ func (a *answer) fact(q question, terms []term) *fact {
 			return isBound(t.key) && f.terms[at].bound != 0 || t.key == can && f.terms[at].bound == boundOf(atMost)
 		})
 	}
+	// The "times" of "How many times…? | 3 times" has its place in the answer.
+	if at := slices.IndexFunc(f.topic, func(t term) bool { return t.key == "many" }); at >= 0 && at+1 < len(f.topic) && has(f.terms, f.topic[at+1].key) {
+		f.topic = slices.Delete(f.topic, at, at+2)
+	}
 	f.ordered = q.asks || slices.ContainsFunc(f.topic, func(t term) bool { return t.link == linkTo || t.is(operator) && t.key != can })
 	f.lends = (!q.closed || q.offers) && (!f.sentence || f.dependent || !q.asks)
 	shares := f.sentence && !f.dependent && q.asks && slices.ContainsFunc(f.topic, func(t term) bool { return t.telling() && has(f.terms, t.key) })
@@ -144,7 +148,7 @@ func (a *answer) fact(q question, terms []term) *fact {
 		if f.sentence && !f.dependent && !q.asks && t.is(vague|paperwork) && !t.is(qualifier) && !f.qualifies(i, true) {
 			continue
 		}
-		if t.is(aspect) && !isThing(t) || t.is(matter) && !f.qualifies(i, true) || t.key == and && !q.asks && f.sentence || t.key == can && f.sentence || shares && !f.qualifies(i, false) {
+		if implied(&t, f.terms) && t.key == "length" || t.is(aspect) && !isThing(t) || t.is(matter) && !f.qualifies(i, true) || t.key == and && !q.asks && f.sentence || t.key == can && f.sentence || shares && !f.qualifies(i, false) {
 			continue
 		}
 		f.needed = append(f.needed, t)

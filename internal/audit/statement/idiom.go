@@ -10,6 +10,7 @@ const (
 	not        = "¬"
 	can        = "◇"
 	should     = "□"
+	obliged    = "⊢"
 	every      = "∀"
 	and        = "∧"
 	or         = "∨"
@@ -27,22 +28,24 @@ const (
 var idioms = sync.OnceValue(func() map[string]string {
 	all := map[string]string{}
 	for keys, list := range map[string]string{
-		"":              "the,a,an,we,our,it,its,they,them,their,there,also,both,currently,exactly",
-		"be":            "is,are,be,been,being,am,must stay,must remain",
-		"do":            "do,does,will",
-		"must":          "must,shall,has to,have to,need to,needs to,is required to,are required to",
-		past:            "was,were,did",
-		not:             "not,no,never,none,neither",
-		can:             "can,may,is able to,are able to,be able to,is allowed to,are allowed to",
-		can + " " + not: "cannot",
-		should:          "should,ought to",
-		every:           "all,every,each",
-		and:             "and,&,as well as",
-		or:              "or,vs,versus",
-		inScope:         "in scope,within scope",
-		outOfScope:      "out of scope,not in scope,outside the scope,non goal,non goals,a non goal,oos",
+		"":                  "the,a,an,we,our,it,its,they,them,their,there,also,both",
+		"be":                "is,are,be,been,being,am,must stay,must remain",
+		"do":                "do,does,will",
+		"must":              "must,shall,has to,have to,need to,needs to,is required to,are required to",
+		not + " " + obliged: "need not,no need to",
+		past:                "was,were,did",
+		not:                 "not,no,never,none,neither",
+		can:                 "can,may,is able to,are able to,be able to,is allowed to,are allowed to",
+		can + " " + not:     "cannot",
+		should:              "should,ought to",
+		every:               "all,every,each",
+		and:                 "and,&,as well as",
+		or:                  "or,vs,versus",
+		inScope:             "in scope,within scope",
+		outOfScope:          "out of scope,not in scope,outside the scope,non goal,non goals,a non goal,oos",
 		atMost: "at most,up to,no more than,not more than,max,maximum,maximum of,max of,within,limited to,capped at,limit,limit of," +
-			"not exceed,no larger than,no longer than,or less,or fewer,<=,≤",
+			"limiting,not exceed,cannot exceed,no larger than,no longer than,or less,or fewer,or smaller,<=,≤," +
+			"not be larger than,not be longer than,not be more than,cannot be larger than,cannot be longer than,cannot be more than",
 		atLeast:         "at least,no less than,no fewer than,min,minimum,minimum of,or more,or higher,or later,or newer,>=,≥",
 		below:           "under,below,less than,fewer than,smaller than,<",
 		above:           "over,above,more than,greater than,larger than,>",

@@ -78,7 +78,8 @@ var lexicon = sync.OnceValue(func() map[string]class {
 			lifetime limit location lock log login model monitor name notify observability order permission placement platform price privacy
 			protocol provider quota range rate recovery region reliability retry role runtime scale scalability schedule sequence size sla slo
 			speed stack store support sync technology test throughput timeout timing tool topology transport type ui uptime ux validate version
-			web time report input output delivery`,
+			web time report input output delivery autosave lockout pagination throttling localisation localization internationalisation
+			internationalization timezone zone idempotency sorting scaling caching`,
 		qualifier: `tier plan staging production prod development dev local mobile desktop phase v1 v2 v3 mvp admin guest free paid pro
 			enterprise trial beta offline`,
 		occasion: `interview round session meeting call batch log owner confirm record follow up delta kickoff review initial new more
@@ -90,12 +91,12 @@ var lexicon = sync.OnceValue(func() map[string]class {
 			form request response result output input row record entry file list field table process operation call error interval period count number
 			rate quota threshold budget step task flag setting store duration throughput test cache queue`,
 		proviso: `except unless but however exempt exception otherwise until initially later temporarily although though provided
-			excluding defer postpone optional optionally instead now then else`,
+			currently excluding defer postpone optional optionally instead now then else`,
 		hedge: `tbd tbc maybe perhaps probably possibly undecided unsure sure unknown unclear tentative tentatively leaning revisit
 			dunno might guess think assume assumption infer propose proposal suggest recommend consider`,
 		change: `now instead switch move change replace remove drop retire migrate migration supersede deprecate amend revert reverse
 			overturn cutover abandon raise lower increase reduce anymore longer actually correction revise update obsolete withdraw
-			withdrawn cancel rescind scrap`,
+			withdrawn cancel rescind scrap scratch`,
 		opinion: `think believe feel hope opinion hopefully nice great elegant intuitive seamless seamlessly delightful beautiful beautifully
 			awesome amazing love excited exciting ideally arguably powerful friendly easy easier easily pleasant wonderful modern better
 			important valuable obviously probably maybe perhaps frustrating painful difficult dramatically significantly valuable improved

@@ -114,6 +114,7 @@ func (r *logReader) heading(p *spec.Passage) {
 		a.date = date
 	}
 	id, text := cutID(p.Text)
+	r.noteAside(p, p.Text)
 	text = text[len(numbering().FindString(text)):]
 	if label, rest := cutLabel(text); r.field(label) == topicField || r.field(label) == answerField {
 		text = rest
@@ -149,6 +150,7 @@ func (r *logReader) row(p *spec.Passage) {
 		switch id, rest := cutID(cell); {
 		case f == idField || i == 0 && id != "" && rest == "":
 			a.id = cell
+			r.noteAside(p, cell)
 		case f == topicField:
 			a.topic = strings.TrimSpace(a.topic + " " + cell)
 		case f == answerField && found:
@@ -186,6 +188,7 @@ func (r *logReader) paragraph(p *spec.Passage, line int, text string) {
 		a.date, text = text[date[0]:date[1]], strings.TrimLeft(text[date[1]:], " :—–-)]")
 	}
 	if id, rest := cutID(text); id != "" && !isFeature(id) {
+		r.noteAside(p, text)
 		a.id, a.group, text = id, p, rest
 	}
 	label, rest := cutLabel(text)

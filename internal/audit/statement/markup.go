@@ -63,8 +63,6 @@ func plain(markup string) string {
 	return markdown.Plain(strings.TrimSuffix(strings.ReplaceAll(markup, "\\\n", "\n"), "\\"))
 }
 
-const denialMark = "Denied in audit ("
-
 var checkbox = words.Pattern(`^\[[ xX]\]\s+`)
 
 // regions returns the parts of a paragraph that are neither a checkbox nor the note of a denial.
@@ -79,46 +77,14 @@ func (g *paragraph) regions() []stretch {
 			all = append(all, stretch{from, from + len(part), plain(part)})
 		}
 	}
-	// A formatter may have wrapped the note.
-	flat, at := strings.ReplaceAll(g.markup, "\n", " "), 0
-	if strings.HasPrefix(flat, "[") {
-		at = len(checkbox().FindString(flat))
+	at := 0
+	if strings.HasPrefix(g.markup, "[") {
+		at = len(checkbox().FindString(g.markup))
 	}
-	for {
-		mark := strings.Index(flat[at:], denialMark)
-		if mark < 0 {
-			add(at, len(flat))
-			return all
-		}
-		add(at, at+len(strings.TrimRight(flat[at:at+mark], " ⚠\ufe0f")))
-		at += mark + len(denialMark)
-		at += denialEnd(flat[at:])
+	for _, part := range spec.Undenied(g.markup[at:]) {
+		add(at+part[0], at+part[1])
 	}
-}
-
-// denialEnd finds the quotation mark that ends the feedback, which may hold such marks itself, as may the text after it.
-func denialEnd(note string) int {
-	const lead = `User: "`
-	note, _, _ = strings.Cut(note, denialMark)
-	start := strings.LastIndex(note, "— "+lead)
-	if start < 0 {
-		if start = strings.LastIndex(note, lead); start < 0 {
-			return len(note)
-		}
-	}
-	start += strings.Index(note[start:], lead) + len(lead)
-	left := strings.Count(note[start:], `"`)
-	for i := start; i < len(note); i++ {
-		if note[i] != '"' {
-			continue
-		}
-		left--
-		next := strings.IndexByte(note[i+1:], '"') + i + 1
-		if left == 0 || left%2 == 0 && note[i-1] != '\\' && note[i+1] == ' ' && strings.ContainsRune(" (`*", rune(note[next-1])) {
-			return i + 1
-		}
-	}
-	return len(note)
+	return all
 }
 
 // cut divides a stretch at those of the offsets that lie outside all markup. There the two sides read as the whole does.

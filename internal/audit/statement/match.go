@@ -131,6 +131,10 @@ func (f *fact) saysFrom(skipped, end int, a *assertion, same func(a, b *term) bo
 			return false
 		}
 	}
+	// Whoever "they" are, a statement must name them.
+	if f.referred && !a.referred && len(rest) == 0 && len(a.subject) == 0 {
+		return false
+	}
 	return f.lendsAll(a, rest, first, skipped == 0) && f.isAbout(a) && len(a.terms)+skipped > 1
 }
 
@@ -143,7 +147,7 @@ func negatesAll(terms []term, i int) bool {
 func linked(said, claimed *term, first bool) bool {
 	a, b := said.link, claimed.link
 	switch {
-	case said.owned && !claimed.owned, claimed.form == participle && said.form != participle && !first:
+	case said.owned != claimed.owned, claimed.form == participle && said.form != participle && !first:
 		return false
 	case !first && (said.single && claimed.form == endsInS || claimed.single && said.form == endsInS):
 		return false
@@ -152,10 +156,9 @@ func linked(said, claimed *term, first bool) bool {
 	case a == noLink:
 		return first && (b != linkBy || claimed.is(figure)) || b == linkOf || claimed.is(figure) && b != linkBy && b != linkAfter
 	case b == noLink:
-		return a == linkOf || first && a != linkBy && a != linkTo || said.is(figure) && (a == linkFor || a == linkIn)
+		return a == linkOf || first && a != linkBy && a != linkTo || said.is(figure) && (a == linkFor || a == linkIn && said.unit != duration)
 	}
-	a, b = min(a, b), max(a, b)
-	return a == linkWith && b == linkBy || said.is(figure) && a == linkIn && b == linkAfter
+	return min(a, b) == linkWith && max(a, b) == linkBy
 }
 
 // lendsAll reports whether the question has the terms that the answer lacks.
@@ -166,6 +169,8 @@ func (f *fact) lendsAll(a *assertion, rest []int, first int, whole bool) bool {
 		at := slices.IndexFunc(f.topic, func(asked term) bool { return asked.key == t.key })
 		switch {
 		case t.framing && (t.is(aspect) || t.is(matter) && a.whole || t.key == inScope || t.key == and || at >= 0 && (f.sentence || !f.ordered) || !t.is(operator) && (has(f.terms, t.key) || has(f.answer.section.terms, t.key))):
+			continue
+		case t.whole && len(a.subject) == 0 && !f.referred && (a.terms[first].link != noLink || f.terms[0].is(verb|operator)):
 			continue
 		case implied(t, f.terms) || at < 0 && t.telling() && !t.is(verb) && i+1 < len(a.terms) && i < first && f.isSubject(t.key):
 			continue
@@ -195,9 +200,9 @@ func (f *fact) isSubject(key string) bool {
 	return len(subjects) > 0 && len(subjects[len(subjects)-1].terms) == 1 && subjects[len(subjects)-1].terms[0].key == key
 }
 
-// implied is true of "size" beside a number of bytes.
+// implied is true of "size" beside a number of bytes, and of "length" beside one of characters.
 func implied(t *term, said []term) bool {
-	return t.key == "siz" && slices.ContainsFunc(said, func(t term) bool { return t.unit == bytes })
+	return t.key == "siz" && slices.ContainsFunc(said, func(t term) bool { return t.unit == bytes }) || t.key == "length" && has(said, "character")
 }
 
 // isAbout reports whether an assertion has the subject, and all the conditions, of the question.

@@ -3,26 +3,63 @@ package statement
 import (
 	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/audit/spec"
 )
 
 // Merge moves each statement that repeats an earlier one into that one's Repeats, and returns the others in order.
 // Two repeat each other if they have the same context and differ only in markup, articles, endings or the way a number is written.
 func Merge(all []*Statement) []*Statement {
 	kept := make([]*Statement, 0, len(all))
-	first := map[string]*Statement{}
+	first, byName := map[string]*Statement{}, map[string]*Statement{}
 	for _, s := range all {
-		key := s.meaning()
-		if earlier := first[key]; earlier != nil {
+		key, loose := s.meaning(false), ""
+		earlier := first[key]
+		if earlier == nil && s.hasGlobalName() {
+			// Within one document, the headings are there to tell two such statements apart.
+			loose = s.meaning(true)
+			if other := byName[loose]; other != nil && !other.isMadeIn(s.Passage.Document) {
+				earlier = other
+			}
+		}
+		if earlier != nil {
 			earlier.Repeats, s.Repeats = append(append(earlier.Repeats, s), s.Repeats...), nil
 			continue
 		}
-		first[key], kept = s, append(kept, s)
+		if first[key], kept = s, append(kept, s); loose != "" && byName[loose] == nil {
+			byName[loose] = s
+		}
 	}
 	return kept
 }
 
-// meaning is the same for two statements that say the same.
-func (s *Statement) meaning() string {
+func (s *Statement) isMadeIn(d *spec.Document) bool {
+	return s.Passage.Document == d || slices.ContainsFunc(s.Repeats, func(repeat *Statement) bool { return repeat.Passage.Document == d })
+}
+
+// hasGlobalName reports whether a statement is about what all documents call the same: a feature's id, or a variable.
+func (s *Statement) hasGlobalName() bool {
+	if s.claim == nil || s.Passage == nil {
+		return false
+	}
+	return slices.ContainsFunc(s.claim.section.subjects, namesFeature) || s.claim.namesVariable()
+}
+
+func namesFeature(t *title) bool {
+	return len(t.terms) > 0 && t.terms[0].is(reference) && isFeature(t.terms[0].word)
+}
+
+func (c *claim) namesVariable() bool {
+	if len(c.frame) != 1 || len(c.frame[0].terms) == 0 || c.cue&unreal != 0 || classes(c.section.terms)&qualifier != 0 {
+		return false
+	}
+	name := c.frame[0].terms[0].word
+	return strings.Contains(name, "_") && name == strings.ToUpper(name)
+}
+
+// meaning is the same for two statements that say the same. By name, it leaves out the titles that a global name makes needless.
+func (s *Statement) meaning(byName bool) string {
 	c := s.claim
 	if c == nil {
 		return s.Text
@@ -46,7 +83,12 @@ func (s *Statement) meaning() string {
 			}
 		}
 		for _, t := range slices.Concat(c.subjects(), c.frame) {
-			write(t.terms)
+			switch {
+			case byName && namesFeature(t) && classes(t.terms)&qualifier == 0:
+				write(t.terms[:1])
+			case !byName || !c.namesVariable() || t == c.frame[0]:
+				write(t.terms)
+			}
 		}
 	}
 	for _, p := range c.parts {

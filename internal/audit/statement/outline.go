@@ -2,7 +2,6 @@ package statement
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/preflight/preflight/internal/audit/spec"
 )
@@ -39,7 +38,7 @@ func newOutline(d *spec.Document) *outline {
 				o.name = nil
 			}
 		}
-		if !mayBeRetired(p) || !p.Retired() {
+		if !p.Retired() {
 			continue
 		}
 		switch o.retired[p] = true; {
@@ -51,14 +50,6 @@ func newOutline(d *spec.Document) *outline {
 		}
 	}
 	return o
-}
-
-// mayBeRetired spares most passages the patterns of [spec.Passage.Retired].
-func mayBeRetired(p *spec.Passage) bool {
-	lower := strings.ToLower(p.Text)
-	return p.Struck || slices.ContainsFunc(
-		[]string{"supersed", "deprecat", "obsolete", "retired", "withdrawn", "cancel", "dropped", "removed", "replaced", "merged"},
-		func(word string) bool { return strings.Contains(lower, word) })
 }
 
 func (o *outline) section(heading *spec.Passage) *section {

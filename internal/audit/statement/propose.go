@@ -90,7 +90,7 @@ func (e *extractor) around(p *spec.Passage, wanted string) *Statement {
 	var units []*Statement
 	e.only = func(other *spec.Passage) bool { return other == p }
 	e.each(func(s *Statement, _ bool) { units = append(units, s) })
-	if p.Form == spec.Row && len(units) == 0 && !strings.Contains(p.Text, denialMark) {
+	if p.Form == spec.Row && len(units) == 0 && !strings.Contains(p.Text, spec.DenialMark) {
 		c := e.surroundings(p, p.Lead)
 		c.parts = []part{{text: p.Text, terms: read(p.Text)}}
 		return &Statement{Passage: p, From: p.Source[0].Position, To: p.Source[len(p.Source)-1].End(), Text: p.Text, claim: &c}
@@ -102,7 +102,7 @@ func (e *extractor) around(p *spec.Passage, wanted string) *Statement {
 		}
 		return contains(strings.Join(texts, " "), wanted)
 	}
-	if len(units) == 0 || strings.Contains(p.Text, denialMark) && !holds(units) {
+	if len(units) == 0 || strings.Contains(p.Text, spec.DenialMark) && !holds(units) {
 		return nil
 	}
 	for len(units) > 1 && holds(units[:len(units)-1]) {
@@ -116,7 +116,7 @@ func (e *extractor) around(p *spec.Passage, wanted string) *Statement {
 		s.To, s.Text = next.To, s.Text+" "+next.Text
 		s.claim.parts, s.claim.cue = append(s.claim.parts, next.claim.parts...), s.claim.cue|next.claim.cue
 	}
-	if strings.Contains(quote(p.Document, s.From, s.To), denialMark) {
+	if strings.Contains(quote(p.Document, s.From, s.To), spec.DenialMark) {
 		return nil
 	}
 	return s

@@ -1,10 +1,13 @@
 package statement
 
 import (
+	"fmt"
 	"math/big"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/preflight/preflight/internal/audit/spec"
 )
 
 // dimension is what a unit measures.
@@ -33,36 +36,26 @@ func boundOf(key string) bounds {
 // unitOf returns the unit in which an amount is compared, and how many thousandths of it the written one is.
 // Sizes are not converted, since a kB is 1000 or 1024 bytes, nor are months, which differ in length.
 func unitOf(word string) (unit string, thousandths int64) {
-	switch strings.ToLower(word) {
-	case "ms", "msec", "millisecond", "milliseconds":
-		return "s", 1
-	case "s", "sec", "secs", "second", "seconds":
-		return "s", 1000
-	case "min", "mins", "minute", "minutes":
-		return "s", 60_000
-	case "h", "hr", "hrs", "hour", "hours":
-		return "s", 3_600_000
-	case "d", "day", "days":
-		return "s", 86_400_000
-	case "week", "weeks":
-		return "s", 604_800_000
+	lower := strings.ToLower(word)
+	if length := spec.Milliseconds(lower); length > 0 {
+		return "s", length
+	}
+	if size, ok := spec.ReadSize(lower); ok {
+		// Mb is a megabit, and mb a careless megabyte.
+		if word[0] < 'a' && strings.HasSuffix(strings.TrimSuffix(word, "s"), "b") {
+			return fmt.Sprint(size, "bit"), 1000
+		}
+		return fmt.Sprint(size, "B"), 1000
+	}
+	switch lower {
 	case "month", "months":
 		return "month", 1000
 	case "year", "years":
 		return "month", 12_000
 	case "%", "percent":
 		return "%", 1000
-	case "byte", "bytes":
-		return "B", 1000
-	case "kilobyte", "kilobytes", "megabyte", "megabytes", "gigabyte", "gigabytes", "terabyte", "terabytes":
-		return strings.ToUpper(word[:1]) + "B", 1000
-	case "kb", "mb", "gb", "tb", "kib", "mib", "gib", "tib":
-		if word[0] < 'a' && word[len(word)-1] == 'b' {
-			return strings.ToUpper(word[:len(word)-1]) + "bit", 1000
-		}
-		return strings.ToUpper(word), 1000
 	case "rps", "qps", "fps", "px", "hz", "µs", "ns":
-		return strings.ToLower(word), 1000
+		return lower, 1000
 	}
 	return "", 0
 }
@@ -80,7 +73,7 @@ func isPeriod(word string) bool {
 // numeral returns a number in digits, without the commas of its thousands.
 func numeral(word string) string {
 	if word[0] >= 'a' {
-		n := slices.Index([]string{"zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"}, word)
+		n := spec.SpeltNumber(word)
 		if n < 0 {
 			return ""
 		}

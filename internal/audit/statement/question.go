@@ -45,7 +45,7 @@ func isAsking(t term) bool {
 // declarative puts the helper of "can users export" or "are sessions stored" back before its verb.
 func declarative(terms []term) []term {
 	at := slices.IndexFunc(terms, func(t term) bool { return t.is(helper) })
-	if at < 0 || at+1 < len(terms) && terms[at+1].is(verb|light) && (terms[at+1].form == participle && terms[at].key == "be" && at > 0 || at+2 == len(terms)) {
+	if at < 0 || at+1 < len(terms) && terms[at+1].is(verb|light) && (terms[at+1].form == participle && terms[at].key == "be" && at > 0 && !terms[at+1].determined || at+2 == len(terms)) {
 		return terms
 	}
 	for i := at + 1; i < len(terms); i++ {

@@ -52,7 +52,9 @@ func Rate(set *spec.Set, all []*Statement) (followUps []*Statement) {
 			place.Confidence, place.Reason, place.Source, place.Risk = result.ground.confidence(), result.reason, result.source, s.risk(result.ground)
 		}
 	}
-	return staleFollowUps(set.History, all)
+	followUps = staleFollowUps(set.History, all)
+	spread(slices.Concat(all, followUps))
+	return followUps
 }
 
 func (g ground) confidence() Confidence {
@@ -85,7 +87,8 @@ type support struct {
 
 func (r *rater) support(s *Statement, a *assertion) (found support) {
 	known := sign(a.terms, a.context)
-	for _, hit := range r.index.search(a.terms, candidates) {
+	hits := r.index.search(a.terms, candidates)
+	for _, hit := range hits {
 		f := r.facts[hit.entry]
 		if found.related == nil && f.answer.void == "" && (hit.shared >= 2 && hit.part >= 0.4 || hit.part >= 0.6) {
 			found.related, found.part = f, hit.part
@@ -107,6 +110,9 @@ func (r *rater) support(s *Statement, a *assertion) (found support) {
 				continue
 			}
 			why = "was given for another subject"
+		}
+		if why == "" {
+			why = r.contested(f, a, hits)
 		}
 		switch {
 		case why == "" && found.match == nil:

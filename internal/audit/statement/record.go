@@ -26,7 +26,9 @@ func newRecord(d *spec.Document) *record {
 	if d == nil {
 		return r
 	}
-	for _, a := range readAnswers(d) {
+	answers := readAnswers(d)
+	markCorrected(answers)
+	for _, a := range answers {
 		for _, key := range idKeys(a.id) {
 			r.byID[key] = a
 		}
@@ -207,9 +209,11 @@ func (f *fact) isElsewhere(s *Statement, a *assertion) bool {
 			continue
 		}
 		dated := classes(subject.terms)&occasion != 0
+		// An entry's title only sums up the question under it.
+		sums := f.answer.id != "" && strings.HasPrefix(subject.text, f.answer.id) && strings.HasSuffix(f.answer.topic, "?") && !a.dependent
 		for _, t := range subject.terms {
 			switch {
-			case t.is(reference | occasion | aspect | operator | helper | light), t.is(matter) && !f.dependent, t.is(figure) && (dated || isoDate().MatchString(t.word)):
+			case t.is(reference | occasion | aspect | operator | helper | light), t.is(matter) && (!f.dependent || sums), t.is(figure) && (dated || isoDate().MatchString(t.word)):
 			case has(a.terms, t.key) || has(a.context, t.key):
 			case len(a.subject) > 0 || a.dependent || t.is(qualifier|figure):
 				return true

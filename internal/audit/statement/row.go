@@ -12,7 +12,7 @@ var nameHeader = words.Pattern(`(?i)\b(?:name|title|feature|journey|scenario|cas
 
 // row makes one statement of a table's row: the first cell with words is its subject, and those after it say something of that.
 func (e *extractor) row(p *spec.Passage, c claim, visit func(*Statement, bool)) {
-	if strings.Contains(p.Text, denialMark) {
+	if strings.Contains(p.Text, spec.DenialMark) {
 		return
 	}
 	var cells []int
@@ -61,7 +61,7 @@ func (e *extractor) row(p *spec.Passage, c claim, visit func(*Statement, bool)) 
 		text, header := cellText(p, i), e.titles.read(p.Header[i].Text)
 		body := part{label: header, text: text, terms: read(text)}
 		c.cue |= header.cue &^ (generic | bookkeeping | aside | steps | intent | amendment)
-		if header.text != "" && !among(strings.ToLower(header.text), "description details notes statement requirement feature value") {
+		if header.text != "" && !among(strings.ToLower(header.text), "description details notes statement requirement feature value item") {
 			text = header.text + ": " + text
 		}
 		c.parts, texts = append(c.parts, body), append(texts, text)

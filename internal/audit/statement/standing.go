@@ -43,7 +43,7 @@ func (r *logReader) settle() {
 			a.doubt("is a remark beside the answer")
 		case endsItself().MatchString(a.text) || ended().MatchString(strings.Join(brackets().FindAllString(a.topic+a.id, -1), "")):
 			a.doubt("is marked as ended")
-		case classes(read(text))&hedge != 0 || strings.Contains(text, "? ") || strings.HasSuffix(text, "?") || isMarked(a.topic+":"):
+		case classes(read(text))&hedge != 0 || unsettled().MatchString(text) || strings.Contains(text, "? ") || strings.HasSuffix(text, "?") || isMarked(a.topic+":"):
 			a.doubt("is not a firm answer")
 		}
 	}
@@ -63,7 +63,9 @@ func (a *answer) note(n note) {
 		a.doubt("has no status")
 	case n.field == statusField && (ended().MatchString(text) || strings.Contains(text, "?") || !settled().MatchString(text) && !citesOnly(text)):
 		a.doubt("has the status " + clipped(text))
-	case ended().MatchString(text) || n.field == noteField && restricts(text) || n.field == optionField && strings.EqualFold(text, "no"):
+	case n.field == statusField && isConditional(read(text)), n.field == asideField && a.isNarrowedBy(text):
+		a.doubt("is marked " + clipped(text))
+	case ended().MatchString(text) || unsettled().MatchString(text) || disclaimer().MatchString(text) || n.field == noteField && (restricts(text) || a.isOutdatedBy(text)) || n.field == optionField && strings.EqualFold(text, "no"):
 		a.doubt("has the note " + clipped(text))
 	}
 }
@@ -96,6 +98,7 @@ func markAmended(answers []*answer, d *spec.Document) {
 			}
 		}
 		if !amends().MatchString(text) {
+			markRevisited(byID, p)
 			continue
 		}
 		var named []string
@@ -144,11 +147,15 @@ func isFeatureOnly(id string) bool { return isFeature(id) && !strings.Contains(i
 // restricts reports whether a remark beside an answer takes some of it back.
 func restricts(remark string) bool {
 	label, rest := cutLabel(remark)
-	if among(strings.ToLower(label), "rationale reason why context background pros cons consequences") {
+	if explains(label) {
 		return false
 	}
 	terms := read(rest)
-	return classes(terms)&(proviso|hedge) != 0 || has(terms, "only") || has(terms, "if")
+	return isConditional(terms) || len(terms) > 0 && terms[0].link == linkFor || unsettled().MatchString(rest)
+}
+
+func explains(label string) bool {
+	return among(strings.ToLower(label), "rationale reason why context background pros cons consequences")
 }
 
 // remark lets a plain paragraph or item end, or restrict, the entry that it belongs to or the list that it leads.
@@ -161,7 +168,7 @@ func (r *logReader) remark(a *answer, text string) {
 	switch heading := r.leads[p.Under]; {
 	case p.Lead != nil && p.Lead.Form == spec.Item && (ends || restricts(text)):
 		r.notes[p.Lead] = append(r.notes[p.Lead], note{noteField, text})
-	case heading != nil && heading.topic+heading.id != "" && (ends || p.Quoted && restricts(text)):
+	case heading != nil && heading.topic+heading.id != "" && (ends || p.Quoted && restricts(text)), p.Form == spec.Prose && disclaimer().MatchString(text):
 		r.notes[p.Under] = append(r.notes[p.Under], note{noteField, text})
 	}
 	if p.Form == spec.Prose && (notAnswers().MatchString(text) || strings.Contains(text, "against") || strings.Contains(text, "following") && has(read(text), not)) {

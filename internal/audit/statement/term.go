@@ -21,8 +21,10 @@ type term struct {
 	form  inflection
 	// apart is set after punctuation, and determined after an article or a pronoun.
 	apart, determined bool
-	// owned is set after "their" or "its", and single after "a".
-	owned, single bool
+	// owned is set after "their" or "its", single after "a", and referred after "it" or "they".
+	owned, single, referred bool
+	// whole is set for a subject that means the whole product, unless a heading names a part.
+	whole bool
 	// framing is set for the words of a label or a header, which are no part of the sentence.
 	framing bool
 }
@@ -69,6 +71,10 @@ func read(text string) []term {
 	var next term
 	add := func(t term) {
 		t.link, t.apart, t.determined, t.owned, t.single = next.link, next.apart, next.determined, next.owned, next.single
+		// "By email" says how, and not by whom.
+		if t.referred = next.referred; t.link == linkBy && !t.determined && among(t.word, "email mail SMS post phone") {
+			t.link = linkWith
+		}
 		terms, next = append(terms, t), term{}
 	}
 	for i := 0; i < len(tokens); {
@@ -83,7 +89,11 @@ func read(text string) []term {
 		switch link := readLink(t.lower); {
 		case n > 0 && !isName(tokens, i):
 			next.determined, next.owned = next.determined || keys == "", t.lower == "their" || t.lower == "its"
-			next.single = t.lower == "a" || t.lower == "an"
+			next.single, next.referred = t.lower == "a" || t.lower == "an", next.referred || t.lower == "it" || t.lower == "they"
+			// "Does not have to" is neither "must not" nor "does not".
+			if keys == "must" && n > 1 && has(terms[max(len(terms)-6, 0):], not) {
+				keys = obliged
+			}
 			for key := range strings.FieldsSeq(keys) {
 				add(idiomTerm(key, tokens[i:i+n]))
 			}
@@ -137,7 +147,7 @@ func idiomTerm(key string, tokens []token) term {
 		t.class = helper
 	case "must":
 		t.class = helper | firm
-	case can, should, past:
+	case can, should, past, obliged:
 		t.class |= helper
 	case "login", "logout", "timeout", "default":
 		t.class = lexicon()[key] | verb
