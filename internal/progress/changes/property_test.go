@@ -31,9 +31,10 @@ func TestShufflingOldWork(t *testing.T) {
 			steps = append(steps, strings.ReplaceAll(step, "%", branch))
 		}
 	}
+	shared := newWorld(t)
+	shared.past(tangled)
 	testutil.Check(t, 12, func(rt *rapid.T) {
-		w := newWorld(t)
-		w.past(tangled)
+		w := shared.copy(t)
 		w.look(window)
 		for _, step := range rapid.SliceOfN(rapid.SampledFrom(steps), 3, 8).Draw(rt, "steps") {
 			// git may well refuse a step.

@@ -35,6 +35,17 @@ func newWorld(t testing.TB) *world {
 	return w
 }
 
+// copy returns another world with the same past, and with what lies beside the repository.
+func (w *world) copy(t testing.TB) *world {
+	t.Helper()
+	home, repo := fsutil.Real(t.TempDir()), *w.Repo
+	other := &world{Repo: &repo, t: t, ledger: &Ledger{}, hours: w.hours}
+	other.run(w.Env, fmt.Sprintf("cp -RPp ../. %q", home))
+	other.Dir, other.Env = filepath.Join(home, filepath.Base(w.Dir)), w.Env.With("HOME", home)
+	other.settle()
+	return other
+}
+
 // In a script, ci commits all, put and add write lines, and edit replaces one.
 // In one of the past, each commit has a date of its own.
 const prelude = `set -e
