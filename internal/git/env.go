@@ -3,6 +3,7 @@ package git
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/preflight/preflight/internal/proc"
@@ -44,6 +45,13 @@ func Detach(env proc.Env) proc.Env {
 		}
 	}
 	return env.Without(localVariables...).Without(hookVariables...)
+}
+
+// Unbind removes from an environment whatever leads to one repository. Unlike
+// [Detach] it keeps the user's settings and identity, for work in their own folders.
+func Unbind(env proc.Env) proc.Env {
+	places := slices.DeleteFunc(slices.Clone(localVariables), func(name string) bool { return strings.HasPrefix(name, "GIT_CONFIG_") })
+	return env.Without(places...).Without("GIT_NAMESPACE", "GIT_QUARANTINE_PATH")
 }
 
 // predictable is the environment of our own calls.

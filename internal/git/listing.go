@@ -15,13 +15,6 @@ import (
 	"github.com/preflight/preflight/internal/proc"
 )
 
-// Unbind removes from an environment whatever leads to one repository. Unlike
-// [Detach] it keeps the user's settings and identity, for work in their own folders.
-func Unbind(env proc.Env) proc.Env {
-	places := slices.DeleteFunc(slices.Clone(localVariables), func(name string) bool { return strings.HasPrefix(name, "GIT_CONFIG_") })
-	return env.Without(places...).Without("GIT_NAMESPACE", "GIT_QUARANTINE_PATH")
-}
-
 // OpenFolder reads a plain folder as the working tree of an empty repository,
 // which it keeps in gitDir. The folder's .gitignore files then mean what they mean to git.
 func OpenFolder(ctx context.Context, folder, gitDir string, env proc.Env) (*Repo, error) {

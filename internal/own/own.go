@@ -5,8 +5,6 @@ package own
 import (
 	"bytes"
 	"context"
-	"io"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -68,16 +66,7 @@ func InTree(repo *git.Repo, entry git.Entry) bool {
 // OnDisk reports whether a file below root is one of ours.
 func OnDisk(root, file string) bool {
 	return is(file, func() []byte {
-		name := filepath.Join(root, file)
-		if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
-			return nil
-		}
-		opened, err := os.Open(name)
-		if err != nil {
-			return nil
-		}
-		defer func() { _ = opened.Close() }()
-		start, _ := io.ReadAll(io.LimitReader(opened, startSize))
+		start, _ := fsutil.ReadStart(filepath.Join(root, file), startSize)
 		return start
 	})
 }

@@ -25,16 +25,10 @@ func (s Status) String() string { return [...]string{"pending", "blocked", "comp
 // MarshalText implements [encoding.TextMarshaler].
 func (s Status) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 
-// statusWord has a group for each status, in their order. A space stands for - and _ too.
-var statusWord = words.Pattern(`(?i)^(?:` + strings.ReplaceAll(
-	`(pending (?:review|verification|implementation)|pending|to ?do|not (?:yet )?(?:started|done|completed?|implemented)|unstarted|`+
-		`open|new|planned|queued|backlog|ready for review|ready to start|ready|in ?progress|wip|doing|started|active|ongoing|`+
-		`(?:in |needs |under )?review|partially (?:completed?|done|implemented)|partial|incomplete|failed|failing|`+
-		`待办|待处理|未开始|未完成|进行中)|`+
-		`(blocked|on hold|waiting|paused|deferred|stuck|已?阻塞)|`+
-		`(completed?|done|finished|implemented|verified|shipped|merged|resolved|closed|fixed|passed|已?完成)|`+
-		`(cancell?ed|dropped|abandoned|skipped|obsolete|superseded|descoped|deprecated|retired|withdrawn|won['’]?t ?(?:do|fix)|n/a|已取消)`,
-	" ", "[ _-]") + `)`)
+// statusWord has a group for each status, in their order.
+var statusWord = words.Pattern(`(?i)^(?:` +
+	`(pending[ _-](?:review|verification|implementation)|ready[ _-](?:for[ _-]review|to[ _-]start)|(?:needs[ _-]|under[ _-])?review|failed|failing|` +
+	words.OpenWords + `|` + words.ActiveWords + `)|(` + words.BlockedWords + `)|(` + words.DoneWords + `)|(` + words.CancelledWords + `|deprecated|retired|n/a))`)
 
 // A word for cancelled may open a sentence, as in "Skipped tests remain". These words go on with the status instead.
 var (

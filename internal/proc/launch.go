@@ -3,7 +3,6 @@ package proc
 import (
 	"context"
 	"os"
-	"time"
 )
 
 // Launch runs a process as [Run] runs an isolated one, except that what it
@@ -16,21 +15,5 @@ func Launch(ctx context.Context, spec Spec, output *os.File) (Exit, error) {
 	if err != nil {
 		return Exit{Code: -1}, err
 	}
-	done := make(chan error, 1)
-	go func() { done <- cmd.Wait() }()
-	var deadline <-chan time.Time
-	if spec.Timeout > 0 {
-		deadline = time.After(spec.Timeout)
-	}
-	select {
-	case err := <-done:
-		group.release()
-		return exitOf(cmd, err)
-	case <-deadline:
-	case <-ctx.Done():
-	}
-	group.end(grace)
-	exit, _ := exitOf(cmd, <-done)
-	exit.TimedOut = ctx.Err() == nil
-	return exit, ctx.Err()
+	return group.await(ctx, cmd, spec.Timeout, group.release)
 }

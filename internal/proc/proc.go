@@ -92,24 +92,28 @@ func runIsolated(ctx context.Context, spec Spec) (Exit, error) {
 	if err != nil {
 		return Exit{Code: -1}, err
 	}
+	return group.await(ctx, cmd, spec.Timeout, func() { group.end(grace / 4) })
+}
 
+// await ends the group at a timeout or an interruption, and otherwise calls finished.
+func (g group) await(ctx context.Context, cmd *exec.Cmd, timeout time.Duration, finished func()) (Exit, error) {
 	done := make(chan error, 1)
 	go func() { done <- cmd.Wait() }()
 	var deadline <-chan time.Time
-	if spec.Timeout > 0 {
-		deadline = time.After(spec.Timeout)
+	if timeout > 0 {
+		deadline = time.After(timeout)
 	}
 	select {
 	case err := <-done:
-		group.end(grace / 4)
+		finished()
 		return exitOf(cmd, err)
 	case <-deadline:
-		group.end(grace)
+		g.end(grace)
 		exit, err := exitOf(cmd, <-done)
 		exit.TimedOut = true
 		return exit, err
 	case <-ctx.Done():
-		group.end(grace)
+		g.end(grace)
 		<-done
 		return Exit{Code: -1}, ctx.Err()
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/preflight/preflight/internal/words"
 )
 
-const markerStart = "⚠️ Denied in audit ("
+const markerStart = "⚠️ " + spec.DenialMark
 
 // Place is where a claim is written.
 type Place struct {

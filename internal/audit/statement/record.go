@@ -38,7 +38,8 @@ func newRecord(d *spec.Document) *record {
 			if r.index.add(f.terms, f.topic); a.void != "" {
 				continue
 			}
-			for _, key := range f.matters() {
+			settles, _ := f.matters()
+			for _, key := range settles {
 				if last := r.latest[key]; len(last) == 0 || a.after(last[0].answer) {
 					r.latest[key] = facts
 				}
@@ -61,7 +62,8 @@ func (a *answer) after(other *answer) bool {
 }
 
 // matters names what a fact settles: its question, and its sentence without the last word and without its numbers.
-func (f *fact) matters() []string {
+// A later fact that settles one of yieldsTo overtakes it.
+func (f *fact) matters() (settles, yieldsTo []string) {
 	var all []string
 	topic := slices.DeleteFunc(slices.Clone(f.topic), func(t term) bool { return t.is(helper) })
 	if len(topic) > 0 && (f.answer.explicit || !f.sentence) && !slices.ContainsFunc(f.terms, isScope) {
@@ -71,7 +73,11 @@ func (f *fact) matters() []string {
 		if !slices.ContainsFunc(topic, func(t term) bool { return t.telling() && !t.is(matter) }) && f.sentence {
 			asked += f.terms[0].key
 		}
-		all = append(all, "topic "+asked+f.features())
+		some, whole := "topic "+asked+f.features(), "whole topic "+asked+f.features()
+		if settles, yieldsTo = []string{some, whole}, []string{some}; f.item() != "" {
+			part := some + " for " + f.item()
+			settles, yieldsTo = []string{some, part}, []string{whole, part}
+		}
 	}
 	if n := len(f.terms); f.sentence && n > 1 {
 		frame := slices.DeleteFunc(slices.Clone(positive(f.terms)), func(t term) bool { return t.is(figure) || isScope(t) })
@@ -80,7 +86,18 @@ func (f *fact) matters() []string {
 			all = append(all, "start "+keys(f.terms[:n-1])+f.features())
 		}
 	}
-	return all
+	return append(settles, all...), append(yieldsTo, all...)
+}
+
+// item names the sort of thing that a fact gives an amount for, if it starts with one.
+// Under "Retention", the answer for logs leaves that for invoices standing.
+func (f *fact) item() string {
+	first, _, _ := strings.Cut(f.answer.text, " ")
+	at := slices.IndexFunc(f.terms, func(t term) bool { return t.word == first && t.form == endsInS && !isGeneral(t) && !has(f.topic, t.key) })
+	if at < 0 || !f.sentence || f.dependent || !slices.ContainsFunc(f.terms, isMeasured) {
+		return ""
+	}
+	return f.terms[at].key
 }
 
 // features returns the ids of the features under which a fact is recorded.
@@ -111,7 +128,8 @@ func (r *record) doubt(f *fact) string {
 // overtaking returns a later answer that says otherwise, though it does not name the earlier one.
 func (r *record) overtaking(f *fact) *answer {
 	a := f.answer
-	for _, key := range f.matters() {
+	_, yieldsTo := f.matters()
+	for _, key := range yieldsTo {
 		last := r.latest[key]
 		if len(last) > 0 && last[0].answer.after(a) && !last[0].answer.continues(a) && !slices.ContainsFunc(last, func(later *fact) bool { return keys(later.terms) == keys(f.terms) }) {
 			return last[0].answer

@@ -87,12 +87,7 @@ func startOf(file string) []byte {
 	if s, err := statOf(file); err != nil || !s.Mode().IsRegular() {
 		return nil
 	}
-	opened, err := os.Open(file)
-	if err != nil {
-		return nil
-	}
-	defer func() { _ = opened.Close() }()
-	start, _ := io.ReadAll(io.LimitReader(opened, 8<<10))
+	start, _ := fsutil.ReadStart(file, 8<<10)
 	text, _ := scan.Decode(filepath.Base(file), start)
 	return bytes.TrimLeft(text, "\r\n")
 }

@@ -7,14 +7,12 @@ import (
 	"github.com/preflight/preflight/internal/words"
 )
 
-// The words for each state. Those that deny come first, so that "not done" is open.
+// Besides the usual words for each state, there are those that head a section.
 const (
-	openWords      = `not[ _-]?(?:yet )?(?:started|done|completed?|implemented|verified)|incomplete|to[ _-]?dos?|open|pending|new|ready|planned|backlog|next|up next|remaining|未开始|未完成|待办|待处理|待完成|下一步`
-	activeWords    = `in[ _-]?(?:progress|review)|wip|doing|active|started|ongoing|running|partial(?:ly \w+)?|current|now|进行中|处理中|当前`
-	blockedWords   = `blocked|on[ _-]hold|waiting|paused|deferred|stuck|阻塞|已阻塞|受阻|暂停`
-	doneWords      = `(?:already )?done|completed?|finished|closed|resolved|fixed|implemented|verified|passed|shipped|merged|archived?|已完成|完成|已解决|已关闭`
-	cancelledWords = `cancell?ed|dropped|skipped|obsolete|superseded|descoped|withdrawn|abandoned|won'?t[ _-]?(?:do|fix)|已取消|取消|已放弃`
-	stateWords     = `(` + openWords + `)|(` + activeWords + `)|(` + blockedWords + `)|(` + doneWords + `)|(` + cancelledWords + `)`
+	openWords   = `to[ _-]?dos|` + words.OpenWords + `|next|up next|remaining|下一步`
+	activeWords = `partially \w+|` + words.ActiveWords + `|current|now|当前`
+	doneWords   = `already done|` + words.DoneWords + `|archived?`
+	stateWords  = `(` + openWords + `)|(` + activeWords + `)|(` + words.BlockedWords + `)|(` + doneWords + `)|(` + words.CancelledWords + `)`
 
 	amount = `[~≈<]?\s*\d+(?:\.\d+)?(?:\s*[-–~]\s*\d+(?:\.\d+)?)?\s*(?:(?:minutes?|mins?|m|hours?|hrs?|h|days?|d|weeks?|w)(?:\s*\d+\s*(?:mins?|m))?\b|分钟|个?小时|天|周)`
 )
