@@ -150,11 +150,12 @@ func (s *Session) addADR(event *Event, verdict *state.Record) {
 	for _, adr := range s.pending().ADRs {
 		names = append(names, path.Base(adr.File))
 	}
-	name, title := "", event.Entry.Message()
+	title := event.Entry.Message()
 	if event.Verdict.Edits() && !event.Entry.IsContradiction() {
 		// In a listing of the folder, the bare claim would read as the decision.
 		title = event.Verdict.String() + " " + title
 	}
+	var name string
 	event.ADR, name = record.NextADR(names, title)
 	adr := state.ADR{File: path.Join(s.adrs, name), Text: s.scribe.ADR(event)}
 	verdict.ADR, s.pending().ADRs = event.ADR, append(s.pending().ADRs, adr)

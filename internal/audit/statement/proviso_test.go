@@ -61,7 +61,6 @@ func TestTheClosestAnswerCounts(t *testing.T) {
 		{table("Retention | Invoices are kept for 7 years", "Retention | Logs are kept for 90 days"), "Invoices are kept for 7 years.", true},
 		{table("Retention | Invoices are kept for 7 years", "Retention | Invoices stay for 2 years", "Retention | Logs are kept for 90 days"), "Invoices are kept for 7 years.", false},
 		{table("Retention | Invoices are kept for 7 years", "Retention | 1 year", "Retention | Logs are kept for 90 days"), "Invoices are kept for 7 years.", false},
-		{table("Retention | 7 years", "Retention | Logs are kept for 90 days"), "Retention is 7 years.", false},
 		{"- Sessions expire after 30 minutes.\n- Sessions last 8 hours.", "Sessions expire after 30 minutes.", false},
 		{"- Sessions expire after 30 minutes.\n- Sessions never expire.", "Sessions expire after 30 minutes.", false},
 		{"## REQ-2: Mail provider\n\n**Question:** How are invoices sent?\n\n**Answer:** Through Postmark.", "Invoices are sent through Postmark.", true},

@@ -68,15 +68,20 @@ func (f *fact) matters() (settles, yieldsTo []string) {
 	topic := slices.DeleteFunc(slices.Clone(f.topic), func(t term) bool { return t.is(helper) })
 	if len(topic) > 0 && (f.answer.explicit || !f.sentence) && !slices.ContainsFunc(f.terms, isScope) {
 		slices.SortFunc(topic, func(a, b term) int { return strings.Compare(a.key, b.key) })
-		asked := keys(topic)
+		asked := keys(topic) + f.features()
+		some, whole := "some of "+asked, "all of "+asked
 		// "Security | …" can head many answers that have nothing to do with each other.
-		if !slices.ContainsFunc(topic, func(t term) bool { return t.telling() && !t.is(matter) }) && f.sentence {
-			asked += f.terms[0].key
+		loose := f.sentence && !slices.ContainsFunc(topic, func(t term) bool { return t.telling() && !t.is(matter) })
+		if loose {
+			some += " by " + f.terms[0].key
 		}
-		some, whole := "topic "+asked+f.features(), "whole topic "+asked+f.features()
-		if settles, yieldsTo = []string{some, whole}, []string{some}; f.item() != "" {
-			part := some + " for " + f.item()
-			settles, yieldsTo = []string{some, part}, []string{whole, part}
+		switch part := asked + " for " + f.item(); {
+		case f.item() != "":
+			settles, yieldsTo = []string{some, part}, []string{whole, whole + some, part}
+		case loose:
+			settles, yieldsTo = []string{some, whole + some}, []string{some}
+		default:
+			settles, yieldsTo = []string{some, whole}, []string{some}
 		}
 	}
 	if n := len(f.terms); f.sentence && n > 1 {
@@ -93,7 +98,9 @@ func (f *fact) matters() (settles, yieldsTo []string) {
 // Under "Retention", the answer for logs leaves that for invoices standing.
 func (f *fact) item() string {
 	first, _, _ := strings.Cut(f.answer.text, " ")
-	at := slices.IndexFunc(f.terms, func(t term) bool { return t.word == first && t.form == endsInS && !isGeneral(t) && !has(f.topic, t.key) })
+	at := slices.IndexFunc(f.terms, func(t term) bool {
+		return t.word == first && t.form == endsInS && !isGeneral(t) && !has(f.topic, t.key)
+	})
 	if at < 0 || !f.sentence || f.dependent || !slices.ContainsFunc(f.terms, isMeasured) {
 		return ""
 	}
