@@ -40,9 +40,11 @@ type app struct {
 	// exit is the code of a command that returns no error.
 	exit int
 
-	dir            string
-	json           bool
-	format         choice
+	dir    string
+	json   bool
+	format choice
+	// plainFormat is --format for the commands that have no report to put in the others.
+	plainFormat    choice
 	color          choice
 	quiet, verbose bool
 }
@@ -50,7 +52,7 @@ type app struct {
 func newApp() *app {
 	return &app{
 		env: os.Environ(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr,
-		format: newChoice(formatNames()...), color: newChoice("auto", "always", "never"),
+		format: newChoice(formatNames()...), plainFormat: newChoice(formatText, formatJSON), color: newChoice("auto", "always", "never"),
 	}
 }
 
@@ -90,7 +92,9 @@ func asksForJSON(args []string) bool {
 		i >= 0 && i+1 < len(args) && args[i+1] == "json"
 }
 
-func (a *app) wantsJSON() bool { return a.json || a.format.value == formatJSON }
+func (a *app) wantsJSON() bool {
+	return a.json || a.format.value == formatJSON || a.plainFormat.value == formatJSON
+}
 
 // open finds the repository, and hands it to use.
 func (a *app) open(ctx context.Context, use func(*git.Repo) error) error {

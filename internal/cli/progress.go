@@ -26,14 +26,14 @@ type progressFlags struct {
 	options              progress.Options
 	executor             progress.Executor
 	minutes              string
-	lang, format         choice
+	lang                 choice
 	writeStatus          bool
 	timeout, wait, every string
 	interval             time.Duration
 }
 
 func (a *app) progressCommand() *cobra.Command {
-	flags := progressFlags{lang: newChoice("auto", "en", "zh"), format: newChoice(formatText, formatJSON)}
+	flags := progressFlags{lang: newChoice("auto", "en", "zh")}
 	cmd := &cobra.Command{
 		Use:   "progress",
 		Short: "Say whether unattended work has really changed anything",
@@ -46,10 +46,7 @@ With an executor, no progress triggers it once, and the check is repeated.`,
   preflight progress --project-dir ~/work/api --window-min 60 --json
   preflight progress --lang zh --write-status
   preflight progress --execute-cmd './agent.sh "$PREFLIGHT_NEXT_TASK"' --every 30m`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			a.format.value = flags.format.value // before the first error that could be shown in it
-			return exactly(0)(cmd, args)
-		},
+		Args: exactly(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := flags.resolve(cmd); err != nil {
 				return err
@@ -67,7 +64,6 @@ With an executor, no progress triggers it once, and the check is repeated.`,
 	set.StringVar(&flags.options.Tasks, "open-tasks", "", "the task list, a Markdown or JSON `FILE` (default: "+progress.DefaultTasks+")")
 	set.StringVar(&flags.minutes, "window-min", "30", "look back `N` minutes")
 	set.StringVar(&flags.options.GitRepo, "git-repo", "", "the repository at `DIR`, if the work is not in the project folder's own")
-	flags.format.addTo(cmd, set, "format", "the report's `FORMAT`")
 	flags.lang.addTo(cmd, set, "lang", "the `LANGUAGE` of the text")
 	set.BoolVar(&flags.writeStatus, "write-status", false, "keep the three lines in a marked block of the status file")
 	set.StringVar(&flags.executor.Command, "execute-cmd", "", "without progress, run the shell command `CMD` once")

@@ -40,18 +40,21 @@ Exit codes: 0 pass, 1 blocked, 2 could not judge, 130 interrupted.`,
 	a.addCommonFlags(root)
 	root.Flags().BoolVar(&check, "check", false, "run the checks, as preflight check does")
 	a.addCheckFlags(root, &flags)
-	addGroup(root, "Setting up:", a.initCommand(), a.installCommand(), a.uninstallCommand(), a.doctorCommand())
-	addGroup(root, "Judging code:", a.checkCommand(), a.hookCommand(), a.reviewCommand(), a.gateCommand())
-	addGroup(root, "Judging what documents claim:", a.verifyCommand(), a.sweepCommand(), a.progressCommand(), a.auditCommand())
-	addGroup(root, "Evidence:", a.logCommand(), a.showCommand(), a.replayCommand(), a.pruneCommand())
+	a.addGroup(root, "Setting up:", a.initCommand(), a.installCommand(), a.uninstallCommand(), a.doctorCommand())
+	a.addGroup(root, "Judging code:", a.checkCommand(), a.hookCommand(), a.reviewCommand(), a.gateCommand())
+	a.addGroup(root, "Judging what documents claim:", a.verifyCommand(), a.sweepCommand(), a.progressCommand(), a.auditCommand())
+	a.addGroup(root, "Evidence:", a.logCommand(), a.showCommand(), a.replayCommand(), a.pruneCommand())
 	a.addCompletion(root)
 	return root
 }
 
-func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+func (a *app) addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 	root.AddGroup(&cobra.Group{ID: title, Title: title})
 	for _, command := range commands {
 		command.GroupID = title
+		if command.Flags().Lookup("format") == nil {
+			a.plainFormat.addTo(command, command.Flags(), "format", "the output's `FORMAT`")
+		}
 		root.AddCommand(command)
 	}
 }

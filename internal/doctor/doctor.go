@@ -87,7 +87,7 @@ func Examine(ctx context.Context, dir string, env proc.Env) (Findings, error) {
 			check string
 			run   func(context.Context)
 		}{
-			{"hooks", e.checkHooks}, {"config", e.checkConfig}, {"base", e.checkBase},
+			{"hooks", e.checkHooks}, {"config", e.checkConfig}, {"plans", e.checkPlans}, {"audit", e.checkAudit}, {"base", e.checkBase},
 			{"programs", e.checkPrograms}, {"snapshot", e.checkSnapshot}, {"isolation", e.checkIsolation},
 		} {
 			e.check = step.check

@@ -33,6 +33,9 @@ func (e *exam) commands() []command {
 	for i := range e.config.Criteria {
 		commands = append(commands, command{&e.config.Criteria[i].Command, e.config.Criteria[i].ID, false, len(e.config.Criteria[i].Needs) > 0})
 	}
+	if run := e.config.Audit.Extractor; run != "" {
+		commands = append(commands, command{Command: &config.Command{Run: run}, name: "the audit's extractor"})
+	}
 	return commands
 }
 

@@ -39,9 +39,13 @@ func (j *judgment) judgePlans(ctx context.Context) ([]preflight.Result, error) {
 		return nil, j.target.BaseErr
 	}
 	w := &planWatch{judgment: j, parsed: map[string]parsedPlan{}}
+	plans, err := w.watched(ctx)
+	if err != nil {
+		return nil, err
+	}
 	ticks, err := w.changedTicks(ctx)
 	if err == nil && j.looksForRegressions() {
-		ticks, err = w.withOldTicks(ctx, ticks)
+		ticks, err = w.withOldTicks(ticks, plans)
 	}
 	if err != nil {
 		return nil, err
@@ -60,6 +64,10 @@ func (j *judgment) judgePlans(ctx context.Context) ([]preflight.Result, error) {
 	for _, t := range ticks {
 		switch result := t.result(ran[t.Task]); {
 		case t.history != old || t.Runs() && result.Status != preflight.Pass:
+			// No flags of a manual check name a push's comparison.
+			if result.Blocks() && j.target.Staged {
+				result.Rerun = j.rerun(plansID)
+			}
 			results = append(results, result)
 		case t.Runs():
 			holding++
@@ -127,7 +135,7 @@ func (t tick) result(ran preflight.Result) preflight.Result {
 func unreadableResult(file string, cause error, hides bool) preflight.Result {
 	fault := Explain(cause)
 	result := preflight.Result{
-		ID: file, Kind: preflight.KindTask, Title: "The plan " + file + " can be read", Status: preflight.Errored, Reason: "it cannot be read",
+		ID: file, Kind: preflight.KindTask, Title: "The plan " + file, Status: preflight.Errored, Reason: "it cannot be read",
 		Level: preflight.Warn, Findings: []preflight.Finding{{File: file, Message: fault.Message}}, Hints: []string{fault.Hint},
 	}
 	if hides {

@@ -62,13 +62,7 @@ func (w *planWatch) read(file git.Entry) (entries []plan.Entry, fault, err error
 		if err != nil {
 			return nil, nil, err
 		}
-		if object.ID == "" {
-			return nil, nil, &preflight.Error{Message: "git cannot read the plan " + file.Path, Hint: "run git fsck, or git fetch if the clone is incomplete"}
-		}
-		if object.Size > plan.MaxSize { // we have its start alone; let Parse refuse it
-			object.Data = make([]byte, plan.MaxSize+1)
-		}
-		parsed.plan, parsed.fault = plan.Parse(object.Data)
+		parsed.plan, parsed.fault = plan.ParseBlob(object.Data, object.Size)
 		w.parsed[file.ID] = parsed
 	}
 	if parsed.fault != nil {
@@ -210,17 +204,19 @@ func (w *planWatch) noticeLink(file git.Entry) {
 }
 
 // withOldTicks adds the complete tasks of the plans that did not change.
-func (w *planWatch) withOldTicks(ctx context.Context, ticks []tick) ([]tick, error) {
+// watched lists the plans of the target.
+func (w *planWatch) watched(ctx context.Context) (git.Files, error) {
 	files, err := w.target.Files(ctx)
-	if err != nil {
-		return nil, err
+	globs := w.target.Config.Plans.Files
+	if files = files.Matching(globs.Match); len(files) == 0 && err == nil {
+		w.notice(plansID, "its files match nothing: %s", words.List(globs))
 	}
-	globs, found := w.target.Config.Plans.Files, false
-	for _, file := range files {
-		if !globs.Match(file.Path) {
-			continue
-		}
-		if found = true; w.changed[file.Path] {
+	return files, err
+}
+
+func (w *planWatch) withOldTicks(ticks []tick, plans git.Files) ([]tick, error) {
+	for _, file := range plans {
+		if w.changed[file.Path] {
 			continue
 		}
 		entries, fault, err := w.read(file)
@@ -235,9 +231,6 @@ func (w *planWatch) withOldTicks(ctx context.Context, ticks []tick) ([]tick, err
 				ticks = append(ticks, tick{Entry: entry, history: old})
 			}
 		}
-	}
-	if !found {
-		w.notice(plansID, "its files match nothing: %s", words.List(globs))
 	}
 	return ticks, nil
 }

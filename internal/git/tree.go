@@ -123,6 +123,17 @@ func (f Files) Find(path string) (Entry, bool) {
 	return Entry{}, false
 }
 
+// Matching lists the entries whose paths pass a test.
+func (f Files) Matching(test func(path string) bool) Files {
+	var found Files
+	for _, entry := range f {
+		if test(entry.Path) {
+			found = append(found, entry)
+		}
+	}
+	return found
+}
+
 // HasDir reports whether any entry lies below a folder.
 func (f Files) HasDir(dir string) bool {
 	i, _ := f.Search(dir + "/")

@@ -68,8 +68,11 @@ type Plan struct {
 }
 
 // Parse reads a plan. Every error is a [*preflight.Error].
-func Parse(data []byte) (*Plan, error) {
-	if len(data) > MaxSize {
+func Parse(data []byte) (*Plan, error) { return ParseBlob(data, int64(len(data))) }
+
+// ParseBlob is [Parse] for a file of which, past [MaxSize], only the start was read.
+func ParseBlob(data []byte, size int64) (*Plan, error) {
+	if size > MaxSize {
 		return nil, &preflight.Error{Message: "it is larger than the limit of " + words.Size(MaxSize), Hint: "split the plan"}
 	}
 	document, err := markdown.Parse(data)

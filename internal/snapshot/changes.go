@@ -4,8 +4,12 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
+
+	"github.com/preflight/preflight/internal/fsutil"
 )
 
 // ErrMisplacedTrust says that a file which was taken on trust has been written, perhaps before
@@ -58,8 +62,22 @@ func (s *Slot) Settle(ctx context.Context, diff io.Writer) ([]string, error) {
 			}
 		}
 	}
-	if err := s.checkOut(ctx); err != nil {
+	if err = s.removeTouched(touched); err == nil {
+		err = s.checkOut(ctx)
+	}
+	if err != nil {
 		return nil, cannotBuild(ctx, err)
 	}
 	return modified, cannotBuild(ctx, s.markClean())
+}
+
+// removeTouched leaves git no file to take for right, since it overlooks all of a mode but one bit.
+func (s *Slot) removeTouched(touched []string) error {
+	return s.remove(slices.DeleteFunc(slices.Clone(touched), func(name string) bool {
+		entry, _ := s.files.Find(name)
+		dir := filepath.Dir(filepath.Join(s.Dir, name))
+		info, err := os.Lstat(dir)
+		// What lies behind a symlink is not ours to remove. git replaces the link.
+		return entry.IsSubmodule() || err != nil || !info.IsDir() || fsutil.Real(dir) != dir
+	}))
 }

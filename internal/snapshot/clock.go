@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -11,24 +12,38 @@ import (
 
 func (s *Slot) clockFile() string { return filepath.Join(s.home, "clock") }
 
-// now reads the clock of the slot's file system, by making a file in a folder. Where that
-// leaves the folder's own time behind, folders cannot be sealed, and tells is false.
-func (s *Slot) now() (now int64, tells bool, err error) {
+// moment is what a new file in the slot tells of its file system.
+type moment struct {
+	now int64
+	// dated is set if the folder's own time moved too. Otherwise folders cannot be sealed.
+	dated bool
+	// folderMode is what the umask leaves of a new folder's permissions.
+	folderMode fs.FileMode
+}
+
+func (s *Slot) probe() (moment, error) {
 	clock := s.clockFile()
-	if err := errors.Join(fsutil.RemoveAll(clock), fsutil.Create(clock, nil)); err != nil {
-		return 0, false, err
+	if err := fsutil.RemoveAll(clock); err != nil {
+		return moment{}, err
+	}
+	if err := os.WriteFile(clock, nil, 0o777); err != nil {
+		return moment{}, err
+	}
+	info, err := os.Lstat(clock)
+	if err != nil {
+		return moment{}, err
 	}
 	folder, _ := fsutil.ChangeTime(s.home)
-	now, err = fsutil.ChangeTime(clock)
-	return now, folder >= now-int64(20*time.Millisecond), err
+	now, err := fsutil.ChangeTime(clock)
+	return moment{now, folder >= now-int64(20*time.Millisecond), info.Mode().Perm() | 0o700}, err
 }
 
 // awaitTick waits for the file system's clock, so that any later write breaks a seal.
 func (s *Slot) awaitTick() error {
-	first, _, err := s.now()
+	first, err := s.probe()
 	for deadline := time.Now().Add(3 * time.Second); err == nil && time.Now().Before(deadline); time.Sleep(200 * time.Microsecond) {
 		var now int64
-		if now, err = scratch(s.clockFile()); now > first {
+		if now, err = scratch(s.clockFile()); now > first.now {
 			break
 		}
 	}

@@ -28,8 +28,8 @@ type survey struct {
 	seals []seal
 	// trusting leaves the files of a sealed folder unseen.
 	trusting bool
-	// A folder that last changed before this time can be sealed.
-	settled int64
+	// start is when the survey began. A folder that last changed before it can be sealed.
+	start moment
 
 	walkers errgroup.Group
 	mu      sync.Mutex
@@ -44,8 +44,8 @@ func (v *survey) run() (err error) {
 		return err
 	}
 	defer v.root.Close()
-	if now, tells, _ := v.slot.now(); tells {
-		v.settled = now
+	if v.start, err = v.slot.probe(); err != nil {
+		return err
 	}
 	v.walkers.SetLimit(runtime.GOMAXPROCS(0))
 	v.walkers.Go(func() error { return v.walk("", 0) })
@@ -107,7 +107,11 @@ func (v *survey) sortOut(dir string, names []string, starts []int) (present map[
 			tidy = tidy.withContent(v.slot.files[starts[i]])
 		}
 	}
-	if ok = ok && stamp.Changed < v.settled; !ok || !v.slot.known.has(tidy) {
+	if ok = ok && v.start.dated && stamp.Changed < v.start.now; !ok || !v.slot.known.has(tidy) {
+		// git keeps no folder's mode, so one that a command changed would stay.
+		if v.seals != nil && runtime.GOOS != "windows" && fs.FileMode(stamp.Mode).Perm() != v.start.folderMode {
+			_ = os.Chmod(filepath.Join(v.slot.Dir, dir), v.start.folderMode)
+		}
 		present = make(map[string]bool, len(names))
 		for _, name := range names {
 			present[name] = false

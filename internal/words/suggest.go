@@ -7,7 +7,7 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-const maxListed = 16
+const maxListed = 24
 
 // Suggest proposes the known name that is nearest to name, or else lists the known ones.
 func Suggest(name string, known []string) string {
