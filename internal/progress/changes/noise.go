@@ -47,7 +47,7 @@ func roleByName(file string) role {
 	lower := strings.ToLower(file)
 	name := path.Base(lower)
 	switch {
-	case path.Base(file) == own.ProgressFile, name == own.StatusFile, inCache(lower):
+	case path.Base(file) == own.ProgressFile, name == own.StatusFile, name == own.AuditReport, name == own.AuditState, inCache(lower):
 		return noise
 	case fixtureFolder().MatchString(lower) && !strings.HasPrefix(name, "."):
 		return work
