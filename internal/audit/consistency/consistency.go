@@ -50,6 +50,7 @@ func Check(set *spec.Set, template *config.Template) []Outcome {
 		{"acceptance-test", "Acceptance criteria are covered by test cases", p.checkCriteria},
 		{"naming", "One concept has one name, and one id one meaning", p.checkNames},
 		{"scope", "Nothing is claimed that another document excludes", p.checkScope},
+		{sameClaim, "A claim has the same amount, and the same yes or no, in every document", p.checkSameClaims},
 		{"template", "The spec fits its template", func(r *report) { p.checkTemplate(r, template) }},
 		{"live-proof", "Browser journeys have live proof in a browser", p.checkLiveProof},
 		{"same-origin", "A same-origin claim agrees with the deployment", p.checkOrigin},
@@ -67,6 +68,7 @@ func Check(set *spec.Set, template *config.Template) []Outcome {
 		})
 	}
 	running.Wait()
+	dropRetold(outcomes)
 	return outcomes
 }
 

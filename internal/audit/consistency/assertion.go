@@ -1,0 +1,121 @@
+package consistency
+
+import (
+	"slices"
+	"strings"
+)
+
+// assertion is a clause with its amounts and its negation taken out, so that its repeats have the same wording.
+type assertion struct {
+	*clause
+	wording []string
+	amounts []quantity
+	denies  bool
+	circumstances
+}
+
+var (
+	denial     = anyOf("not|cannot|never|no|no longer")
+	weightless = anyOf("a|an|the|of|has|have|able to|allowed to|always|also|shouldn|mustn|wasn|hasn|haven|,|:|(|)")
+	ceiling    = anyOf("up to|at most|no more than|not more than|a maximum of|no larger than|no longer than")
+	// A negation in a condition makes another case of it, not the opposite claim.
+	condition = anyOf("if|when|whenever|unless|while|until|that|who|which|whose|where|given|with")
+	// A clause that starts so has its subject, or its condition, in another.
+	leaning = anyOf("it|they|this|these|those|that|then|and|otherwise|else|given|he|she")
+	// The number after one of these says which thing is meant, not how much.
+	numbered = anyOf("a|an|tier|phase|step|stage|level|version|release|milestone|sprint|section|option|case|attempt|priority|wave|day|week|figure|table|item|rule")
+)
+
+// readAssertion returns nil for a clause that claims nothing by itself.
+func readAssertion(c *clause) *assertion {
+	a := &assertion{clause: c}
+	text := c.text
+	if label, rest, found := cutLabel(text); found && c.opensWithLabel() && len(terms(rest)) > 2 && label != "" {
+		text = rest
+	}
+	text = withoutIDs(text)
+	var found []quantity
+	if slices.ContainsFunc(c.tokens, mayBeNumber) {
+		found = quantities(text)
+	}
+	var all []token
+	end := 0
+	for _, q := range found {
+		all = append(all, tokens(text[end:q.from])...)
+		if end = q.from; meaningful(all) > 0 && !numbered.has(all[len(all)-1]) {
+			q = q.inCalendar(text)
+			a.amounts, all, end = append(a.amounts, q), append(all, token{"#", "#"}), q.to
+		}
+	}
+	all = append(all, tokens(text[end:])...)
+	for len(all) > 0 && all[0].text == ":" {
+		all = all[1:]
+	}
+	if leaning.at(all) > 0 || strings.HasSuffix(text, "?") || strings.HasSuffix(text, ":") {
+		return nil
+	}
+	a.readWording(all)
+	if len(a.wording) < 3 && (len(a.wording) < 2 || !copula.in(all) && !denial.in(all)) {
+		return nil
+	}
+	return a
+}
+
+func (a *assertion) readWording(all []token) {
+	conditional := false
+	for len(all) > 0 {
+		t, length := all[0], 1
+		conditional = condition.has(t) || conditional && t.text != ","
+		switch {
+		case ceiling.at(all) > 0:
+			a.wording, length = append(a.wording, "≤"), ceiling.at(all)
+		case denial.at(all) > 0 && idiom.at(all) == 0:
+			if length = denial.at(all); conditional || a.denies {
+				a.wording = append(a.wording, "not")
+			} else {
+				a.denies = true
+			}
+		case weightless.at(all) > 0:
+			length = weightless.at(all)
+		case !copula.has(t):
+			a.wording = append(a.wording, t.stem)
+		}
+		all = all[length:]
+	}
+}
+
+func (c *clause) opensWithLabel() bool {
+	return c.node.cells == nil && c == c.node.clauses[0] && c.node.rest != ""
+}
+
+var speltNumber = anyOf("one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twice")
+
+func mayBeNumber(t token) bool { return isDigit(t.text[0]) || speltNumber.has(t) }
+
+// inCalendar takes in a following "months" or "years". Each has two lengths, so that a year is 12 months and 365 days.
+func (q quantity) inCalendar(text string) quantity {
+	const day = 24 * 60 * 60
+	for _, name := range [...]string{" months", " month", " years", " year"} {
+		if q.unit.dimension == plain && strings.HasPrefix(text[q.to:], name) {
+			q.text, q.to, q.unit = q.text+name, q.to+len(name), unit{seconds, 360 * day, 365 * day}
+			if name[1] == 'm' {
+				q.unit.factor, q.unit.binary = q.unit.factor/12, q.unit.binary/12
+			}
+		}
+	}
+	return q
+}
+
+// against compares two assertions of one wording. Two that differ twice, as in "10 rows take 1s" and "50 rows take 5s", do not clash.
+func (a *assertion) against(b *assertion) (same, clash bool) {
+	differences, comparable := 0, true
+	for i, q := range a.amounts {
+		if other := b.amounts[i]; !q.equals(other) {
+			differences, comparable = differences+1, comparable && q.unit.dimension == other.unit.dimension
+		}
+	}
+	if a.denies != b.denies {
+		differences++
+	}
+	return differences == 0, differences == 1 && comparable
+}
