@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/audit/spec"
 	"github.com/preflight/preflight/internal/fsutil"
+	"github.com/preflight/preflight/internal/own"
 	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
@@ -34,6 +36,8 @@ type project struct {
 	root                     string
 	settings                 config.Audit
 	report, log, state, adrs string
+	// written are the files that this run has written.
+	written []string
 }
 
 // findProject needs no git: the root is the nearest folder that looks like one.
@@ -62,7 +66,7 @@ func findProject(dir string) (*project, error) {
 	beside := func(name string) string {
 		return spec.Find(p.root, path.Join(cmp.Or(p.settings.Reports, "docs/decisions"), name))
 	}
-	p.report, p.log, p.state = beside("product-audit.md"), beside("product-decisions.md"), beside("product-audit.json")
+	p.report, p.log, p.state = beside(own.AuditReport), beside("product-decisions.md"), beside(own.AuditState)
 	p.adrs = spec.Find(p.root, cmp.Or(p.settings.ADR, "docs/adr"))
 	return p, nil
 }
@@ -132,8 +136,14 @@ func (p *project) write(file string, data []byte) error {
 			Hint:    "make sure that its folder is writable and its disk has room; preflight audit then finishes what it had saved",
 		}
 	}
+	if !slices.Contains(p.written, file) {
+		p.written = append(p.written, file)
+	}
 	return nil
 }
+
+// Written lists the files that this run has written so far.
+func (s *Session) Written() []string { return slices.Sorted(slices.Values(s.written)) }
 
 // lock takes the root folder itself, which leaves no file behind. Where the system cannot, a temporary file stands in.
 func (p *project) lock(ctx context.Context) (*flock.Flock, error) {

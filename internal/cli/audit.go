@@ -133,7 +133,7 @@ func (a *app) audit(cmd *cobra.Command, flags *auditFlags) error {
 	if !flags.check && a.format.value != formatText && !a.wantsJSON() {
 		return usageError(cmd, "--format %s needs --check", a.format.value)
 	}
-	view := &render.AuditView{Out: a.stdout, Style: a.style(a.stdout), Screen: render.ScreenOf(a.stdout, a.env.Get("TERM"))}
+	view := &render.AuditView{Out: a.stdout, Style: a.style(a.stdout), Screen: render.ScreenOf(a.stdout, a.env.Get("TERM")), Gate: flags.check}
 	if a.wantsJSON() {
 		view.Out = io.Discard
 	}
@@ -154,11 +154,11 @@ func (a *app) audit(cmd *cobra.Command, flags *auditFlags) error {
 	switch result := session.Result(); {
 	case err != nil:
 	case len(requests) > 0:
-		err = errors.Join(view.Recorded(result, events), view.Standing(result))
+		err = errors.Join(view.Recorded(result, events), view.Standing(result, session.Written()))
 	case !a.wantsJSON() && isTerminal(a.stdin) && isTerminal(a.stdout):
 		err = a.walk(ctx, session, *view, flags.limit)
 	default:
-		err = listAudit(view, result, flags.limit)
+		err = listAudit(view, result, session.Written(), flags.limit)
 	}
 	if err != nil || a.exit == exitInterrupted {
 		return err
@@ -175,8 +175,8 @@ func (a *app) audit(cmd *cobra.Command, flags *auditFlags) error {
 	return nil
 }
 
-func listAudit(view *render.AuditView, result *audit.Result, limit int) error {
-	return errors.Join(view.Overview(result), view.Queue(result, limit), view.Summary(result, nextInAudit))
+func listAudit(view *render.AuditView, result *audit.Result, written []string, limit int) error {
+	return errors.Join(view.Overview(result), view.Queue(result, limit), view.Summary(result, written, nextInAudit))
 }
 
 func (a *app) checkAudit(ctx context.Context, view *render.AuditView, limit int) error {
@@ -191,7 +191,7 @@ func (a *app) checkAudit(ctx context.Context, view *render.AuditView, limit int)
 	case a.wantsJSON():
 		return render.AuditJSON(a.stdout, result, limit, "")
 	case a.format.value == formatText:
-		return listAudit(view, result, limit)
+		return listAudit(view, result, nil, limit)
 	}
 	// CI names files from the repository's root. Outside a repository there is only the project's.
 	folder := ""

@@ -44,7 +44,7 @@ func (a *app) walk(ctx context.Context, session *audit.Session, view render.Audi
 		a.exit = exitInterrupted
 	}
 	view.Say("")
-	err = view.Summary(session.Result(), "run preflight audit to go on; every verdict is saved")
+	err = view.Summary(session.Result(), session.Written(), "run preflight audit to go on; every verdict is saved")
 	a.say("Report: %s", session.Result().Report)
 	return err
 }

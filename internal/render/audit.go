@@ -20,16 +20,23 @@ type AuditView struct {
 	Style Style
 	// Screen is nil unless Out is a terminal. Only there is text wrapped, so that grep finds it whole elsewhere.
 	Screen Screen
+	// Gate is set if what is open blocks, as under --check. Only then is it a failure, or shown when quiet.
+	Gate bool
 }
 
 type auditPage struct {
 	page
 	width int
+	// open is the word for what is not settled.
+	open string
 }
 
 func (v *AuditView) write(fill func(*auditPage)) error {
 	const widest = 100
-	p := &auditPage{page: page{Style: v.Style}}
+	p := &auditPage{page: page{Style: v.Style}, open: "OPEN"}
+	if v.Gate {
+		p.open = "FAIL"
+	}
 	if v.Screen != nil {
 		columns, _ := v.Screen()
 		if p.width = min(columns, widest) - 1; columns < 2*minColumns {
@@ -128,7 +135,7 @@ func (v *AuditView) Overview(r *audit.Result) error {
 			case "pass":
 				word, tone = "ok", Good
 			case "fail":
-				word, tone = "FAIL", Bad
+				word, tone = p.open, Bad
 			}
 			p.marked(tone, word, r.Checks[i].Title+" ("+remark+")")
 		}
@@ -139,6 +146,9 @@ func (v *AuditView) Overview(r *audit.Result) error {
 // Queue lists what is open, as far as the limit allows. Without one it keeps to a screenful, unless verbose.
 func (v *AuditView) Queue(r *audit.Result, limit int) error {
 	return v.write(func(p *auditPage) {
+		if p.Quiet && !v.Gate {
+			return
+		}
 		rest := "past --limit"
 		if limit == 0 && !p.Verbose {
 			limit, rest = shownFindings, "which -v or --json lists"

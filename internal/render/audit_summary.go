@@ -30,8 +30,11 @@ func listOrNone(items []string) string {
 }
 
 // Summary closes a run with the counts and the verdict, and says what to do next if anything is open.
-func (v *AuditView) Summary(r *audit.Result, next string) error {
+func (v *AuditView) Summary(r *audit.Result, written []string, next string) error {
 	return v.write(func(p *auditPage) {
+		if p.Quiet && !v.Gate {
+			return
+		}
 		c := r.Count("")
 		if !p.Quiet {
 			p.line(p.Paint(Strong, "Summary: "), words.Count(c.Total, "statement"))
@@ -42,6 +45,9 @@ func (v *AuditView) Summary(r *audit.Result, next string) error {
 			p.wrapped(plainTone, "  Documents changed:  ", listOrNone(r.Changed))
 			if len(r.ADRs) > 0 {
 				p.line(fmt.Sprintf("  ADRs written:       %d", len(r.ADRs)))
+			}
+			if !v.Gate {
+				p.wrapped(plainTone, "  Files written:      ", listOrNone(written))
 			}
 		}
 		p.remarks(r)
@@ -59,7 +65,7 @@ func (p *auditPage) remarks(r *audit.Result) {
 		}
 	}
 	for _, fault := range r.Faults {
-		p.marked(Bad, "FAIL", placed(fault, fault.Message))
+		p.marked(Bad, p.open, placed(fault, fault.Message))
 	}
 }
 
@@ -70,9 +76,9 @@ func (p *auditPage) standing(r *audit.Result, next string) {
 	case r.Pass():
 		p.line(p.Paint(Good, "PASS"), ": every statement is decided, and no contradiction is open")
 	case c.Open() == 0:
-		p.line(p.Paint(Bad, "FAIL"), ": mend what is listed above")
+		p.line(p.Paint(Bad, p.open), ": mend what is listed above")
 	default:
-		p.line(p.Paint(Bad, "FAIL"), ": ", words.Count(open, "open contradiction"), ", ", words.Count(c.Open()-open, "undecided statement"))
+		p.line(p.Paint(Bad, p.open), ": ", words.Count(open, "open contradiction"), ", ", words.Count(c.Open()-open, "undecided statement"))
 		p.wrapped(plainTone, "Next: ", next)
 	}
 }
@@ -118,10 +124,11 @@ func auditEffects(event *audit.Event) (parts []string) {
 }
 
 // Standing is the short ending of a run that only recorded verdicts.
-func (v *AuditView) Standing(r *audit.Result) error {
+func (v *AuditView) Standing(r *audit.Result, written []string) error {
 	return v.write(func(p *auditPage) {
-		c := r.Count("")
-		if p.remarks(r); !p.Quiet {
+		if c := r.Count(""); !p.Quiet {
+			p.remarks(r)
+			p.wrapped(plainTone, "Files written: ", listOrNone(written))
 			p.line(fmt.Sprintf("%d of %s decided (%d%%), %d open", c.Total-c.Open(), words.Count(c.Total, "statement"), c.Percent(c.Total-c.Open()), c.Open()))
 		}
 	})
