@@ -92,7 +92,7 @@ func (p *project) grow(commits int, tagged bool) {
 
 // BenchmarkGoTest shows whether Go's build and test caches serve the snapshot as they serve the working tree.
 func BenchmarkGoTest(b *testing.B) {
-	const module, changed = "golang.org/x/text", "feature/plural/plural.go"
+	const module, changed = "golang.org/x/text", "search/search.go"
 	l := newLab(b)
 	l.goTool("mod", "download", module)
 	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOPROXY", "GOSUMDB"} {
@@ -100,7 +100,7 @@ func BenchmarkGoTest(b *testing.B) {
 	}
 	l.in(".").run("cp", "-r", "--no-preserve=mode", l.goTool("list", "-m", "-f", "{{.Dir}}", module), "text")
 	p := &project{folder: l.in("text")}
-	command := "go test " + []string{"./...", "./feature/plural"}[sized(0, 1)]
+	command := "go test " + []string{"./...", "./search"}[sized(0, 1)]
 	p.write("preflight.toml", gateWith(command)["preflight.toml"])
 	p.run("git", "init", "-q")
 	p.run("git", "add", "--all")
