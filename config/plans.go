@@ -24,8 +24,3 @@ func (c *Config) readPlans(table value) {
 		table.fail("names no plan", `add files = ["plans/*.md"], or remove the table`)
 	}
 }
-
-// Task returns the criterion that runs a task's command. It needs every set-up.
-func (c *Config) Task(id, title string, command Command) Criterion {
-	return Criterion{ID: id, Title: title, Command: command, Setups: c.setupNames()}
-}

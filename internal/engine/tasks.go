@@ -21,7 +21,11 @@ func (j *judgment) taskCriterion(id, title, run string, timeout time.Duration) c
 	for _, program := range masked {
 		command.Requires[program] = ""
 	}
-	return j.target.Config.Task(id, title, command)
+	task := config.Criterion{ID: id, Title: title, Command: command}
+	for i := range j.target.Config.Setups {
+		task.Setups = append(task.Setups, j.target.Config.Setups[i].Name)
+	}
+	return task
 }
 
 // asTasks makes claims of tasks out of a docket's, so that up to jobs of them run at once.

@@ -15,8 +15,8 @@ type Move struct {
 	Reason string
 }
 
-// Unwritable says why a task's status cannot be changed, or "" if it can.
-func (t *Task) Unwritable() string {
+// unwritable says why a task's status cannot be changed, or "" if it can.
+func (t *Task) unwritable() string {
 	switch {
 	case t.mark.known():
 		return ""
@@ -32,7 +32,7 @@ func (p *Plan) Apply(moves ...Move) ([]byte, error) {
 	vocabularies, wanted := map[Status]vocabulary{}, map[*Task]Status{}
 	for _, move := range moves {
 		t := move.Task
-		if why := t.Unwritable(); why != "" {
+		if why := t.unwritable(); why != "" {
 			return nil, &preflight.Error{Message: t.Name() + ": " + why, Hint: "put **Status**: pending under its heading"}
 		}
 		if _, ok := vocabularies[move.To]; !ok {

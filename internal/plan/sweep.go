@@ -137,7 +137,7 @@ func (s *Sweep) weigh(o *Outcome, ran preflight.Result) {
 	if failed && ran.ExitCode == nil {
 		s.warn(o.Task, "its command %s; --timeout allows more", ran.Reason)
 	}
-	switch why := o.Unwritable(); {
+	switch why := o.unwritable(); {
 	case o.Status == Complete:
 		if o.Regression = failed; failed {
 			s.warn(o.Task, "regression: it is marked complete, but its command fails")

@@ -97,7 +97,7 @@ func junitResult(class string, r *preflight.Result) junitCase {
 	blocked := &junitOutcome{message, r.Status.String(), strings.TrimSuffix(message+"\n"+details, "\n")}
 	switch {
 	case r.Status == preflight.Pass:
-		test.Output = safeBlock(append(labelledLines("passed", Remark(r)), labelledLines("log", r.Log)...))
+		test.Output = safeBlock(append(labelledLines("passed", remarkOn(r)), labelledLines("log", r.Log)...))
 	case r.Status.Satisfied():
 		test.Skipped = &junitOutcome{Message: message}
 	case !r.Blocks():

@@ -50,7 +50,7 @@ func markdownResult(r *preflight.Result) string {
 		word = "**" + word + "**"
 	}
 	item := "- " + word + ": " + inline(strings.TrimPrefix(r.Label+": "+r.Title, ": "))
-	if remark := Remark(r); remark != "" {
+	if remark := remarkOn(r); remark != "" {
 		item += " (" + inline(remark) + ")"
 	}
 	if lines := account(r, shownFindings); !r.Status.Satisfied() && len(lines) > 0 {

@@ -123,7 +123,7 @@ func (p *sweepPage) tasks() {
 		case r.Status == preflight.Unmapped, r.Status == preflight.NotRun:
 			p.detail(r.Reason)
 		case r.Blocks() && (o.After != plan.Blocked || r.Status == preflight.Errored), p.Verbose && r.Log != "":
-			p.detail(Remark(&r))
+			p.detail(remarkOn(&r))
 			// That a pending task fails is no news, so its output waits for -v or --task.
 			if news := o.Regression || p.Verbose || p.sweep.Partial; !explained[r.EvidenceID] && !p.markdown {
 				p.evidence(r, news)

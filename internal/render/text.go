@@ -153,8 +153,8 @@ func Name(r *preflight.Result) string {
 	return name
 }
 
-// Remark says in a few words how a result came about.
-func Remark(r *preflight.Result) string {
+// remarkOn says in a few words how a result came about.
+func remarkOn(r *preflight.Result) string {
 	switch {
 	case r.Cached:
 		return "reused from " + words.Ago(time.Since(r.RanAt))
@@ -171,7 +171,7 @@ func Remark(r *preflight.Result) string {
 // result shows a result and, unless its evidence was explained before, why it is not satisfied.
 func (p *page) result(r *preflight.Result, explained bool) {
 	word, tone := Word(r)
-	p.row(tone, word, Name(r), Remark(r))
+	p.row(tone, word, Name(r), remarkOn(r))
 	if explained {
 		return
 	}
@@ -292,7 +292,7 @@ func List(w io.Writer, report *preflight.Report, style Style) error {
 			p.row(Strong, r.Level.String(), r.ID, r.Title)
 		} else {
 			word, tone := Word(r)
-			p.row(tone, word, r.ID, Remark(r))
+			p.row(tone, word, r.ID, remarkOn(r))
 		}
 		if r.Kind == preflight.KindCriterion {
 			criteria++
