@@ -22,10 +22,11 @@ var layers = []string{
 	"internal/proc", "internal/cachedir", "internal/testreport", "internal/vacuous", "internal/secret", "internal/command",
 	"internal/git", "internal/key", "internal/store", "internal/own", "internal/lex", "internal/scan",
 	"internal/stock", "internal/testcode", "internal/markdown", "internal/tasks",
-	"internal/snapshot", "internal/toolchain", "internal/subject", "internal/engine",
+	"internal/snapshot", "internal/toolchain", "internal/subject", "internal/envelope", "internal/engine", "internal/attest",
 	"internal/claims/hygiene", "internal/claims/weakened", "internal/claims/rules", "internal/claims/criteria",
 	"internal/claims/message", "internal/claims/review", "internal/claims/plan", "internal/claims/prd", "internal/claims/prove",
-	"internal/fix", "internal/render", "internal/check", "internal/verify", "internal/sweep", "internal/gate", "internal/progress", "internal/audit",
+	"internal/fix", "internal/render", "internal/check", "internal/shard", "internal/ahead",
+	"internal/verify", "internal/sweep", "internal/gate", "internal/progress", "internal/audit",
 	"internal/app", "internal/hooks", "internal/agents", "internal/peers", "internal/scaffold", "internal/doctor", "internal/cli", "hooks", "cmd",
 	"internal/testutil",
 }

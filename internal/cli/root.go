@@ -54,7 +54,7 @@ Exit codes: 0 pass, 1 blocked, 2 could not judge, 130 interrupted.`,
 	a.AddCommonFlags(root)
 	root.Flags().BoolVar(&run, "check", false, "run the checks, as preflight check does")
 	a.addCheckFlags(root, &flags)
-	a.addGroup(root, "Setting up:", a.initCommand(), a.installCommand(), a.uninstallCommand(), a.doctorCommand())
+	a.addGroup(root, "Setting up:", a.setupCommands()...)
 	a.addGroup(root, "Judging code:", a.checkCommand(), a.fixCommand(), a.hookCommand(), a.proveCommand(), a.reviewCommand(), a.gateCommand())
 	a.addGroup(root, "Judging what documents claim:", a.verifyCommand(), a.sweepCommand(), a.progressCommand(), a.auditCommand())
 	a.addGroup(root, "Evidence:", a.logCommand(), a.showCommand(), a.replayCommand(), a.pruneCommand())
