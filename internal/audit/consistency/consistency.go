@@ -12,30 +12,6 @@ import (
 	"github.com/preflight/preflight/internal/audit/spec"
 )
 
-// Rule names a check.
-type Rule string
-
-// Finding is one disagreement or gap.
-type Finding struct {
-	Rule Rule
-	// Message names no line, so that it is the same after an edit elsewhere.
-	Message string
-	// Places are the passages involved. The first, in an audited document, is the one to fix.
-	Places []*spec.Passage
-	// Ambiguity is set for what is missing or vague rather than contradicted.
-	Ambiguity bool
-}
-
-// Outcome is what one rule read and found.
-type Outcome struct {
-	Rule  Rule
-	Title string
-	// Read is how many items it examined. If none, Unread says what was lacking.
-	Read     int
-	Unread   string
-	Findings []Finding
-}
-
 // Check runs every rule, in a fixed order. The template may be nil.
 func Check(set *spec.Set, template *config.Template) []Outcome {
 	p := readPlan(set)
@@ -72,6 +48,20 @@ func Check(set *spec.Set, template *config.Template) []Outcome {
 	}
 	running.Wait()
 	dropDuplicates(outcomes)
+	for _, outcome := range outcomes {
+		for i := range outcome.Findings {
+			f := &outcome.Findings[i]
+			for _, place := range f.Places {
+				f.Quotes = append(f.Quotes, place.Text)
+			}
+			f.Severity = High
+			if f.Ambiguity {
+				f.Severity = Medium
+			}
+			f.Key = identity(f.Rule, append([]string{f.Message}, f.Quotes...)...)
+			f.Parts = []string{f.Key}
+		}
+	}
 	return outcomes
 }
 

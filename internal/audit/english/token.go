@@ -1,4 +1,4 @@
-// Package english cuts the audit's prose into words, and knows phrases, units and numbers.
+// Package english cuts the audit's prose into words, and knows their stems, units and numbers.
 package english
 
 import (
@@ -8,65 +8,9 @@ import (
 	"unicode/utf8"
 )
 
-// scan is the tokenizer. It yields each word and each other sign with its offset.
-// wordLength says how long the word at an offset is, or 0 if none starts there.
-func scan(text string, wordLength func(text string, at int) int, yield func(at int, piece string, isWord bool)) {
-	for at := 0; at < len(text); {
-		if text[at] == ' ' {
-			at++
-			continue
-		}
-		size := wordLength(text, at)
-		isWord := size > 0
-		if !isWord {
-			_, size = utf8.DecodeRuneInString(text[at:])
-		}
-		yield(at, text[at:at+size], isWord)
-		at += size
-	}
-}
-
-// Word is a word in lower case, or one of the marks , : ( and ).
-type Word struct{ Text, Stem string }
-
-// Words cuts a text for searching. It cuts at hyphens, underscores and the humps
-// of camelCase too, so that a name matches however it is joined.
-func Words(text string) []Word {
-	all := make([]Word, 0, len(text)/5+1)
-	scan(text, partLength, func(at int, piece string, isWord bool) {
-		switch {
-		case piece == "," || piece == ":" || piece == "(" || piece == ")":
-			all = append(all, Word{piece, piece})
-		case piece == "=" || piece == "—":
-			all = append(all, Word{":", ":"})
-		case isWord:
-			word, last := strings.ToLower(piece), len(all)-1
-			if word == "t" && (strings.HasSuffix(text[:at], "n'") || strings.HasSuffix(text[:at], "n’")) {
-				word = "not"
-			} else if word == "out" && last >= 0 && all[last].Stem == "tim" {
-				all, word = all[:last], "timeout"
-			}
-			all = append(all, Word{word, stem(word)})
-		}
-	})
-	return all
-}
-
-// partLength ends a word at any sign, and at a hump.
-func partLength(text string, at int) int {
-	previous := ' '
-	for i, r := range text[at:] {
-		if !unicode.IsLetter(r) && !unicode.IsDigit(r) || unicode.IsUpper(r) && unicode.IsLower(previous) {
-			return i
-		}
-		previous = r
-	}
-	return len(text) - at
-}
-
 // Token is a word, a name or a sign.
 type Token struct {
-	Text, Lower string
+	Text, Lower, Stem string
 	// Apart is set after punctuation.
 	Apart bool
 }
@@ -76,21 +20,50 @@ type Token struct {
 func Tokens(text string, buffer []Token) []Token {
 	tokens, apart := buffer[:0], false
 	add := func(word string) {
-		tokens = append(tokens, Token{word, strings.ToLower(word), apart})
+		lower := strings.ToLower(word)
+		tokens = append(tokens, Token{word, lower, Stem(lower), apart})
 		apart = false
 	}
-	scan(text, nameLength, func(at int, piece string, isWord bool) {
-		switch {
-		case isWord:
-			splitWord(piece, add)
-		case strings.ContainsAny(piece, "\"“”'‘’`"):
-		case strings.ContainsAny(piece, ",;:.()[]—–-|?·。、，：") || piece == "!" && !wordyAt(text, at+1):
+	for at, size := 0, 0; at < len(text); at += size {
+		if size = nameLength(text, at); size > 0 {
+			splitWord(text[at:at+size], add)
+			continue
+		}
+		_, size = utf8.DecodeRuneInString(text[at:])
+		switch sign := text[at : at+size]; {
+		case sign == " " || strings.ContainsAny(sign, "\"“”'‘’`\t\n"):
+		case strings.ContainsAny(sign, ",;:.()[]—–-|?·。、，：") || sign == "!" && !wordyAt(text, at+1):
 			apart = true
 		default:
-			add(piece)
+			add(sign)
 		}
-	})
+	}
 	return tokens
+}
+
+// Terms returns the stems of a text's words, in order and without fillers.
+func Terms(text string) (terms []string) {
+	for _, token := range Tokens(text, nil) {
+		if wordyAt(token.Text, 0) && !IsFiller(token.Lower) || len(token.Text) > 2 && token.Text[0] == '-' {
+			terms = append(terms, token.Stem)
+		}
+	}
+	return terms
+}
+
+// Sentences cuts a plain text after each full stop that a capital follows.
+func Sentences(text string) (all []string) {
+	start := 0
+	for i := 1; i+2 < len(text); i++ {
+		if text[i+1] != ' ' || text[i] != '.' && text[i] != '!' && text[i] != '?' {
+			continue
+		}
+		next, _ := utf8.DecodeRuneInString(text[i+2:])
+		if unicode.IsUpper(next) && !EndsIn(text[:i], "e.g", "i.e", " vs") {
+			all, start = append(all, text[start:i+1]), i+2
+		}
+	}
+	return append(all, text[start:])
 }
 
 // nameLength keeps together what has no space in it: a path, a flag, a version, a range, 1,000, can't and <=.

@@ -2,121 +2,62 @@ package english
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
-	"sync"
+	"unicode/utf8"
 )
 
-// stem drops the common English endings. It need only be the same for the forms of one word.
-func stem(word string) string {
-	switch n := len(word); {
-	case word == "directory" || word == "directories":
-		return "dir"
-	case word == "maximum":
-		return "max"
-	case n < 4:
+// Stem drops the common endings of a word in lower case. It need only be the same for the forms of one word.
+func Stem(word string) string {
+	switch word {
+	case "maximum", "minimum":
+		return word[:3]
+	case "https", "windows", "news", "redis", "note", "notes", "noted", "none", "staging", "string":
+		// Without their endings these would be other words.
 		return word
-	case n > 4 && (strings.HasSuffix(word, "ies") || strings.HasSuffix(word, "ied")):
+	}
+	switch n := len(word); {
+	case n < 4 || !IsLetters(word):
+		return word
+	case n > 4 && EndsIn(word, "ies", "ied"):
 		return word[:n-3] + "y"
-	case word[n-1] == 's' && word[n-2] != 's' && word != "status":
+	case word[n-1] == 's' && !EndsIn(word, "ss", "us"):
 		word = word[:n-1]
 	}
 	for _, ending := range [...]string{"ing", "ed", "ion", "e"} {
-		// "note" must not become "not".
-		if cut, ok := strings.CutSuffix(word, ending); ok && len(cut) >= 3 {
+		if cut, ok := strings.CutSuffix(word, ending); ok && len(cut) >= 3 && (ending != "ed" || cut[len(cut)-1] != 'e') {
 			word = cut
-			if cut == "not" || cut == "non" {
-				return cut + "e"
-			}
 			break
 		}
 	}
-	if n := len(word); n > 3 && word[n-1] == word[n-2] && word[n-1] >= 'a' && word[n-1] <= 'z' {
+	if n := len(word); n > 3 && word[n-1] == word[n-2] && word[n-1] < utf8.RuneSelf {
 		return word[:n-1]
 	}
 	return word
 }
 
-// Stems returns the stem of each word.
-func Stems(all []Word) []string {
-	list := make([]string, len(all))
-	for i, t := range all {
-		list[i] = t.Stem
+// IsFiller reports whether a word in lower case is an article, an auxiliary, a pronoun or the like.
+func IsFiller(word string) bool {
+	switch word {
+	case "a", "an", "the", "this", "that", "these", "those", "it", "its", "their", "they", "i", "we", "my", "which",
+		"is", "are", "was", "were", "be", "been", "being", "has", "have", "do", "does",
+		"must", "shall", "should", "will", "can", "may", "then", "also", "and", "or", "as", "so",
+		"of", "to", "in", "on", "at", "by", "for", "from", "with", "into", "via":
+		return true
 	}
-	return list
+	return false
 }
 
-// Phrases finds any of some phrases at the cost of at most one look-up a word, which a regular expression cannot.
-type Phrases func() *phraseTable
-
-type phraseTable struct {
-	byFirst map[string][][]string
-	// lengths has a bit for the length of each first word, by its first byte.
-	lengths [256]uint16
-}
-
-func lengthBit(stem string) uint16 { return 1 << min(len(stem), 15) }
-
-// AnyOf takes phrases separated by |, and prepares them on first use.
-func AnyOf(list string) Phrases {
-	return sync.OnceValue(func() *phraseTable {
-		table := &phraseTable{byFirst: map[string][][]string{}}
-		for phrase := range strings.SplitSeq(list, "|") {
-			if parts := Stems(Words(phrase)); len(parts) > 0 {
-				table.byFirst[parts[0]] = append(table.byFirst[parts[0]], parts)
-				table.lengths[parts[0][0]] |= lengthBit(parts[0])
-			}
-		}
-		return table
-	})
-}
-
-func (t *phraseTable) at(all []Word) (length int) {
-	if len(all) == 0 || t.lengths[all[0].Stem[0]]&lengthBit(all[0].Stem) == 0 {
-		return 0
+// IsNegation reports whether a word in lower case says no.
+func IsNegation(word string) bool {
+	switch word {
+	case "no", "not", "never", "cannot", "without", "none", "nor", "neither":
+		return true
 	}
-	for _, phrase := range t.byFirst[all[0].Stem] {
-		if len(phrase) > length && StartsWith(all, phrase) {
-			length = len(phrase)
-		}
-	}
-	return length
+	return false
 }
-
-// At returns the length of the longest phrase that the tokens start with, or 0.
-func (p Phrases) At(all []Word) int { return p().at(all) }
-
-// StartsWith reports whether the first words have the stems of a phrase.
-func StartsWith(all []Word, phrase []string) bool {
-	hasStem := func(t Word, stem string) bool { return t.Stem == stem }
-	return len(all) >= len(phrase) && slices.EqualFunc(all[:len(phrase)], phrase, hasStem)
-}
-
-// Find returns where the first phrase starts and ends; to is 0 if there is none.
-func (p Phrases) Find(all []Word) (from, to int) {
-	table := p()
-	for i := range all {
-		if length := table.at(all[i:]); length > 0 {
-			return i, i + length
-		}
-	}
-	return 0, 0
-}
-
-// In reports whether a phrase stands anywhere in the words.
-func (p Phrases) In(all []Word) bool {
-	_, to := p.Find(all)
-	return to > 0
-}
-
-// Is reports whether the words are one phrase and nothing more.
-func (p Phrases) Is(all []Word) bool { return len(all) > 0 && p.At(all) == len(all) }
-
-// HasStem is like Has, for a word of which only the stem is known.
-func (p Phrases) HasStem(stem string) bool { return p.Has(Word{Stem: stem}) }
-
-// Has reports whether a word is a phrase by itself.
-func (p Phrases) Has(t Word) bool { return p.At([]Word{t}) > 0 }
 
 // ContainsAny reports whether a text holds one of some strings.
 func ContainsAny(text string, parts ...string) bool {
@@ -216,4 +157,37 @@ func IsUnit(word string) bool {
 func IsPeriod(word string) bool {
 	unit, _ := Unit(word)
 	return unit == "s" || unit == "month"
+}
+
+// Amount is a number in the unit in which it is compared, which is empty for a count.
+type Amount struct {
+	Value float64
+	Unit  string
+}
+
+// AmountAt reads the number that some tokens start with, and its unit. The length is 0 if there is none.
+func AmountAt(tokens []Token) (amount Amount, length int) {
+	if len(tokens) == 0 {
+		return Amount{}, 0
+	}
+	value := float64(SpeltNumber(tokens[0].Lower))
+	if IsDigit(tokens[0].Text[0]) {
+		digits := strings.ReplaceAll(tokens[0].Text, ",", "")
+		var err error
+		if value, err = strconv.ParseFloat(digits, 64); err != nil || strings.Trim(digits, "0123456789.") != "" {
+			return Amount{}, 0
+		}
+	}
+	if value < 0 {
+		return Amount{}, 0
+	}
+	if len(tokens) > 1 && !tokens[1].Apart {
+		if tokens[1].Lower == "k" {
+			return Amount{value * 1000, ""}, 2
+		}
+		if unit, thousandths := Unit(tokens[1].Text); unit != "" {
+			return Amount{math.Round(value*float64(thousandths)*1000) / 1e6, unit}, 2
+		}
+	}
+	return Amount{value, ""}, 1
 }

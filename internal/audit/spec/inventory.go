@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,9 +25,6 @@ type File struct {
 	Role Role
 }
 
-// Audited reports whether a document in this role is split into statements.
-func (r Role) Audited() bool { return r < Decisions }
-
 var (
 	specName = words.Pattern(`(?i)^(?:.+[-_.](?:spec|specification|contract)|dependenc(?:ies|y[-_]inventory)|deploy|deployment.*|` +
 		`acceptance[-_]criteria|architecture|data[-_]model|migration[-_]plan)\.md$`)
@@ -37,7 +33,7 @@ var (
 
 // inventory gathers the files of a set, and what is missing from it.
 type inventory struct {
-	root string
+	fsys fs.FS
 	// own reports whether the audit itself writes a file.
 	own     func(path string) bool
 	files   []File
@@ -46,10 +42,15 @@ type inventory struct {
 	err     error
 }
 
-// Inventory finds a set's files: the audited ones in their order, then the sources.
-// A pattern never picks a file that own claims.
+// Inventory is [Configured] for a folder on disk.
 func Inventory(root string, settings *config.Audit, own func(path string) bool) ([]File, error) {
-	in := &inventory{root: root, own: own}
+	return Configured(os.DirFS(root), settings, own)
+}
+
+// Configured finds the files that [audit] names: the audited ones in their order, then the sources.
+// A pattern never picks a file that own claims.
+func Configured(fsys fs.FS, settings *config.Audit, own func(path string) bool) ([]File, error) {
+	in := &inventory{fsys: fsys, own: own}
 	in.named(Features, "features", settings.Features, FeatureList, true)
 	in.named(Design, "spec", settings.Spec, "docs/spec.md", true)
 	in.named(Journeys, "journeys", settings.Journeys, "docs/user-journeys.md", true)
@@ -65,7 +66,7 @@ func Inventory(root string, settings *config.Audit, own func(path string) bool) 
 	}
 	in.listed(History, "history", settings.History)
 	if settings.Further == nil {
-		in.add(Further, slices.DeleteFunc(in.glob(path.Join(Find(root, "docs"), "*")), func(file string) bool {
+		in.add(Further, slices.DeleteFunc(in.glob(path.Join(find(fsys, "docs"), "*")), func(file string) bool {
 			return !specName().MatchString(path.Base(file)) || reportName().MatchString(path.Base(file))
 		}))
 	}
@@ -81,16 +82,7 @@ func Inventory(root string, settings *config.Audit, own func(path string) bool) 
 			Hint:    "write what is missing, or say where it is with " + keys + " under [audit] in " + config.FileName,
 		}
 	}
-	slices.SortStableFunc(in.files, func(a, b File) int { return cmp.Compare(rank(a.Role), rank(b.Role)) })
-	return in.files, in.err
-}
-
-// rank puts further specs between the other audited documents and the sources.
-func rank(role Role) int {
-	if role == Further {
-		return 2*int(Settings) + 1
-	}
-	return 2 * int(role)
+	return inOrder(in.files), in.err
 }
 
 func (in *inventory) hasRole(role Role) bool {
@@ -99,16 +91,16 @@ func (in *inventory) hasRole(role Role) bool {
 
 // has follows symlinks. Otherwise a file could be edited twice, or be both a spec and its own answers.
 func (in *inventory) has(file string) bool {
-	info, _ := os.Stat(filepath.Join(in.root, file))
+	info, _ := fs.Stat(in.fsys, file)
 	return slices.ContainsFunc(in.files, func(f File) bool {
-		other, _ := os.Stat(filepath.Join(in.root, f.Path))
+		other, _ := fs.Stat(in.fsys, f.Path)
 		return f.Path == file || os.SameFile(info, other)
 	})
 }
 
 func (in *inventory) named(role Role, key, given, fallback string, required bool) {
-	file := Find(in.root, cmp.Or(given, fallback))
-	_, err := os.Lstat(filepath.Join(in.root, file))
+	file := find(in.fsys, cmp.Or(given, fallback))
+	_, err := fs.Lstat(in.fsys, file)
 	switch needed := required || given != ""; {
 	case err != nil && needed:
 		in.missing = append(in.missing, file)
@@ -130,7 +122,7 @@ func (in *inventory) listed(role Role, key string, patterns config.Globs) {
 	for _, pattern := range included {
 		found := in.match(pattern)
 		isGlob := strings.ContainsAny(pattern, "*?[{")
-		if len(found) == 0 && (role == Further || !isGlob && !in.isFolder(Find(in.root, pattern))) {
+		if len(found) == 0 && (role == Further || !isGlob && !in.isFolder(find(in.fsys, pattern))) {
 			in.missing = append(in.missing, pattern)
 			in.keys = append(in.keys, key)
 		}
@@ -147,26 +139,25 @@ func (in *inventory) add(role Role, lists ...[]string) {
 }
 
 func (in *inventory) isFolder(name string) bool {
-	info, err := os.Stat(filepath.Join(in.root, name))
+	info, err := fs.Stat(in.fsys, name)
 	return err == nil && info.IsDir()
 }
 
 // match returns the file of that name, the Markdown in the folder of that name, or else what the pattern matches.
 func (in *inventory) match(pattern string) []string {
-	name := Find(in.root, pattern)
+	name := find(in.fsys, pattern)
 	if in.isFolder(name) {
 		return in.glob(path.Join(strings.NewReplacer("[", `\[`, "{", `\{`, "*", `\*`, "?", `\?`).Replace(name), "**"))
 	}
-	if _, err := os.Lstat(filepath.Join(in.root, name)); err == nil {
+	if _, err := fs.Lstat(in.fsys, name); err == nil {
 		return []string{name}
 	}
 	return in.glob(pattern)
 }
 
 func (in *inventory) glob(pattern string) (found []string) {
-	err := doublestar.GlobWalk(os.DirFS(in.root), pattern, func(file string, _ fs.DirEntry) error {
-		// Editors keep their locks and backups under names that start with a dot.
-		if ext := strings.ToLower(path.Ext(file)); (ext == ".md" || ext == ".markdown") && path.Base(file)[0] != '.' {
+	err := doublestar.GlobWalk(in.fsys, pattern, func(file string, _ fs.DirEntry) error {
+		if isMarkdown(file) {
 			found = append(found, file)
 		}
 		return nil
@@ -179,10 +170,12 @@ func (in *inventory) glob(pattern string) (found []string) {
 }
 
 // Find spells a path below root as the disk does, as far as it exists in any letter case.
-func Find(root, name string) string {
+func Find(root, name string) string { return find(os.DirFS(root), name) }
+
+func find(fsys fs.FS, name string) string {
 	found := "."
 	for part := range strings.SplitSeq(name, "/") {
-		entries, _ := os.ReadDir(filepath.Join(root, found))
+		entries, _ := fs.ReadDir(fsys, found)
 		i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return e.Name() == part })
 		if i < 0 {
 			i = slices.IndexFunc(entries, func(e fs.DirEntry) bool { return strings.EqualFold(e.Name(), part) })

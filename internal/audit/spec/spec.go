@@ -9,22 +9,6 @@ import (
 	"github.com/preflight/preflight/internal/markdown"
 )
 
-// Role is the part that a document plays.
-type Role int
-
-// The roles. Those before Decisions are audited; the others are sources.
-const (
-	Further Role = iota
-	Features
-	Design
-	Journeys
-	Tests
-	Settings
-	Decisions
-	Brief
-	History
-)
-
 // Document is one file of the set.
 type Document struct {
 	Markdown *markdown.Document
@@ -32,7 +16,9 @@ type Document struct {
 	Path string
 	Role Role
 	// Number is its place among the audited documents, from 1; 0 for a source.
-	Number   int
+	Number int
+	// Folder is the feature folder whose ids it shares, or "" if it has those of the whole set.
+	Folder   string
 	Passages []*Passage
 }
 
@@ -45,25 +31,6 @@ func Read(path string, role Role, data []byte) (*Document, error) {
 	d := &Document{Markdown: parsed, Path: path, Role: role}
 	(&flattener{document: d}).add(parsed.Blocks, nil)
 	return d, nil
-}
-
-// Set is all that an audit reads.
-type Set struct {
-	Audited   []*Document
-	Decisions *Document
-	// Brief is nil if there is none. History holds the hotfix log and the incidents.
-	Brief   *Document
-	History []*Document
-}
-
-// With returns the first audited document in a role, or nil.
-func (s *Set) With(role Role) *Document {
-	for _, d := range s.Audited {
-		if d.Role == role {
-			return d
-		}
-	}
-	return nil
 }
 
 // Citation is a place in a document.

@@ -1,0 +1,115 @@
+package spec
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Set is all that an audit reads.
+type Set struct {
+	Audited []*Document
+	// Decisions and Brief may be nil. History holds the hotfix log and the incidents.
+	Decisions, Brief    *Document
+	History, Background []*Document
+
+	indexing sync.Once
+	defined  map[ID][]Definition
+}
+
+// Load reads the files of a set.
+func Load(fsys fs.FS, files []File) (*Set, error) {
+	documents := make([]*Document, len(files))
+	for i, file := range files {
+		data, err := fs.ReadFile(fsys, file.Path)
+		if err == nil {
+			documents[i], err = Read(file.Path, file.Role, data)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot read %s: %w", file.Path, err)
+		}
+	}
+	return NewSet(documents), nil
+}
+
+// NewSet sorts documents by role, and gives each audited one its number and its folder.
+func NewSet(documents []*Document) *Set {
+	s := &Set{}
+	for _, d := range documents {
+		switch {
+		case d.Role.Audited():
+			s.Audited = append(s.Audited, d)
+			d.Number = len(s.Audited)
+		case d.Role == Decisions && s.Decisions == nil:
+			s.Decisions = d
+		case d.Role == Brief && s.Brief == nil:
+			s.Brief = d
+		case d.Role == History:
+			s.History = append(s.History, d)
+		default:
+			s.Background = append(s.Background, d)
+		}
+	}
+	assignFolders(documents)
+	return s
+}
+
+// assignFolders finds the feature folders. One holds a spec, and stands in a folder of specs or beside another like it.
+func assignFolders(documents []*Document) {
+	alike := map[[2]string][]string{}
+	for _, d := range documents {
+		name, dir := strings.ToLower(path.Base(d.Path)), path.Dir(d.Path)
+		if dir != "." && slices.Contains([]string{"spec.md", "requirements.md", "proposal.md", "prd.md", "tasks.md"}, name) {
+			kind := [2]string{path.Dir(dir), name}
+			alike[kind] = append(alike[kind], dir)
+		}
+	}
+	isFeature := map[string]bool{}
+	for kind, dirs := range alike {
+		for _, dir := range dirs {
+			if parent := path.Base(kind[0]); len(dirs) > 1 || parent == "specs" || parent == "changes" {
+				isFeature[dir] = true
+			}
+		}
+	}
+	for _, d := range documents {
+		d.Folder = ""
+		for dir := path.Dir(d.Path); dir != path.Dir(dir); dir = path.Dir(dir) {
+			if isFeature[dir] {
+				d.Folder = dir
+			}
+		}
+	}
+}
+
+// With returns the first audited document in a role, or nil.
+func (s *Set) With(role Role) *Document {
+	for _, d := range s.Audited {
+		if d.Role == role {
+			return d
+		}
+	}
+	return nil
+}
+
+// Meaning returns the definitions of an id that a document cites: those in its folder, or else in no folder.
+func (s *Set) Meaning(d *Document, id ID) []Definition {
+	s.indexing.Do(func() {
+		s.defined = map[ID][]Definition{}
+		for _, d := range s.Audited {
+			for _, definition := range d.Definitions() {
+				s.defined[definition.ID.Key()] = append(s.defined[definition.ID.Key()], definition)
+			}
+		}
+	})
+	for _, folder := range []string{d.Folder, ""} {
+		elsewhere := func(definition Definition) bool { return definition.Passage.Document.Folder != folder }
+		if found := slices.DeleteFunc(slices.Clone(s.defined[id.Key()]), elsewhere); len(found) > 0 {
+			return found
+		}
+	}
+	return nil
+}
