@@ -18,6 +18,9 @@ type Audit struct {
 	// Extractor is a command that proposes more statements.
 	Extractor        string
 	ExtractorTimeout time.Duration
+	// Reviewer is a command that reads related passages, and answers with findings.
+	Reviewer        string
+	ReviewerTimeout time.Duration
 	// Template is nil if none is chosen.
 	Template *Template
 }
@@ -25,6 +28,7 @@ type Audit struct {
 func (c *Config) readAudit(table value) {
 	a := &c.Audit
 	a.ExtractorTimeout = defaultTimeout
+	a.ReviewerTimeout = defaultTimeout
 	folder := func(into *string) func(value) {
 		return func(v value) { *into = v.relativePath(v.string()) }
 	}
@@ -49,6 +53,8 @@ func (c *Config) readAudit(table value) {
 		"reports": folder(&a.Reports), "adr": folder(&a.ADR),
 		"extractor":         func(v value) { a.Extractor = v.nonEmpty("name a command, or remove the key") },
 		"extractor_timeout": func(v value) { a.ExtractorTimeout = v.duration() },
+		"reviewer":          func(v value) { a.Reviewer = v.nonEmpty("name a command, or remove the key") },
+		"reviewer_timeout":  func(v value) { a.ReviewerTimeout = v.duration() },
 		"template":          func(v value) { choice = &v },
 		"templates":         func(v value) { defined = v.entries() },
 	})
