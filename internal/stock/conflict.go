@@ -22,6 +22,7 @@ type marker struct {
 	sign     byte
 	size     int
 	labelled bool
+	indented bool
 }
 
 // Conflicts finds the conflicts in a file, and the markers that are left of half-resolved ones.
@@ -33,6 +34,8 @@ func Conflicts(file string, text []byte, size int, earlier func() []byte) []Faul
 	}
 	lang := lex.Detect(file, text)
 	kinds := sync.OnceValue(func() []lex.Kind { return lang.Kinds(text) })
+	// A formatter may have indented a marker. Only in code can it not be an example.
+	markers = slices.DeleteFunc(markers, func(m marker) bool { return m.indented && !m.isInCode(lang, kinds) })
 	if isASCIIDoc(file) || lang != nil && lang.Name == "prose" {
 		markers = withoutExamples(markers, text, codeBlocks(file, text, kinds), earlier)
 	}
@@ -43,8 +46,8 @@ func Conflicts(file string, text []byte, size int, earlier func() []byte) []Faul
 		switch {
 		case count > 0:
 			faults = append(faults, Fault{first.line, "an unresolved conflict starts here"})
-		case first.size != size:
-		case first.labelled && first.sign != '=', lang != nil && first.isStraySeparator(lang, kinds):
+		case first.size != size, first.indented && !first.labelled:
+		case first.labelled && first.sign != '=', first.isStraySeparator(lang, kinds):
 			faults = append(faults, Fault{first.line, "a conflict marker is left: " + string(first.text[:size])})
 		}
 	}
@@ -55,16 +58,20 @@ func findMarkers(text []byte, size int) []marker {
 	var markers []marker
 	number, next := 0, 0
 	for line := range bytes.Lines(text) {
-		offset := next
+		indent := 0
+		for indent < len(line)-1 && (line[indent] == ' ' || line[indent] == '\t') {
+			indent++
+		}
+		offset := next + indent
 		number, next = number+1, next+len(line)
-		if sign := line[0]; sign != '<' && sign != '=' && sign != '>' && sign != '|' {
+		if sign := line[indent]; sign != '<' && sign != '=' && sign != '>' && sign != '|' {
 			continue
 		}
-		line = bytes.TrimRight(line, " \t\r\n")
+		line = bytes.TrimRight(line[indent:], " \t\r\n")
 		label := bytes.TrimLeft(line, string(line[:1]))
 		run := len(line) - len(label)
 		if run >= size && (len(label) == 0 || label[0] == ' ') {
-			markers = append(markers, marker{number, offset, line, line[0], run, len(label) > 0})
+			markers = append(markers, marker{number, offset, line, line[0], run, len(label) > 0, indent > 0})
 		}
 	}
 	return markers
@@ -93,11 +100,14 @@ func conflictLength(markers []marker, size int) int {
 
 // isStraySeparator reports whether the marker is a ======= where it cannot be a heading's underline.
 func (m marker) isStraySeparator(lang *lex.Language, kinds func() []lex.Kind) bool {
-	if m.sign != '=' || m.labelled {
+	if m.sign != '=' || m.labelled || lang == nil {
 		return false
 	}
-	kind := kinds()[m.offset]
-	return kind == lex.Code || kind == lex.Text && lang.Name == "yaml"
+	return m.isInCode(lang, kinds) || kinds()[m.offset] == lex.Text && lang.Name == "yaml"
+}
+
+func (m marker) isInCode(lang *lex.Language, kinds func() []lex.Kind) bool {
+	return lang != nil && kinds()[m.offset] == lex.Code
 }
 
 // span is a range of offsets.

@@ -43,6 +43,10 @@ func TestConflicts(t *testing.T) {
 		"unknown language":         {"NOTES", "", "Example\n=7\n", nil},
 		"RST table":                {"a.rst", "", "=7 =7\na       b\n=7 =7\n", nil},
 		"indented":                 {"a.rst", "", "  <7 HEAD\n  =7\n  >7 topic\n", nil},
+		"indented code":            {"a.js", "", "{\n\t<7 HEAD\n  a()\n  =7\n  >7 topic\n}\n", []int{2}},
+		"indented rest":            {"a.rb", "", "a\n  >7 topic\n", []int{2}},
+		"indented in a string":     {"a.py", "", "'''\n  <7 HEAD\n  =7\n  >7 topic\n'''\n", nil},
+		"indented in Markdown":     {"a.md", "", "Thus:\n\n    <7 HEAD\n    =7\n    >7 topic\n", nil},
 		"banner":                   {"a.txt", "", "<<<<7 start\n>>>>7 end\n", nil},
 		"new example":              {"a.md", "Intro\n", "Intro\n" + example, nil},
 		"old example":              {"a.md", example, "Intro\n" + example, nil},
@@ -82,7 +86,8 @@ func FuzzConflicts(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text, earlier string) {
 		for _, file := range []string{"a.md", "a.adoc", "a.py"} {
 			for _, fault := range Conflicts(file, []byte(text), MarkerSize, func() []byte { return []byte(earlier) }) {
-				if line := strings.Split(text, "\n")[fault.Line-1]; !strings.HasPrefix(line, strings.Repeat(line[:1], MarkerSize)) {
+				line := strings.TrimLeft(strings.Split(text, "\n")[fault.Line-1], " \t")
+				if !strings.HasPrefix(line, strings.Repeat(line[:1], MarkerSize)) {
 					t.Fatalf("%q is no marker", line)
 				}
 			}

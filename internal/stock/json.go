@@ -15,9 +15,8 @@ func parseJSON(text []byte) (fault, repeated *Fault) {
 	switch {
 	case fault == nil:
 		return nil, repeatedJSONKey(text)
-	// Exports of databases and logs are often JSON Lines under the name .json.
-	case bytes.HasPrefix(text, []byte("{")) && parseJSONLines(text) == nil:
-		return nil, nil
+	case len(bytes.TrimSpace(text)) > 0 && parseJSONLines(text) == nil:
+		fault.Message = "it holds several values; if that is meant, name it .jsonl"
 	case json.Valid(jsonc.ToJSON(text)) && utf8.Valid(text):
 		fault.Message = "it allows no comment and no trailing comma"
 	}

@@ -10,7 +10,6 @@ import (
 func TestValidSyntax(t *testing.T) {
 	for _, c := range [][2]string{
 		{"a.json", `{"a": {"a": "\":{"}, "b": [{"a": 1}, {"a": 2}], "//": 1, "//": 2}`},
-		{"export.json", "{\"a\": 1}\n{\"a\": 2}\n"},
 		{"a.jsonl", "1\n\n[2]\n"},
 		{"web/TSConfig.build.json", "{\n// why\n\"a\": [1,], /* b */\n} // end"},
 		{".vscode/settings.json", ""},
@@ -55,6 +54,7 @@ func TestInvalidSyntax(t *testing.T) {
 		{"a.json", "{\"a\": \"{{#if b}} {{ c }}\"\n\"d\": 1}", 2, "invalid character"},
 		{"a.json", strings.Repeat("[", 1<<20), 1, "max depth"},
 		{"tsconfig.json", "{\n// why\n\"a\": }", 3, "invalid character"},
+		{"a.json", "{\"a\": 1}\n{\"a\": 2}\n", 2, "several values"},
 		{"a.ipynb", "{", 1, "unexpected end"},
 		{"a.jsonl", "{}\n{\n", 2, "unexpected end"},
 		{"a.yml", "a:\n  b: 1\n  c: 2\n d: 3\ne: 4\n", 4, "expected key"},
