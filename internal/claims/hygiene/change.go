@@ -14,6 +14,8 @@ import (
 type Change struct {
 	Repo *git.Repo
 	Tree string
+	// Commit, if set, has the tree, and the commits that lead to it are part of the change.
+	Commit string
 	// Known are commits that the change builds on; none for a first commit.
 	// A line is ours only if it is new against all of them.
 	Known []string
@@ -68,13 +70,22 @@ func Examine(ctx context.Context, change Change, checks []preflight.Check, cfg *
 		if err := in.excuse(change.Known); err != nil {
 			return nil, err
 		}
+	}
+	if err := change.inspectEarlier(ctx, inspections); err != nil {
+		return nil, err
+	}
+	for _, in := range inspections {
 		outcomes[in.check] = new(in.conclude())
 	}
 	return outcomes, nil
 }
 
+func (c Change) attributes() *git.Attributes {
+	return c.Repo.Attributes(cmp.Or(c.AttributesFrom, c.Tree))
+}
+
 func (c Change) readFiles(ctx context.Context, changes []git.Change, searches []*search, inspections []*inspection) error {
-	attributes := attributeReaders{now: c.Repo.Attributes(cmp.Or(c.AttributesFrom, c.Tree))}
+	attributes := attributeReaders{now: c.attributes()}
 	if c.Known[0] != "" {
 		attributes.before = c.Repo.Attributes(c.Known[0])
 	}

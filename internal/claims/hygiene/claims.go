@@ -172,6 +172,9 @@ func (c *changeScan) add(claim *engine.Claim) {
 			notice := "this change's own .gitattributes keeps " + words.List(outcome.Exempted) + " from being scanned"
 			judgment.Notices = []string{notice}
 		}
+		if outcome.Limited != "" {
+			judgment.Notices = append(judgment.Notices, outcome.Limited)
+		}
 		return judgment, nil
 	}
 }
@@ -190,6 +193,7 @@ func (c *changeScan) scan(ctx context.Context) (map[preflight.Check]*Outcome, er
 			return nil, target.BaseErr
 		}
 		change.Known, change.Peers = target.Known, target.Peers
+		change.Commit = target.Commit
 	}
 	return Examine(ctx, change, c.checks, target.Config.Config)
 }

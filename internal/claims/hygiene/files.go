@@ -27,7 +27,9 @@ type inspection struct {
 	faults  map[string][]stock.Fault
 	unread  map[string]bool
 	checked int
-	outcome Outcome
+	// inHistory is set if a fault is in an earlier commit.
+	inHistory bool
+	outcome   Outcome
 }
 
 func newInspection(change Change, check preflight.Check, settings config.Check, changes []git.Change) *inspection {
@@ -229,6 +231,9 @@ func (in *inspection) conclude() Outcome {
 		in.outcome.Summary = words.Count(unread, "file") + " not checked"
 	default:
 		in.outcome.Summary = words.Count(in.checked, "file") + " checked"
+	}
+	if in.inHistory {
+		in.outcome.hint("deleting a file leaves it in the history; edit or squash that commit with git rebase -i")
 	}
 	if len(in.faults) > 0 {
 		in.outcome.hint("to leave a file out, add it to exclude under [checks." + string(in.check) + "]")

@@ -28,6 +28,8 @@ type Outcome struct {
 	Log []byte
 	// Exempted are the files that the change's own attributes leave out.
 	Exempted []string
+	// Limited, if set, says what was too much to look through.
+	Limited string
 	// Peers are the commits that turned out to have a line already.
 	Peers []string
 
