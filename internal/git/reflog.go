@@ -75,3 +75,40 @@ func (r *Repo) headWritten(ctx context.Context) (time.Time, error) {
 	}
 	return latest, nil
 }
+
+// AsFetched gives tracking refs the commits that they had before our own latest pushes.
+// One that only pushes have moved is left out.
+func (r *Repo) AsFetched(ctx context.Context, refs Refs) (Refs, error) {
+	if len(refs) == 0 {
+		return nil, nil
+	}
+	names := make([]string, len(refs))
+	for i, ref := range refs {
+		names[i] = string(ref.Name)
+	}
+	out, err := r.git.withRevisions(names, nil).output(ctx, "log", "--walk-reflogs", "--no-show-signature",
+		"--encoding=UTF-8", "-z", "--format=%gD %H %gs", "--stdin", "--")
+	pushed, fetched := map[RefName]bool{}, map[RefName]string{}
+	for _, record := range records(out) {
+		entry, rest, _ := strings.Cut(record, " ")
+		commit, message, _ := strings.Cut(rest, " ")
+		name, _, _ := strings.Cut(entry, "@{")
+		switch ref := RefName(name); {
+		case fetched[ref] != "":
+		case message == "update by push":
+			pushed[ref] = true
+		default:
+			fetched[ref] = commit
+		}
+	}
+	var kept Refs
+	for _, ref := range refs {
+		if pushed[ref.Name] {
+			ref.ID = fetched[ref.Name]
+		}
+		if ref.ID != "" {
+			kept = append(kept, ref)
+		}
+	}
+	return kept, err
+}

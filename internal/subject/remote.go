@@ -1,6 +1,7 @@
 package subject
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -18,6 +19,8 @@ type pushRemote struct {
 	repo     *git.Repo
 	name     string
 	branches func() (remoteBranches, error)
+	// others are the tracking refs of other remotes, less what we pushed there ourselves.
+	others func() (git.Refs, error)
 }
 
 // remoteBranches is what has become of the branches that we track, by their tracking refs.
@@ -33,6 +36,17 @@ type remoteBranches struct {
 func (r *Resolver) newPushRemote(ctx context.Context, push Push) *pushRemote {
 	remote := &pushRemote{repo: r.Repo, name: push.Remote}
 	remote.branches = sync.OnceValues(func() (remoteBranches, error) { return remote.ask(ctx, push.URL) })
+	remote.others = sync.OnceValues(func() (git.Refs, error) {
+		refs, err := r.Repo.Refs()
+		if err != nil {
+			return nil, err
+		}
+		others := slices.DeleteFunc(refs.Under("refs/remotes/"), func(ref git.Ref) bool {
+			_, isPushedTo := remote.branchOf(ref.Name)
+			return isPushedTo
+		})
+		return r.Repo.AsFetched(ctx, others)
+	})
 	return remote
 }
 
@@ -107,6 +121,7 @@ type pushHistory struct {
 // fetched, since a push must not contact a host that it was not sent to.
 func (h pushHistory) trusted() ([]string, error) {
 	branches, err := h.remote.branches()
+	others, othersErr := h.remote.others()
 	var commits []string
 	seen := map[string]bool{"": true}
 	for _, ref := range h.tracking {
@@ -116,13 +131,16 @@ func (h pushHistory) trusted() ([]string, error) {
 		commit := ref.ID
 		if isPushedTo && !isAssumed {
 			commit = branches.tips[ref.Name]
+		} else if !isPushedTo && ref.Name != h.base {
+			fetched, _ := others.Find(ref.Name)
+			commit = fetched.ID
 		}
 		if !seen[commit] {
 			seen[commit] = true
 			commits = append(commits, commit)
 		}
 	}
-	return append(commits, h.old...), err
+	return append(commits, h.old...), cmp.Or(err, othersErr)
 }
 
 // brought lists the commits that a target adds to the history.
