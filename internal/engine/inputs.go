@@ -40,6 +40,8 @@ type Inputs struct {
 	reached             map[string]bool
 	// outside are the absolute paths that it names, and words all else that may be a program.
 	outside, words []string
+	// packageScripts holds the facts of the scripts of a package.json that the command names.
+	packageScripts []shell.Facts
 	// programs is filled in along with the key.
 	programs []preflight.Program
 }
@@ -60,6 +62,9 @@ func (s *Scope) Inputs(claim *Claim) (*Inputs, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if in.readsStaged() {
+		claim.Staged, claim.Exclusive, claim.DependsOnGit = true, true, true
 	}
 	in.GetsGitVariables = claim.DependsOnGit || in.reads(gitVariables...) || in.Facts.Calls("git") || in.namesRef(refs)
 	claim.inputs = in
@@ -89,6 +94,26 @@ func (s *Scope) inputsOf(command config.Command, paths config.Globs) (in *Inputs
 	slices.Sort(in.reachedGlobs)
 	in.reachedGlobs = slices.Compact(in.reachedGlobs)
 	return in, err
+}
+
+// readsStaged reports whether a command asks what is staged, and stages nothing itself. In a
+// snapshot whose change is committed it would see nothing, and pass.
+func (in *Inputs) readsStaged() bool {
+	called := append([]shell.Facts{in.Facts}, in.packageScripts...)
+	seen := map[string]bool{}
+	reads, stages := false, false
+	for i := 0; i < len(called); i++ {
+		reads = reads || called[i].ReadsStaged
+		stages = stages || called[i].Stages
+		for _, program := range called[i].Programs {
+			file := path.Join(in.command.Dir, program)
+			if facts, isScript := in.ScriptFacts[file]; isScript && !seen[file] {
+				seen[file] = true
+				called = append(called, facts)
+			}
+		}
+	}
+	return reads && !stages
 }
 
 // UsesGit reports whether the result may depend on more of git than the tree.

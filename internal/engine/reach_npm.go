@@ -41,6 +41,9 @@ func (t *tracer) followPackage(entry git.Entry, named []string, depth int) bool 
 		if mark := entry.Path + "\x00" + name; isWanted && !t.seen[mark] {
 			t.seen[mark] = true
 			script := manifest.Scripts[name]
+			if slices.Contains(t.in.Facts.Words, name) {
+				t.in.packageScripts = append(t.in.packageScripts, shell.Inspect(script))
+			}
 			t.read(entry.Path, script, []string{path.Dir(entry.Path)}, depth+1)
 			if !t.followPackage(entry, pathWords(script), depth+1) {
 				return false

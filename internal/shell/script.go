@@ -111,6 +111,8 @@ type Facts struct {
 	Variables []string
 	// Folders are those that it changes to.
 	Folders []string
+	// ReadsStaged is set if it asks what is staged, and Stages if it changes that.
+	ReadsStaged, Stages bool
 }
 
 // Calls reports whether the command calls a program, by any path.
@@ -123,13 +125,33 @@ func Inspect(command string) Facts {
 	var script Script
 	_, _ = reader{script: &script}.read(command, false, scope{})
 	var programs, folders []string
+	var readsStaged, stages bool
 	for _, call := range slices.Concat(script.found[:]...) {
+		readsStaged = readsStaged || call.readsStaged()
+		stages = stages || call.isGit("add", "update-index")
 		programs = append(programs, call.Words[0])
 		if name := path.Base(call.Words[0]); name == "cd" || name == "pushd" {
 			folders = append(folders, call.Words[1:]...)
 		}
 	}
-	return Facts{sortedSet(programs), sortedSet(script.words), sortedSet(script.variables), sortedSet(folders)}
+	return Facts{sortedSet(programs), sortedSet(script.words), sortedSet(script.variables), sortedSet(folders), readsStaged, stages}
+}
+
+func (c Call) has(words ...string) bool {
+	return slices.ContainsFunc(c.Words, func(word string) bool { return slices.Contains(words, word) })
+}
+
+func (c Call) isGit(verbs ...string) bool { return path.Base(c.Words[0]) == "git" && c.has(verbs...) }
+
+func (c Call) readsStaged() bool {
+	switch program := path.Base(c.Words[0]); {
+	case program == "git":
+		return c.isGit("diff", "diff-index") && c.has("--cached", "--staged")
+	case IsBuiltin(program):
+		return false
+	default:
+		return program == "lint-staged" || c.has("--staged", "lint-staged")
+	}
 }
 
 func sortedSet(words []string) []string {
