@@ -83,7 +83,7 @@ func SetAsideReason(criterion *config.Criterion) string {
 func claims(ctx context.Context, scope *engine.Scope) ([]*engine.Claim, error) {
 	target := scope.Target
 	list := ClaimsOf(target.Config.Criteria)
-	limitToChanges(scope, list)
+	limitToChanges(ctx, scope, list)
 	affected, err := affectedClaims(ctx, scope, list)
 	if err != nil {
 		return nil, err
@@ -108,6 +108,9 @@ func claims(ctx context.Context, scope *engine.Scope) ([]*engine.Claim, error) {
 		amends := target.Stage == preflight.Commit && target.Prior != "" && target.Prior != target.Base
 		if amends && len(criterion.Files) > 0 {
 			claim.Rerun += " --base " + git.Short(target.Prior)
+		}
+		if inputs.NoFiles && inputs.Files != nil && claim.Level != preflight.Off {
+			noticeUntried(ctx, scope, claim)
 		}
 		if claim.Result().Status != preflight.Skipped {
 			noticeUnmatched(scope, claim, inputs.Unmatched)
