@@ -156,6 +156,8 @@ type Commit struct {
 	Parents []string
 	Subject string
 	Message string
+	// Authored is the author's date, as git writes it.
+	Authored string
 	// date is the committer's, as git writes it.
 	date string
 }
@@ -176,6 +178,8 @@ func (r *Repo) Commit(rev string) (Commit, error) {
 			commit.Tree = value
 		case "parent":
 			commit.Parents = append(commit.Parents, value)
+		case "author":
+			commit.Authored = strings.TrimSpace(value[strings.LastIndexByte(value, '>')+1:])
 		case "committer":
 			commit.date = strings.TrimSpace(value[strings.LastIndexByte(value, '>')+1:])
 		}

@@ -44,6 +44,12 @@ func (t *Target) Amend() error {
 	return err
 }
 
+// KeepsAuthorDate reports whether the commit being made has the author date of HEAD, as an amend does.
+func (t *Target) KeepsAuthorDate() bool {
+	head, err := t.repo.Commit("HEAD")
+	return err == nil && t.repo.Env.Get("GIT_AUTHOR_DATE") == "@"+head.Authored
+}
+
 // StagedBranch is the staged tree compared with the base branch, or HEAD if nothing is staged.
 func (r *Resolver) StagedBranch(ctx context.Context) (*Target, error) {
 	t, err := r.Staged(ctx, preflight.Manual)
