@@ -41,8 +41,8 @@ func (e *exam) checkPlans(context.Context) {
 		if len(read.Tasks) == 0 {
 			e.add(Warning, "no task was found in "+file.Path+", so nothing there is watched", plan.NoTasksHint)
 		}
-		if note := read.DisplacedNote(); note != "" {
-			e.add(Warning, file.Path+": "+note, plan.DisplacedHint)
+		if read.Unread != "" {
+			e.add(Warning, file.Path+": "+read.Unread, plan.UnreadHint)
 		}
 		for _, note := range read.MapNotes() {
 			e.add(Warning, note, "preflight sweep "+file.Path+" --list shows the tasks")

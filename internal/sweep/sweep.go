@@ -47,6 +47,9 @@ func Run(ctx context.Context, repo *git.Repo, request Request) (render.View, err
 	report := engine.Do(ctx, repo, request.Options, request.Resolve, func(scope *engine.Scope) ([]preflight.Result, error) {
 		rules.NoticeDisk(scope)
 		evidence, err := request.runTasks(ctx, scope)
+		if err == nil && request.Only == nil {
+			err = request.File.NoticeFalseBoxes(ctx, scope)
+		}
 		if err != nil {
 			return nil, err
 		}

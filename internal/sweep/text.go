@@ -56,9 +56,6 @@ func (p *sweepPage) fact(label, value string) {
 func (p *sweepPage) write(w io.Writer) error {
 	if p.Quiet {
 		p.tasks()
-		if len(p.sweep.OpenBoxes()) > 0 && !p.sweep.Partial {
-			p.Line(p.openBoxes())
-		}
 		return p.Flush(w)
 	}
 	sum := p.sweep.Summary()
@@ -203,7 +200,7 @@ func (p *sweepPage) next(sum plan.Summary) string {
 	case next != nil:
 		return "**Next task**: " + p.text(next.Name())
 	case len(p.sweep.OpenBoxes()) > 0:
-		return p.openBoxes()
+		return "Checkboxes are still open: " + p.text(words.List(p.sweep.OpenBoxes())) + ". To sweep them, " + plan.UnreadHint + "."
 	case sum.Blocked > 0:
 		return "Only blocked tasks remain."
 	case sum.Total == 0:
@@ -214,10 +211,6 @@ func (p *sweepPage) next(sum plan.Summary) string {
 		return "The headings' tasks are complete and verified. The checkboxes were not swept."
 	}
 	return "All tasks complete and verified."
-}
-
-func (p *sweepPage) openBoxes() string {
-	return "Checkboxes are still open: " + p.text(words.List(p.sweep.OpenBoxes())) + ". To sweep them, " + plan.DisplacedHint + "."
 }
 
 // writeTasks writes what was read from a plan.

@@ -33,8 +33,9 @@ type checklist struct {
 	isKiro bool
 	// isStory is set for a story of BMAD.
 	isStory bool
-	// inItems holds each line of text that lies in a task's item.
-	inItems map[int]bool
+	// inItems holds each line of text that lies in a task's item, and inToolItems those of
+	// an item that has an id, or is a part of another or of a story.
+	inItems, inToolItems map[int]bool
 	// topLevel counts the tasks that are in no other, and withToolID those of them that have a tool's id.
 	topLevel, withToolID int
 	// fault is set if the text may hide tasks.
@@ -52,7 +53,8 @@ type place struct {
 }
 
 func readChecklist(document *markdown.Document) *checklist {
-	c := &checklist{Plan: Plan{Format: Checkboxes, document: document}, inItems: map[int]bool{}}
+	c := &checklist{Plan: Plan{Format: Checkboxes, document: document}}
+	c.inItems, c.inToolItems = map[int]bool{}, map[int]bool{}
 	c.isKiro = kiroTrace().MatchString(document.Text())
 	for block := range markdown.Walk(document.Blocks) {
 		if block.Unclosed && hiddenBox().MatchString(block.Code) {
@@ -63,6 +65,7 @@ func readChecklist(document *markdown.Document) *checklist {
 	top := place{siblings: &c.topLevel}
 	// In a BMAD story, the other boxes are acceptance criteria and the reviewers' checklists.
 	if i := slices.IndexFunc(sections, func(s *section) bool { return storyTasks().MatchString(s.text) }); i >= 0 {
+		c.isStory = true
 		c.readSection(sections[i], top)
 		c.isStory = len(c.Tasks) > 0
 		c.byTool = c.isStory
@@ -173,13 +176,13 @@ func (c *checklist) readItem(item markdown.Block, at place) {
 	if len(item.Children) == 1 && (t.label == "" || explainsSign(t.label)) {
 		return
 	}
-	for _, block := range own {
-		for _, line := range block.Source {
-			c.inItems[line.Line] = true
-		}
-	}
 	*at.siblings++
 	c.name(&t, at)
+	for _, block := range own {
+		for _, line := range block.Source {
+			c.inItems[line.Line], c.inToolItems[line.Line] = true, t.HasID || at.depth > 0 || c.isStory
+		}
+	}
 	fields := fieldsOfItem(own)
 	t.Command, t.Problem = commandOfItem(fields, own)
 	c.readStatus(&t, at.status)
@@ -288,19 +291,21 @@ func commandOfItem(fields []*field, own []markdown.Block) (command, problem stri
 	return staysInTree(command, problem)
 }
 
-// yieldsTo reports whether a heading is a task in its own right, and does not merely group the boxes below it.
-func (c *checklist) yieldsTo(s *section, t *Task) bool {
-	// "Story 1.2" is the document's title, whatever status and notes on testing it has.
-	if s.isTitle && c.isStory {
-		return false
+// areGroups reports whether some headings only group a tool's boxes: none is "Task 3", or has
+// a status, or a command other than those of the boxes below it.
+func (c *checklist) areGroups(sections []*section, headings []Task) bool {
+	for i, s := range sections {
+		t := &headings[i]
+		hasOwnFields := slices.ContainsFunc(s.commandFields(), func(f *field) bool { return !c.inToolItems[f.line] })
+		// A story always has a status, and only its boxes' commands make its title look like a task.
+		if s.isTitle && c.isStory && !hasOwnFields {
+			continue
+		}
+		if s.word == "task" || t.HasStatus() || t.Command != "" && hasOwnFields {
+			return false
+		}
 	}
-	isOwn := func(f *field) bool { return !c.inItems[f.line] }
-	hasOwnCommand := slices.ContainsFunc(s.commandFields(), isOwn) && (t.Runs() || !c.byTool)
-	// Tools' plans often have a status on each phase, which does not make the phases the tasks.
-	hasBoxes := slices.ContainsFunc(t.body, func(b markdown.Block) bool { return c.inItems[b.Line] })
-	isPhase := c.byTool && (s.word != "" || s.number == "" || hasBoxes && !bareID().MatchString(s.number))
-	hasOwnStatus := s.statusField() != nil && t.Runs() || s.hasStatus() && !isPhase
-	return len(c.Tasks) == 0 || s.word == "task" || hasOwnCommand || hasOwnStatus
+	return true
 }
 
 // noteStrays points at each command that lies in no task's item.

@@ -1,19 +1,23 @@
 package tasks
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/preflight/preflight/internal/markdown"
+	"github.com/preflight/preflight/internal/words"
 )
 
 // displace keeps the boxes that would be tasks, were the plan's headings not.
 func (c *checklist) displace(p *Plan) {
 	c.link()
+	p.aside = &c.Plan
+	var keys []string
 	headings := indexHeadings(p.Tasks)
 	for i := range c.Tasks {
 		box := &c.Tasks[i]
-		hasID := box.HasID && (c.byTool || toolID().MatchString(box.Number) && box.Number[0] == 'T')
+		hasID := c.isStory || box.HasID && (c.byTool || toolID().MatchString(box.Number) && box.Number[0] == 'T')
 		// Below a heading that is a task, a box's command is that task's.
 		hasCommand := box.Command != "" && headings.byLine[box.Line] == nil
 		if !hasID && !hasCommand || headings.cover(box) {
@@ -23,7 +27,11 @@ func (c *checklist) displace(p *Plan) {
 		if headings.byNumber[strings.ToLower(box.Number)] != nil {
 			box.Key += "@box"
 		}
-		p.Displaced = append(p.Displaced, box)
+		p.Displaced, keys = append(p.Displaced, box), append(keys, box.Key)
+	}
+	if len(keys) > 0 {
+		const format = "the checkboxes are not taken for tasks, since headings such as that of task %s are; sweep leaves out %s"
+		p.Unread = fmt.Sprintf(format, p.Tasks[0].Number, words.List(keys))
 	}
 }
 

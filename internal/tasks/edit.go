@@ -83,7 +83,10 @@ func (p *Plan) Apply(moves ...Move) ([]byte, error) {
 // becomes reports whether edited bytes read as the same tasks, with the statuses that were meant.
 func (p *Plan) becomes(data []byte, wanted map[*Task]Status) bool {
 	edited, err := ParsePlan(data)
-	if err != nil || len(edited.Tasks) != len(p.Tasks) {
+	if err == nil && p.isAside {
+		edited = edited.aside
+	}
+	if edited == nil || len(edited.Tasks) != len(p.Tasks) {
 		return false
 	}
 	for i := range p.Tasks {

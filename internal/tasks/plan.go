@@ -29,18 +29,24 @@ type Plan struct {
 	Tasks  []Task
 	// Displaced are the boxes with an id or a command in a plan whose tasks are its headings.
 	Displaced []*Task
+	// Unread says which boxes a sweep leaves out, if any.
+	Unread string
 	// Notes say what looked like a task or a command, and was not taken for one.
 	Notes []preflight.Finding
 
 	document *markdown.Document
 	// byTool is set if it is laid out as one of the planning tools does it.
 	byTool bool
+	// aside is the file read the other way: as boxes if its headings are the tasks, and else as headings.
+	aside *Plan
+	// isAside is set in that one.
+	isAside bool
 }
 
 // ParsePlan reads a plan as docs/plans.md describes. Every error is a [*preflight.Error].
 func ParsePlan(data []byte) (*Plan, error) {
 	parse, read := markdown.Parse, (*Plan).readMarkdown
-	if IsJSON(data) {
+	if isJSON(data) {
 		parse, read = markdown.Decode, (*Plan).readTaskmaster
 	}
 	document, err := parse(data)
@@ -55,27 +61,56 @@ func ParsePlan(data []byte) (*Plan, error) {
 	return p, nil
 }
 
-// readMarkdown prefers headings, unless they only group the tasks of another format.
+// With returns the reading of the file that has a task. Where the plan's own lacks
+// it, that may be the one with a displaced box, or with a heading that groups boxes.
+func (p *Plan) With(name string) *Plan {
+	if _, err := p.Find(name); err == nil || p.aside == nil {
+		return p
+	}
+	if t, err := p.aside.Find(name); err != nil || t.Format == Checkboxes && !t.Displaced {
+		return p
+	}
+	p.aside.isAside = true
+	return p.aside
+}
+
+// readMarkdown decides the format. Headings that state a status or a command are the tasks, whatever
+// else the file holds: users rely on that reading. Otherwise they give way only to a tool's tasks.
 func (p *Plan) readMarkdown() error {
 	sections, err := p.readHeadings()
-	if hasTaskElement(p.document.Blocks) && !slices.ContainsFunc(p.Tasks, func(t Task) bool { return t.Runs() && t.HasStatus() }) {
-		*p = Plan{document: p.document}
+	isStated := slices.ContainsFunc(p.Tasks, func(t Task) bool { return t.HasStatus() || t.Command != "" })
+	if !isStated && hasTaskElement(p.document.Blocks) {
+		p.giveWayTo(Plan{document: p.document})
 		return p.readGSD()
 	}
 	if err != nil {
 		return err
 	}
 	list := readChecklist(p.document)
+	if len(sections) == 0 && len(list.Tasks) == 0 {
+		return list.fault
+	}
+	if len(sections) == 0 || list.byTool && list.areGroups(sections, p.Tasks) {
+		p.giveWayTo(list.Plan)
+		return list.fault
+	}
 	for i, s := range sections {
-		if list.yieldsTo(s, &p.Tasks[i]) {
-			list.displace(p)
-			return nil
+		if !isStated {
+			p.readSteps(s, &p.Tasks[i])
+		} else if p.Unread == "" && hasUnreadSteps(s, &p.Tasks[i]) {
+			p.Unread = fmt.Sprintf(unreadSteps, p.Tasks[i].Number)
 		}
 	}
-	if len(list.Tasks) > 0 {
-		*p = list.Plan
-	}
-	return list.fault
+	list.displace(p)
+	return nil
+}
+
+// giveWayTo replaces a plan of headings, whose tasks can still be named.
+func (p *Plan) giveWayTo(other Plan) {
+	headings := *p
+	headings.link()
+	*p = other
+	p.aside = &headings
 }
 
 // readHeadings returns the section of each task that it finds.
@@ -94,7 +129,6 @@ func (p *Plan) readHeadings() ([]*section, error) {
 		task.HasID = task.Number != ""
 		task.Number = cmp.Or(task.Number, strconv.Itoa(i+1))
 		p.noteSecondStatus(s, &task)
-		p.readSteps(s, &task)
 		p.Tasks = append(p.Tasks, task)
 	}
 	return sections, nil

@@ -18,13 +18,15 @@ var (
 	mayFail = words.Pattern(`(?i)\b(?:not|except|but|only|some|most)\b|(?:^|[^0] )fail`)
 )
 
-// readSteps reads a task of superpowers: a heading "Task 3" with no status, and a box for each of its steps.
-func (p *Plan) readSteps(s *section, t *Task) {
+// unreadSteps takes a task's number.
+const unreadSteps = "the steps of task %s give it no status, since a task in this plan has a Status or a Verify line; " +
+	"give each task both, or move the commands into the plan's map"
+
+// stepsOf returns the boxes below a heading "Task 3", and whether it has steps as superpowers writes them.
+func stepsOf(s *section, t *Task) (boxes []box, hasSteps bool) {
 	if s.word != "task" {
-		return
+		return nil, false
 	}
-	var boxes []box
-	hasSteps := false
 	for _, block := range t.body {
 		for _, line := range block.Source {
 			hasSteps = hasSteps || stepTitle().MatchString(line.Markup)
@@ -33,13 +35,23 @@ func (p *Plan) readSteps(s *section, t *Task) {
 			}
 		}
 	}
-	// Beside a command of the task's own, boxes that are not steps are only its criteria.
-	if t.mark == nil && len(boxes) > 0 && (hasSteps || t.Command == "") {
+	return boxes, hasSteps
+}
+
+func hasUnreadSteps(s *section, t *Task) bool {
+	boxes, hasSteps := stepsOf(s, t)
+	return hasSteps && len(boxes) > 0 && !t.HasStatus()
+}
+
+// readSteps gives a task that has neither a status nor a command those of its steps.
+func (p *Plan) readSteps(s *section, t *Task) {
+	boxes, hasSteps := stepsOf(s, t)
+	if len(boxes) > 0 {
 		t.boxes, t.Status = boxes, statusOfSteps(boxes)
 		t.blockBy(s.fields)
 		p.byTool = p.byTool || hasSteps
 	}
-	if hasSteps && t.Command == "" && !slices.ContainsFunc(s.fields, func(f *field) bool { return f.role == verifyRole && f.hasCode() }) {
+	if hasSteps && !slices.ContainsFunc(s.fields, func(f *field) bool { return f.role == verifyRole && f.hasCode() }) {
 		if command, problem := staysInTree(commandOfSteps(t.body)); problem != noCommand {
 			t.Command, t.Problem = command, problem
 		}

@@ -18,8 +18,8 @@ import (
 
 var opensObject = words.Pattern(`^\s*\{\s*["}]`)
 
-// IsJSON reports whether a plan is read as JSON.
-func IsJSON(data []byte) bool {
+// isJSON reports whether a plan is read as JSON.
+func isJSON(data []byte) bool {
 	const enough = 1 << 10
 	return opensObject().Match(textfile.Decode(data[:min(len(data), enough)]))
 }

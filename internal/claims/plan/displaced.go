@@ -1,14 +1,13 @@
 package plan
 
 import (
-	"fmt"
+	"context"
 
-	"github.com/preflight/preflight/internal/words"
-	"github.com/preflight/preflight/preflight"
+	"github.com/preflight/preflight/internal/engine"
 )
 
-// DisplacedHint says how a plan's boxes become its tasks.
-const DisplacedHint = "write every task as a box, or every task as a heading"
+// UnreadHint says how a plan's boxes come to count.
+const UnreadHint = "write every task as a box, or every task as a heading; sweep --task takes a box by its id"
 
 // watchedEntries adds the displaced boxes to a plan's tasks, so that one heading cannot switch off the hooks.
 func (p *Plan) watchedEntries(file string) []Entry {
@@ -19,36 +18,29 @@ func (p *Plan) watchedEntries(file string) []Entry {
 	return entries
 }
 
-// DisplacedNote says which boxes a sweep leaves out, or "" if there are none.
-func (p *Plan) DisplacedNote() string {
-	if len(p.Displaced) == 0 {
-		return ""
+// NoticeFalseBoxes warns of each displaced box that is a false "done".
+func (p *Plan) NoticeFalseBoxes(ctx context.Context, scope *engine.Scope) error {
+	named := map[*Task][]string{}
+	for _, box := range p.Displaced {
+		if files := box.Files(); box.Status == Complete && !box.HasProof() && len(files) > 0 {
+			named[box] = files
+		}
 	}
-	const format = "the checkboxes are not taken for tasks, since headings such as that of task %s are; sweep leaves out %s"
-	return fmt.Sprintf(format, p.Tasks[0].Number, words.List(numbersOf(p.Displaced)))
-}
-
-func numbersOf(list []*Task) (numbers []string) {
-	for _, t := range list {
-		numbers = append(numbers, t.Number)
+	missing, err := findMissing(ctx, scope, named)
+	for _, box := range p.Displaced {
+		if files := missing[box]; len(files) > 0 {
+			scope.Notice(box.ID(), `false "done": %s`, neverHad(files))
+		}
 	}
-	return numbers
+	return err
 }
 
 // OpenBoxes lists the displaced boxes that are left to do.
-func (s *Sweep) OpenBoxes() (numbers []string) {
+func (s *Sweep) OpenBoxes() (keys []string) {
 	for _, box := range s.Displaced {
 		if !box.Finished() {
-			numbers = append(numbers, box.Number)
+			keys = append(keys, box.Key)
 		}
 	}
-	return numbers
-}
-
-// openBoxesResult keeps a sweep from passing over work that the plan says is open.
-func openBoxesResult(numbers []string) preflight.Result {
-	return preflight.Result{
-		ID: "boxes", Title: "No checkbox with an id or a command is open",
-		Reason: "still open: " + words.List(numbers), Hints: []string{DisplacedHint},
-	}
+	return keys
 }

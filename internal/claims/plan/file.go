@@ -21,6 +21,8 @@ type File struct {
 	Path, Name string
 
 	data []byte
+	// wanted is the task that the user has named, if any. It picks the reading of the file.
+	wanted string
 }
 
 // Load reads a plan that has tasks.
@@ -39,7 +41,7 @@ func Load(path, name string) (*File, error) {
 
 func (f *File) read() ([]byte, error) {
 	const hint = "name a plan that you may read, as in preflight sweep plans/login.md"
-	data, err := textfile.ReadStart(f.Path, maxJSON+1)
+	data, err := textfile.ReadStart(f.Path, MaxSize+1)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, &preflight.Error{Message: "there is no file " + f.Name, Hint: hint}
 	}
@@ -59,7 +61,16 @@ func (f *File) parse() (err error) {
 	if err == nil && len(f.Tasks) == 0 {
 		return &preflight.Error{Message: "no tasks found in " + f.Name, Hint: NoTasksHint}
 	}
+	if err == nil && f.wanted != "" {
+		f.Plan = f.with(f.wanted)
+	}
 	return err
+}
+
+// Find returns the task that the user names. From then on the file is read in the way that has that task.
+func (f *File) Find(name string) (*Task, error) {
+	f.wanted, f.Plan = name, f.with(name)
+	return f.Plan.Find(name)
 }
 
 func readFromDisk(name string) ([]byte, bool, error) {
@@ -132,8 +143,8 @@ func (f *File) CiteFrom(root string) {
 // Move blocks or unblocks the task that the user names, and returns the plan as it then stands.
 func (f *File) Move(name string, move Move, dryRun bool) (*Sweep, error) {
 	var sweep *Sweep
-	written, err := f.Update(func(p *Plan) ([]Move, error) {
-		t, err := p.Find(name)
+	written, err := f.Update(func(*Plan) ([]Move, error) {
+		t, err := f.Find(name)
 		switch {
 		case err != nil:
 			return nil, err
@@ -145,7 +156,7 @@ func (f *File) Move(name string, move Move, dryRun bool) (*Sweep, error) {
 			return nil, &preflight.Error{Message: "task " + t.Key + " is cancelled", Hint: hint}
 		}
 		move.Task = t
-		sweep = p.List(f.Name)
+		sweep = f.List(f.Name)
 		sweep.Moves = []Move{move}
 		for i := range sweep.Outcomes {
 			if sweep.Outcomes[i].Task == move.Task {
@@ -153,7 +164,7 @@ func (f *File) Move(name string, move Move, dryRun bool) (*Sweep, error) {
 			}
 		}
 		if dryRun {
-			_, err = p.Apply(move)
+			_, err = f.Apply(move)
 			return nil, err
 		}
 		return sweep.Moves, nil

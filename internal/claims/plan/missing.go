@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
+	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/engine"
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/textfile"
@@ -107,7 +108,7 @@ func (v *inventory) readIgnores() error {
 		if !file.IsFile() {
 			continue
 		}
-		object, err := v.scope.Repo.Read(file.ID, MaxSize)
+		object, err := v.scope.Repo.Read(file.ID, config.MaxSize)
 		if err != nil {
 			return err
 		}

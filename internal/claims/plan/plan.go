@@ -8,12 +8,8 @@ import (
 	"github.com/preflight/preflight/preflight"
 )
 
-// MaxSize is the size, in bytes, of the largest Markdown plan that is read.
-// Parsing dense Markdown takes some 400 bytes of memory for each.
-const MaxSize = 1 << 20
-
-// maxJSON is that of a tasks.json, which holds all of a project's plans and their logs.
-const maxJSON = 8 << 20
+// MaxSize is the size, in bytes, of the largest plan that is read.
+const MaxSize = 16 << 20
 
 type (
 	// Task is one task of a plan.
@@ -40,12 +36,8 @@ func Parse(data []byte) (*Plan, error) { return parseBlob(data, int64(len(data))
 
 // parseBlob is [Parse] for a file of which, past the limit, only the start was read.
 func parseBlob(data []byte, size int64) (*Plan, error) {
-	limit := int64(MaxSize)
-	if tasks.IsJSON(data) {
-		limit = maxJSON
-	}
-	if size > limit {
-		message := "it is larger than the limit of " + words.Size(limit)
+	if size > MaxSize {
+		message := "it is larger than the limit of " + words.Size(MaxSize)
 		return nil, &preflight.Error{Message: message, Hint: "split the plan"}
 	}
 	parsed, err := tasks.ParsePlan(data)
@@ -54,6 +46,8 @@ func parseBlob(data []byte, size int64) (*Plan, error) {
 
 // Find returns the task that the user names by its number or key.
 func (p *Plan) Find(name string) (*Task, error) { return (*tasks.Plan)(p).Find(name) }
+
+func (p *Plan) with(name string) *Plan { return (*Plan)((*tasks.Plan)(p).With(name)) }
 
 // Apply returns the plan's bytes with the moves made, and nothing else changed.
 func (p *Plan) Apply(moves ...Move) ([]byte, error) { return (*tasks.Plan)(p).Apply(moves...) }

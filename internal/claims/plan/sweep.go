@@ -57,8 +57,8 @@ func (e Evidence) isFalseDone(t *Task) bool {
 // List reports the tasks as the plan has them, with no evidence.
 func (p *Plan) List(name string) *Sweep {
 	s := &Sweep{Name: name, At: time.Now(), Displaced: p.Displaced}
-	if message := p.DisplacedNote(); message != "" {
-		note := preflight.Finding{File: name, Line: p.Displaced[0].Line, Message: message}
+	if p.Unread != "" {
+		note := preflight.Finding{File: name, Message: p.Unread}
 		s.Warnings = append(s.Warnings, preflight.Issue{Check: "sweep", Finding: note})
 	}
 	for _, note := range p.Notes {
@@ -212,9 +212,6 @@ func (s *Sweep) Report(report *preflight.Report) {
 		report.Results = append(report.Results, preflight.Result{
 			ID: "verified", Title: "Something was verified", Reason: "every task that was asked for is cancelled or gone",
 		})
-	}
-	if open := s.OpenBoxes(); len(open) > 0 && !s.Partial {
-		report.Results = append(report.Results, openBoxesResult(open))
 	}
 	report.Notices = append(report.Notices, s.Warnings...)
 }

@@ -22,7 +22,7 @@ const NoTasksHint = "a task is an item such as - [ ] T001 Title, or a heading su
 
 // ReadIn reads a plan of a tree, with the files beside it that find gives. A fault says why it is no plan.
 func ReadIn(repo *git.Repo, file git.Entry, find func(name string) (git.Entry, error)) (p *Plan, fault, err error) {
-	object, err := repo.Read(file.ID, maxJSON)
+	object, err := repo.Read(file.ID, MaxSize)
 	if err != nil {
 		return nil, nil, err
 	}

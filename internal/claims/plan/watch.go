@@ -376,7 +376,7 @@ func (w *watch) noticeUnread() {
 		if len(parsed.plan.Tasks) == 0 {
 			empty = append(empty, file)
 		}
-		if note := parsed.plan.DisplacedNote(); note != "" {
+		if note := parsed.plan.Unread; note != "" {
 			w.scope.Notice(plansID, "%s: %s", file, note)
 		}
 		for _, note := range parsed.plan.MapNotes() {
