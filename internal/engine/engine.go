@@ -33,6 +33,8 @@ type Options struct {
 	// Verbose streams commands' output to the observer, and has each result say why it was not reused.
 	Verbose  bool
 	Observer Observer
+	// Partner, if set, shares the running of commands with another process.
+	Partner Partner
 	// OutputFiles are the files that our own output is redirected to.
 	OutputFiles []fs.FileInfo
 }

@@ -64,6 +64,7 @@ func (s *Scope) Gather(ctx context.Context, claims []*Claim, limit int) ([]prefl
 	for _, j := range open {
 		j.due = !cache.reuse(ctx, j)
 	}
+	s.meetPartner(ctx, cache, open)
 	if err := s.runFuncs(ctx, jobs); err != nil {
 		return nil, err
 	}
@@ -81,6 +82,7 @@ func (s *Scope) Gather(ctx context.Context, claims []*Claim, limit int) ([]prefl
 			return nil, err
 		}
 	}
+	s.tellPartner(open)
 	results := make([]preflight.Result, len(claims))
 	for i, claim := range claims {
 		results[i] = s.finish(byClaim[claim])
