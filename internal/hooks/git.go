@@ -70,7 +70,8 @@ func stagedTree(ctx context.Context, r *subject.Resolver, _ Call) ([]*subject.Ta
 		paths := subject.Pathspecs(r.Repo.Env.Get("GIT_PREFIX"), args.paths)
 		target.Selector = subject.Partial{Paths: paths, Include: args.has("include")}.Selector()
 	}
-	if args.has("amend") {
+	// Without /proc, git's command line is unknown.
+	if args.has("amend") || args.verb == "" && target.KeepsAuthorDate() {
 		err = target.Amend()
 	}
 	return []*subject.Target{target}, err
