@@ -28,9 +28,14 @@ func Private(path string) bool {
 type Folder struct{ fd int }
 
 // OpenFolder opens a folder, which must be closed once.
-func OpenFolder(path string) (Folder, error) {
+func OpenFolder(path string) (Folder, error) { return Folder{unix.AT_FDCWD}.open(path, 0) }
+
+// Enter opens a folder in this one. It refuses a symlink.
+func (f Folder) Enter(name string) (Folder, error) { return f.open(name, unix.O_NOFOLLOW) }
+
+func (f Folder) open(path string, flags int) (Folder, error) {
 	for {
-		fd, err := unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+		fd, err := unix.Openat(f.fd, path, flags|unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 		if !errors.Is(err, unix.EINTR) {
 			return Folder{fd}, os.NewSyscallError("open "+path, err)
 		}

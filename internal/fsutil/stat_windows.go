@@ -26,6 +26,14 @@ type Folder struct{ path string }
 // OpenFolder names a folder.
 func OpenFolder(path string) (Folder, error) { return Folder{path}, nil }
 
+// Enter names a folder in this one. It refuses a symlink.
+func (f Folder) Enter(name string) (Folder, error) {
+	if !f.IsFolder(name) {
+		return Folder{}, os.ErrNotExist
+	}
+	return Folder{filepath.Join(f.path, name)}, nil
+}
+
 // Close does nothing here.
 func (Folder) Close() {}
 

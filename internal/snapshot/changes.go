@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/preflight/preflight/internal/fsutil"
 )
@@ -28,11 +27,7 @@ func (s *Slot) Touched() []string {
 
 func (s *Slot) look() (touched []string, err error) {
 	now := make([]stamp, len(s.files))
-	var replaced []string
-	var folders sync.WaitGroup
-	folders.Go(func() { replaced = s.replacedFolders() })
 	s.takeStamps(now)
-	folders.Wait()
 	for i, one := range now {
 		if s.stamps[i] == unchecked {
 			s.stamps[i] = one
@@ -40,8 +35,7 @@ func (s *Slot) look() (touched []string, err error) {
 				s.stamps[i], err = 0, ErrAltered
 			}
 		}
-		holdsIt := func(dir string) bool { return strings.HasPrefix(s.files[i].Path, dir) }
-		if one == 0 || one != s.stamps[i] || slices.ContainsFunc(replaced, holdsIt) {
+		if one == 0 || one != s.stamps[i] {
 			touched = append(touched, s.files[i].Path)
 		}
 	}
@@ -50,8 +44,7 @@ func (s *Slot) look() (touched []string, err error) {
 	return touched, cmp.Or(s.checkLock(), err)
 }
 
-// replacedFolders lists, sorted, the tracked folders that are folders no more. Through a
-// symlink, the files of one that was moved still have their stamps. Each is "" or ends in a slash.
+// replacedFolders lists, sorted, the tracked folders that are folders no more. Each is "" or ends in a slash.
 func (s *Slot) replacedFolders() (replaced []string) {
 	info, err := os.Lstat(s.Dir)
 	if err != nil || !info.IsDir() {

@@ -39,7 +39,12 @@ func (s stamp) mix(number uint64) stamp {
 	return stamp(xxhash.Sum64(data[:]) | 1)
 }
 
-func stampOf(root fsutil.Folder, entry git.Entry) stamp {
+// folder is an [fsutil.Folder], or a cursor in one.
+type folder interface {
+	Stamp(path string) (fsutil.Stamp, bool)
+}
+
+func stampOf(root folder, entry git.Entry) stamp {
 	stat, ok := root.Stamp(entry.Path)
 	if !ok {
 		return 0
@@ -73,16 +78,20 @@ func readStamps(file string) stamps {
 
 // indexStamp vouches that a mount's index is the one that was written for a tree.
 func (m *mount) indexStamp(tree string) stamp {
-	folder, err := fsutil.OpenFolder(m.control)
+	control, err := fsutil.OpenFolder(m.control)
 	if err != nil {
 		return 0
 	}
-	defer folder.Close()
-	return stampOf(folder, git.Entry{Path: "index", ID: m.control + tree})
+	defer control.Close()
+	return stampOf(control, git.Entry{Path: "index", ID: m.control + tree})
 }
 
-// takeStamps fills in the stamps that are zero, one for each tracked file.
+// takeStamps fills in the stamps that are zero, one for each tracked file. One behind a
+// symlink gets none, since a folder that is moved and linked to leaves its files' stamps as they were.
 func (s *Slot) takeStamps(into []stamp) {
+	if info, err := os.Lstat(s.Dir); err != nil || !info.IsDir() {
+		return
+	}
 	root, err := fsutil.OpenFolder(s.Dir)
 	if err != nil {
 		return
@@ -93,10 +102,12 @@ func (s *Slot) takeStamps(into []stamp) {
 	var workers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), len(into)/share+1) {
 		workers.Go(func() {
+			cursor := root.Cursor()
+			defer cursor.Close()
 			for end := int(next.Add(share)); end-share < len(into); end = int(next.Add(share)) {
 				for i := end - share; i < min(end, len(into)); i++ {
 					if into[i] == 0 {
-						into[i] = stampOf(root, s.files[i])
+						into[i] = stampOf(cursor, s.files[i])
 					}
 				}
 			}
