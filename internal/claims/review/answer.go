@@ -25,32 +25,60 @@ const MaxAnswer = 32 << 20
 type Answer struct {
 	// Findings are sorted, most severe first.
 	Findings []preflight.Finding
+	// Cited holds the findings again, in the reviewer's order and with their passages. SARIF's are not among them.
+	Cited    []CitedFinding
 	Criteria []Ruling
 	Summary  string
+}
+
+// CitedFinding is a finding with the passages that it rests on, its own first.
+type CitedFinding struct {
+	preflight.Finding
+	Passages []Passage
+}
+
+// Passage is a place, and what the reviewer quotes from it.
+type Passage struct {
+	File  string
+	Line  int
+	Quote string
 }
 
 // Ruling is a reviewer's verdict on one criterion.
 type Ruling struct {
 	ID       string
 	Violated bool
-	File     string
-	Line     int
+	Passage
 }
 
 // wire is either kind of answer. A key that is absent or null leaves its field nil.
 type wire struct {
 	Findings []struct {
-		Severity, File, Message string
-		Line                    lineNumber
+		wirePassage
+		Severity, Message string
+		Related           json.RawMessage
 	}
 	Criteria []struct {
-		ID, Verdict, File string
-		Line              lineNumber
+		wirePassage
+		ID, Verdict string
 	}
 	Summary string
 	Runs    []sarifRun
 	// Error is where a wrapper says that the model never answered.
 	Error json.RawMessage
+}
+
+type wirePassage struct {
+	File string
+	Line lineNumber
+	// Quote may have any type, as a key that an answer adds for its own use may.
+	Quote json.RawMessage
+}
+
+func (w wirePassage) passage() Passage {
+	passage := Passage{File: w.File, Line: int(w.Line)}
+	_ = json.Unmarshal(w.Quote, &passage.Quote)
+	return passage
 }
 
 // lineNumber is a number, or what a model writes for one: "12", "12-14" or null.
@@ -150,14 +178,20 @@ func (a *Answer) add(object []byte) error {
 		if err := finding.Severity.UnmarshalText([]byte(f.Severity)); err != nil {
 			return fmt.Errorf("a finding's severity: %w", err)
 		}
-		a.Findings = append(a.Findings, finding)
+		var related []wirePassage
+		_ = json.Unmarshal(f.Related, &related) // in another shape it names no passage
+		cited := CitedFinding{finding, []Passage{f.passage()}}
+		for _, other := range related {
+			cited.Passages = append(cited.Passages, other.passage())
+		}
+		a.Findings, a.Cited = append(a.Findings, finding), append(a.Cited, cited)
 	}
 	for _, c := range w.Criteria {
 		verdict := strings.ToUpper(strings.TrimSpace(c.Verdict))
 		if verdict != "HOLDS" && verdict != "VIOLATED" {
 			return fmt.Errorf("the verdict %q on %q is neither HOLDS nor VIOLATED", c.Verdict, c.ID)
 		}
-		a.Criteria = append(a.Criteria, Ruling{strings.TrimSpace(c.ID), verdict == "VIOLATED", c.File, int(c.Line)})
+		a.Criteria = append(a.Criteria, Ruling{strings.TrimSpace(c.ID), verdict == "VIOLATED", c.passage()})
 	}
 	return nil
 }

@@ -98,3 +98,16 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestPassages(t *testing.T) {
+	answer, err := Parse([]byte(`{"findings":[{"severity":"LOW","quote":7,"related":"SC-1"},
+{"severity":"HIGH","file":"a","line":1,"quote":"x","related":[{"file":"b","line":"2","quote":"y"}]}],
+"criteria":[{"id":"1","verdict":"HOLDS","file":"c","quote":"z"}]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := slices.Concat(answer.Cited[0].Passages, answer.Cited[1].Passages, []Passage{answer.Criteria[0].Passage})
+	if want := []Passage{{}, {"a", 1, "x"}, {"b", 2, "y"}, {"c", 0, "z"}}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
