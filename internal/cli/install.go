@@ -40,7 +40,7 @@ func (a *program) withHooks(
 }
 
 func (a *program) installCommand() *cobra.Command {
-	var force, replace bool
+	var force, replace, ahead bool
 	cmd := &cobra.Command{
 		Use:   "install",
 		Short: "Install the commit, merge and push hooks",
@@ -49,9 +49,12 @@ preflight.toml needs. A hook that is already there is kept, and runs too. Where
 husky, lefthook, pre-commit or prek owns the hooks, it prints the lines to add
 there instead, and exits 1; --replace takes the hooks over.
 
+With --ahead, git add starts the criteria in the background, and a commit starts
+those of the push. That stays on until uninstall --ahead.
+
 With --agent it adds the stop hook to that coding agent's project settings
 instead, and keeps every other byte of that file. Repeat it for several agents.`,
-		Example: "  preflight install\n  preflight install --replace\n  preflight install --agent claude --agent codex",
+		Example: "  preflight install\n  preflight install --ahead\n  preflight install --replace\n  preflight install --agent claude --agent codex",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if force && replace {
 				return app.UsageError(cmd, "choose one of --force and --replace")
@@ -59,31 +62,51 @@ instead, and keeps every other byte of that file. Repeat it for several agents.`
 			if (force || replace) && cmd.Flags().Changed(agentFlag) {
 				return app.UsageError(cmd, "--force and --replace are for git's hooks, not for --agent")
 			}
-			return app.Exactly(0)(cmd, args)
+			return aheadOrAgent(cmd, args)
 		},
-		RunE: a.withHooks(agents.Install, func(ctx context.Context, _ *git.Repo, folder *hooks.Folder) (render.View, error) {
-			if replace {
-				return folder.Replace(ctx)
-			}
-			return folder.Install(force)
-		}),
 	}
+	install := func(ctx context.Context, _ *git.Repo, folder *hooks.Folder) (render.View, error) {
+		if cmd.Flags().Changed(aheadFlag) {
+			if err := folder.SetAhead(ahead); err != nil {
+				return render.View{}, err
+			}
+		}
+		if replace {
+			return folder.Replace(ctx)
+		}
+		return folder.Install(force)
+	}
+	cmd.RunE = a.withHooks(agents.Install, install)
+	cmd.Flags().BoolVar(&ahead, aheadFlag, false, "start the criteria in the background when something is staged")
 	cmd.Flags().BoolVar(&force, "force", false, "install beside the hooks of pre-commit or prek, which then run both")
 	cmd.Flags().BoolVar(&replace, "replace", false, "take the hooks over from another runner; uninstall gives them back")
 	addAgentFlag(cmd, "install the stop hook of each coding agent `NAME`")
 	return cmd
 }
 
+const aheadFlag = "ahead"
+
+func aheadOrAgent(cmd *cobra.Command, args []string) error {
+	if cmd.Flags().Changed(aheadFlag) && cmd.Flags().Changed(agentFlag) {
+		return app.UsageError(cmd, "--ahead is for git's hooks, not for --agent")
+	}
+	return app.Exactly(0)(cmd, args)
+}
+
 func (a *program) uninstallCommand() *cobra.Command {
+	var onlyAhead bool
 	cmd := &cobra.Command{
 		Use:   "uninstall",
 		Short: "Remove the hooks, and put back those that were there before",
 		Long: `Removes preflight's hooks, from git and from coding agents' project settings,
 and gives back what install --replace took over. The evidence stays;
 preflight prune --all removes it.`,
-		Example: "  preflight uninstall\n  preflight uninstall --agent claude",
-		Args:    app.Exactly(0),
+		Example: "  preflight uninstall\n  preflight uninstall --ahead\n  preflight uninstall --agent claude",
+		Args:    aheadOrAgent,
 		RunE: a.withHooks(agents.Uninstall, func(ctx context.Context, repo *git.Repo, folder *hooks.Folder) (render.View, error) {
+			if onlyAhead {
+				return folder.UninstallAhead(ctx)
+			}
 			files, faults := agents.UninstallAll(repo)
 			for _, fault := range faults {
 				a.Warn(fault.Error())
@@ -92,10 +115,13 @@ preflight prune --all removes it.`,
 			return folder.Uninstall(ctx)
 		}),
 	}
+	cmd.Flags().BoolVar(&onlyAhead, aheadFlag, false, "remove only what install --ahead has added")
 	addAgentFlag(cmd, "remove only the hooks of each coding agent `NAME`")
 	return cmd
 }
 
 func (a *program) setupCommands() []*cobra.Command {
-	return []*cobra.Command{a.initCommand(), a.installCommand(), a.uninstallCommand(), a.doctorCommand()}
+	return []*cobra.Command{
+		a.initCommand(), a.installCommand(), a.uninstallCommand(), a.doctorCommand(), a.statusCommand(), a.aheadCommand(),
+	}
 }

@@ -55,6 +55,8 @@ func (e *exam) checkHooks(ctx context.Context) {
 	for _, name := range append(hooks.Names(), extra...) {
 		var fault hookFault
 		switch {
+		case folder.Installed(name) && !folder.Serves(name):
+			fault = hookFault{Fault, "it only starts runs ahead, and does not run the commands of [hooks]", install}
 		case folder.Installed(name):
 			fault = e.ownHook(folder, name)
 		case manager != nil:
@@ -76,9 +78,27 @@ func (e *exam) checkHooks(ctx context.Context) {
 			e.add(fault.status, list+": "+fault.message, fault.fix)
 		}
 	}
+	if folder.IsAhead() {
+		e.checkAhead(folder)
+	}
 	if folder.Relative != "" {
 		e.checkWorktrees(folder, ownFolder)
 	}
+}
+
+// checkAhead only warns, since the hooks still judge all that did not run ahead.
+func (e *exam) checkAhead(folder *hooks.Folder) {
+	for _, name := range hooks.AheadNames() {
+		fault := hookFault{Warning, "it does not start the criteria ahead", "preflight install"}
+		if folder.StartsAhead(name) {
+			fault = e.ownHook(folder, name)
+		}
+		if fault.status != "" {
+			e.add(Warning, string(name)+": "+fault.message, fault.fix)
+			return
+		}
+	}
+	e.ok("staging starts the criteria ahead of the commit")
 }
 
 // checkWorktrees looks at what a relative core.hooksPath leaves to other worktrees, and to future ones.

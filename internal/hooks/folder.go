@@ -36,6 +36,8 @@ type Folder struct {
 	// AgentSettings lists the files from which the caller has removed coding agents' hooks, for Uninstall to report.
 	AgentSettings []string
 	repo          *git.Repo
+	// ahead, if set, says whether the hooks that are written are to start runs in the background.
+	ahead *bool
 }
 
 // OpenFolder finds the hooks folder, honouring core.hooksPath.

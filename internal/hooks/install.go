@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/preflight/preflight/internal/fsutil"
@@ -30,10 +31,24 @@ func (f *Folder) writable() error {
 	return nil
 }
 
-// writeHooks writes our hooks, and keeps those that were there. It reports whether anything changed.
-func (f *Folder) writeHooks(names []Name, binary string) (changed bool, err error) {
+// writeHooks writes the hooks that are to call us, and those that start runs ahead.
+// It keeps those that were there, and reports whether anything changed.
+func (f *Folder) writeHooks(served []Name, binary string) (changed bool, err error) {
 	if err := f.writable(); err != nil {
 		return false, err
+	}
+	names, isAhead := slices.Clone(served), f.wantsAhead()
+	for _, name := range AheadNames() {
+		switch {
+		case slices.Contains(served, name):
+		case isAhead:
+			names = append(names, name)
+		case f.Installed(name):
+			if err := f.removeHook(name); err != nil {
+				return changed, err
+			}
+			changed = true
+		}
 	}
 	for _, name := range names {
 		if err := f.canKeep(name); err != nil {
@@ -48,7 +63,8 @@ func (f *Folder) writeHooks(names []Name, binary string) (changed bool, err erro
 		path = ""
 	}
 	for _, name := range names {
-		file, text := f.Path(name), script(name, binary, path)
+		does := duties{serves: slices.Contains(served, name), triggers: isAhead && slices.Contains(AheadNames(), name)}
+		file, text := f.Path(name), script(name, binary, path, does)
 		if bytes.Equal(startOf(file), text) && Runnable(file) {
 			continue
 		}
@@ -107,20 +123,29 @@ func (f *Folder) removeHooks() (removed, restored []Name, err error) {
 		if err := f.writable(); err != nil {
 			return removed, restored, err
 		}
-		if err := f.saveEdits(name); err != nil {
-			return removed, restored, err
-		}
-		if kept != "" {
-			err, restored = os.Rename(kept, f.Path(name)), append(restored, name)
-		} else {
-			err = os.Remove(f.Path(name))
-		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := f.removeHook(name); err != nil {
 			return removed, restored, err
 		}
 		removed = append(removed, name)
+		if kept != "" {
+			restored = append(restored, name)
+		}
 	}
 	return removed, restored, nil
+}
+
+// removeHook removes one of our hooks, and puts back the one that was kept.
+func (f *Folder) removeHook(name Name) error {
+	if err := f.saveEdits(name); err != nil {
+		return err
+	}
+	if kept := f.Kept(name); kept != "" {
+		return os.Rename(kept, f.Path(name))
+	}
+	if err := os.Remove(f.Path(name)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }
 
 // ownPath prefers the name on PATH, which a package manager keeps across upgrades.

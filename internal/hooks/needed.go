@@ -64,7 +64,7 @@ func (f *Folder) callsUs(name Name) bool {
 		return false
 	}
 	if f.Installed(name) {
-		return Runnable(f.Path(name))
+		return Runnable(f.Path(name)) && f.Serves(name)
 	}
 	link, _ := os.Readlink(file)
 	text := link + "\n" + string(f.Start(name))

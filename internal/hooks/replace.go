@@ -43,7 +43,7 @@ func (f *Folder) Replace(ctx context.Context) (render.View, error) {
 	}
 	r := &replacement{from: f, to: f, record: record}
 	if f.isLeftover() {
-		r.to = &Folder{Dir: f.ownDir(), InWorkingTree: inWorkingTree(f.repo, f.ownDir()), repo: f.repo}
+		r.to = &Folder{Dir: f.ownDir(), InWorkingTree: inWorkingTree(f.repo, f.ownDir()), repo: f.repo, ahead: f.ahead}
 	}
 	if err := r.to.writable(); err != nil {
 		return render.View{}, err

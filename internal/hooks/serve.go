@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/preflight/preflight/internal/ahead"
 	"github.com/preflight/preflight/internal/app"
 	"github.com/preflight/preflight/internal/check"
 	"github.com/preflight/preflight/internal/engine"
@@ -36,11 +37,14 @@ func Serve(ctx context.Context, a *app.App, options engine.Options, name Name, a
 		}
 		request.Resolve = call.Resolve
 		request.MayFix = mayFix(a, name, hookFile)
-		if hookFile != "" {
-			return Judge(ctx, a, request)
-		}
 		return judge(ctx, a, request, func(repo *git.Repo, report *preflight.Report) error {
-			return call.afterManagedPass(ctx, repo, report)
+			if hookFile == "" {
+				return call.afterManagedPass(ctx, repo, report)
+			}
+			if name == PreCommit {
+				notePass(repo, hookFile, report)
+			}
+			return nil
 		})
 	}
 	theirs := func() error {
@@ -120,6 +124,9 @@ func judge(ctx context.Context, a *app.App, request check.Request, afterPass fol
 		request.HasMessageHook = hasMessageHook
 	}
 	return inUserEnv(ctx, a, &request, func(repo *git.Repo) (render.View, error) {
+		partner, done := ahead.Join(repo, request.Options)
+		defer done()
+		request.Options.Partner = partner
 		report := run(ctx, repo, request)
 		if report.Verdict() == preflight.VerdictPass {
 			report.Error = engine.Explain(afterPass(repo, report))

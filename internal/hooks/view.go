@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/preflight/preflight/internal/ahead"
 	"github.com/preflight/preflight/internal/render"
 	"github.com/preflight/preflight/preflight"
 )
@@ -18,8 +19,10 @@ type installJSON struct {
 	Installed bool   `json:"installed"`
 	Changed   bool   `json:"changed"`
 	Dir       string `json:"dir"`
-	Manager   string `json:"manager"`
-	Lines     string `json:"lines"`
+	// Ahead is set if staging starts the criteria.
+	Ahead   bool   `json:"ahead"`
+	Manager string `json:"manager"`
+	Lines   string `json:"lines"`
 	// Saved lists the copies of hooks that the user had edited.
 	Saved []string `json:"saved"`
 	// Replaced lists the runners whose hooks were taken over, or given back.
@@ -29,7 +32,7 @@ type installJSON struct {
 }
 
 func (f *Folder) view(out installJSON, lines func(dir string) []string) render.View {
-	out.Schema, out.Dir = render.Schema, f.Dir
+	out.Schema, out.Dir, out.Ahead = render.Schema, f.Dir, f.IsAhead()
 	out.Saved = append([]string{}, f.Saved...)
 	out.Replaced = append([]string{}, out.Replaced...)
 	refused := out.Manager != ""
@@ -55,6 +58,9 @@ func (f *Folder) Install(force bool) (render.View, error) {
 	manager := f.Manager()
 	besideIt := manager != nil && manager.Chains && (force || slices.ContainsFunc(Names(), f.Chained))
 	if manager != nil && !besideIt {
+		if f.wantsAhead() {
+			notes = append(notes, "Note: --ahead needs preflight's own hooks, so these lines do not turn it on.")
+		}
 		return f.view(installJSON{Manager: manager.Name, Lines: manager.linesFor(extra)}, func(string) []string {
 			return slices.Concat(manager.advice(extra, force), notes, f.worktreeNotes())
 		}), nil
@@ -82,7 +88,7 @@ func (f *Folder) Extra() (names []Name, notes []string) {
 // toInstall keeps a hook that is no longer needed, since another branch may need it.
 func (f *Folder) toInstall(extra []Name) []Name {
 	return append(Names(), slices.DeleteFunc(optionalNames(), func(name Name) bool {
-		return !slices.Contains(extra, name) && !f.Installed(name)
+		return !slices.Contains(extra, name) && !f.Serves(name)
 	})...)
 }
 
@@ -117,6 +123,10 @@ func (f *Folder) installNotes(names []Name, dir, binary string, changed bool) (l
 	}
 	say("%s the %s hooks in %s", verb, joinNames(names), dir)
 	say("They run %s. After an upgrade that goes elsewhere, run preflight install again.", binary)
+	if f.IsAhead() {
+		say("Staging starts the criteria in the background, and a commit starts those of the push; see preflight status.")
+		names = append(slices.Clone(names), slices.DeleteFunc(AheadNames(), f.Serves)...)
+	}
 	for _, name := range names {
 		if f.Chained(name) {
 			say("%s's %s hook stays, and runs preflight's first, as %s.", writer(name), name, filepath.Base(f.Path(name)))
@@ -154,6 +164,7 @@ func (f *Folder) Uninstall(ctx context.Context) (render.View, error) {
 		return render.View{}, err
 	}
 	removed, restored, err := f.removeHooks()
+	ahead.Stop(ctx, f.repo)
 	// A runner that has come back may have named its own folder again.
 	if dir := record.absolute(record.Dir); err == nil && !record.isEmpty() && dir != f.Dir {
 		other := &Folder{Dir: dir, repo: f.repo}
