@@ -92,7 +92,7 @@ repos:
   - repo: URL  # the URL or path of your clone of preflight
     rev: REV   # the commit or tag of preflight ` + preflight.Version + ` there
     hooks:
-      - id: preflight-pre-commit
+      - id: preflight-pre-commit  # after all other hooks, which may stage files
       - id: preflight-pre-push
 `
 }
