@@ -111,6 +111,7 @@ func (b *sandbox) prepare(ctx context.Context) error {
 		}
 	}
 	if len(stale) > 0 {
+		b.slot.MakeRoom()
 		if err := b.keys.rekeySetups(ctx, b.setups); err != nil {
 			return err
 		}

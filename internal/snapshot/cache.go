@@ -140,9 +140,13 @@ func acquireIn(p place, repo *git.Repo) (*Slot, error) {
 
 // Upkeep keeps the cache folders within their bounds. A failure is no verdict, and preflight prune reports it.
 func Upkeep(env proc.Env) {
-	before := time.Now().Add(-MaxAge)
-	_, _ = Prune(env, Pruning{Before: before, Size: MaxSize, Quick: true})
-	store.PruneAbandoned(env, before)
+	limits := upkeepLimits()
+	_, _ = Prune(env, limits)
+	store.PruneAbandoned(env, limits.Before)
+}
+
+func upkeepLimits() Pruning {
+	return Pruning{Before: time.Now().Add(-MaxAge), Size: MaxSize, Quick: true}
 }
 
 // lockSlot returns nil if another run has the slot. The lock lies beside the

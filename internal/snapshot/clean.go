@@ -22,7 +22,7 @@ func (s *Slot) remove(names []string) error {
 // longer declared must not stay installed.
 func (s *Slot) clean() ([]string, error) {
 	s.Altered = nil
-	for {
+	for isFirst := true; ; isFirst = false {
 		stale := s.staleSetups()
 		if err := s.forget(stale); err != nil {
 			return nil, err
@@ -39,8 +39,15 @@ func (s *Slot) clean() ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
+		// Only once, since what turns out stale again is saved again.
+		restored := false
+		if isFirst && len(due) > 0 {
+			if restored, err = s.restoreSaved(); err != nil {
+				return nil, err
+			}
+		}
 		// Cleaning may have found a kept folder altered, or taken it along with the package that held it.
-		if len(s.staleSetups()) <= len(stale) {
+		if !restored && len(s.staleSetups()) <= len(stale) {
 			return due, nil
 		}
 	}

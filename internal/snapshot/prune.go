@@ -49,11 +49,31 @@ type usage struct {
 	retired bool
 }
 
-// Prune removes snapshots, least recently used first.
-func Prune(env proc.Env, limits Pruning) (Pruned, error) {
+// usageOf takes the folder of a slot, or of a saved output.
+func usageOf(home string) usage {
+	u := usage{home: home}
+	if info, err := os.Stat(filepath.Join(home, "state.json")); err == nil {
+		u.last = info.ModTime()
+	}
+	return u
+}
+
+func latestFirst(a, b usage) int { return b.last.Compare(a.last) }
+
+// Prune removes snapshots, least recently used first. The saved outputs of set-ups get the room that is left.
+func Prune(env proc.Env, limits Pruning) (Pruned, error) { return prune(env, limits, "") }
+
+// prune counts the slot at own, which the caller has locked, and may remove its saved outputs.
+func prune(env proc.Env, limits Pruning, own string) (Pruned, error) {
 	var pruned Pruned
 	var errs []error
+	var saved []usage
 	for _, slot := range slotsByUse(env) {
+		if own != "" && slot.home == fsutil.Real(own) {
+			pruned.Kept, pruned.Size = pruned.Kept+1, pruned.Size+slot.size(limits.Quick)
+			saved = append(saved, savedIn(slot.home)...)
+			continue
+		}
 		lock, err := lockSlot(slot.home)
 		if lock == nil {
 			errs = append(errs, err)
@@ -68,14 +88,40 @@ func Prune(env proc.Env, limits Pruning) (Pruned, error) {
 			if fsutil.Exists(slot.home) {
 				pruned.Removed, pruned.Freed = pruned.Removed+1, pruned.Freed+size
 			}
+			for _, output := range savedIn(slot.home) {
+				pruned.Freed += output.size(true)
+			}
 			errs = append(errs, fsutil.RemoveAll(slot.home))
 			_ = os.Remove(slot.home + lockSuffix)
 		} else {
 			pruned.Kept, pruned.Size = pruned.Kept+1, pruned.Size+size
+			saved = append(saved, savedIn(slot.home)...)
 		}
 		lock.Release()
 	}
+	slices.SortFunc(saved, latestFirst)
+	for _, output := range saved {
+		errs = append(errs, pruned.fit(output, limits, own))
+	}
 	return pruned, errors.Join(errs...)
+}
+
+// fit counts a saved output, or removes it if it is too old or too large, and its slot is not another run's.
+func (p *Pruned) fit(output usage, limits Pruning, own string) error {
+	size := output.size(true) // it does not change
+	if p.Size+size <= limits.Size && !output.last.Before(limits.Before) {
+		p.Size += size
+		return nil
+	}
+	if slot := filepath.Dir(filepath.Dir(output.home)); own == "" || slot != fsutil.Real(own) {
+		lock, err := lockSlot(slot)
+		if lock == nil {
+			return err
+		}
+		defer lock.Release()
+	}
+	p.Freed += size
+	return fsutil.RemoveAll(output.home)
 }
 
 func slotsByUse(env proc.Env) []usage {
@@ -94,17 +140,16 @@ func slotsByUse(env proc.Env) []usage {
 			if !ours.MatchString(entry.Name()) {
 				continue
 			}
-			slot := usage{home: filepath.Join(dir, strings.TrimSuffix(entry.Name(), lockSuffix)), retired: p.retired}
-			if info, err := os.Stat(filepath.Join(slot.home, "state.json")); err == nil {
-				slot.last = info.ModTime()
-			}
+			slot := usageOf(filepath.Join(dir, strings.TrimSuffix(entry.Name(), lockSuffix)))
+			slot.retired = p.retired
 			slots = append(slots, slot)
 		}
 	}
-	slices.SortFunc(slots, func(a, b usage) int { return b.last.Compare(a.last) })
+	slices.SortFunc(slots, latestFirst)
 	return slots
 }
 
+// size leaves out the saved outputs.
 func (u usage) size(quick bool) int64 {
 	const trusted = 7 * 24 * time.Hour
 	memo := filepath.Join(u.home, "size")
@@ -123,7 +168,11 @@ func (u usage) size(quick bool) int64 {
 
 func diskUsage(dir string) int64 {
 	var size int64
-	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+	saved := filepath.Join(dir, savedFolder)
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if path == saved && entry.IsDir() {
+			return fs.SkipDir
+		}
 		if err == nil {
 			if info, err := entry.Info(); err == nil {
 				size += fsutil.DiskUsage(info.Size())

@@ -12,7 +12,7 @@ import (
 // setupRecord says that a set-up ran to its end.
 type setupRecord struct {
 	Key string `json:"key"`
-	// Kept is what it left, all of which must still be there.
+	// Kept is what it left, all of which must still be there. That includes another set-up's folder that it wrote in.
 	Kept []string `json:"kept"`
 }
 
@@ -41,16 +41,25 @@ func (s *Slot) staleSetups() []string {
 	return stale
 }
 
-// forget drops records before the folders that they vouch for are touched.
+// forget drops records before the folders that they vouch for are touched, and saves what those hold.
 func (s *Slot) forget(stale []string) error {
-	count := len(s.state.Setups)
-	maps.DeleteFunc(s.state.Setups, func(name string, _ setupRecord) bool {
-		return slices.Contains(stale, name) || s.plan.Config.Setup(name) == nil
-	})
-	if len(s.state.Setups) == count {
+	outgoing := func(name string) bool { return slices.Contains(stale, name) || s.plan.Config.Setup(name) == nil }
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(s.state.Setups)), outgoing) {
 		return nil
 	}
-	return s.saveState()
+	outputs := s.outputsOf(outgoing)
+	maps.DeleteFunc(s.state.Setups, func(name string, _ setupRecord) bool { return outgoing(name) })
+	if err := s.saveState(); err != nil || len(outputs) == 0 {
+		return err
+	}
+	found := &survey{slot: s, keep: s.keepExcept(stale)}
+	if err := found.run(); err != nil {
+		return err
+	}
+	for _, o := range outputs {
+		s.save(o, found.strays)
+	}
+	return nil
 }
 
 func (s *Slot) keepExcept(stale []string) config.Globs {
@@ -84,6 +93,7 @@ func (s *Slot) SetupDone(setup *config.Setup, before []string) (left []string, e
 	if err != nil {
 		return nil, err
 	}
+	earlier := s.state.Kept
 	if err := s.recordKept(found.kept); err != nil {
 		return nil, err
 	}
@@ -97,9 +107,20 @@ func (s *Slot) SetupDone(setup *config.Setup, before []string) (left []string, e
 	if err := s.remove(left); err != nil {
 		return nil, err
 	}
-	kept := slices.DeleteFunc(found.kept, func(name string) bool { return !setup.Keep.Match(name) })
+	kept := slices.DeleteFunc(found.kept, func(name string) bool {
+		wroteThere := earlier[name] != s.state.Kept[name] && !s.plan.Config.Snapshot.Keep.Match(name)
+		return !setup.Keep.Match(name) && !wroteThere
+	})
 	s.state.Setups[setup.Name] = setupRecord{s.plan.SetupKeys[setup.Name], kept}
 	return left, s.saveState()
+}
+
+// MakeRoom is for after set-ups have run. It brings the saved outputs back within their bounds.
+func (s *Slot) MakeRoom() {
+	s.trimSaved()
+	if len(savedIn(s.home)) > 0 {
+		_, _ = prune(s.repo.Env, upkeepLimits(), s.home)
+	}
 }
 
 // RekeySetups gives new keys to the set-ups that are done.
