@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -63,7 +62,7 @@ func (c *Checkout) Update(ctx context.Context, to Revision, patch *Patch) (head 
 }
 
 func (c *Checkout) readTree(ctx context.Context, tree string, patch *Patch) error {
-	extra := Settings{{Key: "core.attributesfile", Value: os.DevNull}, {Key: "checkout.workers", Value: "0"}}
+	extra := Settings{{Key: "core.attributesfile", Value: devNull}, {Key: "checkout.workers", Value: "0"}}
 	content, err := c.gitDir(c.control, "ref: refs/heads/snapshot", extra)
 	if err == nil {
 		err = fsutil.Mirror(c.control, content, "index")

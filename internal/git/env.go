@@ -1,7 +1,6 @@
 package git
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -66,5 +65,5 @@ func predictable(env proc.Env) proc.Env {
 // isolated is the environment of calls in a snapshot, which no outside setting reaches.
 func isolated(env proc.Env) proc.Env {
 	return predictable(Detach(env)).Without("GIT_LFS_SKIP_SMUDGE", "GIT_INDEX_VERSION").
-		With("GIT_CONFIG_GLOBAL", os.DevNull).With("GIT_CONFIG_NOSYSTEM", "1").With("GIT_ATTR_NOSYSTEM", "1")
+		With("GIT_CONFIG_GLOBAL", devNull).With("GIT_CONFIG_NOSYSTEM", "1").With("GIT_ATTR_NOSYSTEM", "1")
 }

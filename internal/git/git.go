@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -45,6 +44,9 @@ func saidNo(err error) bool {
 	return ok && failure.Code == 1
 }
 
+// devNull is the name that git knows on every platform.
+const devNull = "/dev/null"
+
 // runner runs git in one repository. Its methods return changed copies.
 type runner struct {
 	dir     string
@@ -54,6 +56,8 @@ type runner struct {
 	isolate bool
 	// echo, if set, gets both of git's streams.
 	echo io.Writer
+	// settings is set in the user's repository.
+	settings func() (Settings, error)
 }
 
 func (r runner) withEnv(name, value string) runner {
@@ -77,7 +81,14 @@ func (r runner) withInput(text string) runner {
 }
 
 // withoutHooks keeps a command that writes an index or a ref from firing the user's hooks.
-func (r runner) withoutHooks() runner { return r.withConfig("core.hooksPath=" + os.DevNull) }
+func (r runner) withoutHooks() runner {
+	// If the settings cannot be read, the command fails too.
+	settings, _ := r.settings()
+	for _, setting := range settings.hooksOff() {
+		r = r.withConfig(setting.Key + "=" + setting.Value)
+	}
+	return r
+}
 
 func (r runner) spec(args []string) proc.Spec {
 	spec := proc.Spec{Path: "git", Args: slices.Concat(r.options, args), Dir: r.dir, Env: r.env, Isolate: r.isolate}

@@ -52,7 +52,6 @@ func (r *Repo) borrowedConfig(dir string, extra Settings) ([]byte, error) {
 		{Key: "core.repositoryformatversion", Value: "1"},
 		{Key: "extensions.objectformat", Value: r.format},
 		{Key: "core.filemode", Value: strconv.FormatBool(runtime.GOOS != "windows")},
-		{Key: "core.hookspath", Value: os.DevNull},
 		{Key: "core.fsmonitor", Value: ""},
 		{Key: "core.sparsecheckout", Value: "false"},
 		{Key: "gc.auto", Value: "0"},
@@ -61,7 +60,7 @@ func (r *Repo) borrowedConfig(dir string, extra Settings) ([]byte, error) {
 	config := gitconfig.New()
 	personal := user.keep("user.name", "user.email", "core.precomposeunicode")
 	checkout := r.withUserState(user.Checkout(), filepath.Join(dir, "index"))
-	for _, setting := range slices.Concat(checkout, r.lfsSettings(user), personal, own, extra) {
+	for _, setting := range slices.Concat(checkout, r.lfsSettings(user), personal, own, user.hooksOff(), extra) {
 		section, rest, _ := strings.Cut(setting.Key, ".")
 		dot := strings.LastIndexByte(rest, '.')
 		config.AddOption(section, rest[:max(dot, 0)], rest[dot+1:], setting.Value)
@@ -74,7 +73,9 @@ func (r *Repo) borrowedConfig(dir string, extra Settings) ([]byte, error) {
 // Shared lists the refs that a snapshot sees.
 func (refs Refs) Shared() Refs {
 	return slices.DeleteFunc(slices.Clone(refs), func(ref Ref) bool {
-		return !ref.Name.IsBranch() && !ref.Name.IsTag() && !ref.Name.IsRemote() && !ref.Name.IsNote()
+		isUsual := ref.Name.IsBranch() || ref.Name.IsTag() || ref.Name.IsRemote() || ref.Name.IsNote()
+		// Or each attestation would make every pass that depends on git stale.
+		return !isUsual || ref.Name == "refs/notes/preflight"
 	})
 }
 

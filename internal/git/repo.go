@@ -70,6 +70,7 @@ func Open(ctx context.Context, dir string, env proc.Env) (*Repo, error) {
 		return proc.Start(ctx, spec)
 	}
 	r.settings = sync.OnceValues(func() (Settings, error) { return r.readSettings(ctx) })
+	r.git.settings = r.settings
 	r.refs = sync.OnceValues(func() (Refs, error) { return r.readRefs(ctx) })
 	r.head = sync.OnceValues(func() (Head, error) { return r.readHead(ctx) })
 	return r, nil

@@ -87,6 +87,15 @@ func (s Settings) promisor() string {
 	return s.Get("extensions.partialclone")
 }
 
+// hooksOff returns the settings that silence the hooks folder, and each hook that the configuration defines.
+func (s Settings) hooksOff() Settings {
+	off := Settings{{Key: "core.hookspath", Value: devNull}}
+	for _, name := range s.subsections("hook", "event") {
+		off = append(off, Setting{Key: "hook." + name + ".enabled", Value: "false"})
+	}
+	return off
+}
+
 // Checkout returns the settings that decide which bytes a checkout writes.
 func (s Settings) Checkout() Settings {
 	return s.keep("filter.", "lfs.extension.", "core.autocrlf", "core.eol", "core.symlinks", "core.longpaths")

@@ -28,7 +28,8 @@ func (r *Repo) Status(ctx context.Context) ([]FileStatus, error) {
 	}
 	git := r.git.withIndex(r.index)
 	git.env = git.env.Without("GIT_NO_REPLACE_OBJECTS") // HEAD as the user's own git status sees it
-	out, err := git.withoutHooks().
+	// It writes no index, so it fires no hook.
+	out, err := git.
 		withConfig("diff.ignoreSubmodules=untracked", "status.showUntrackedFiles=normal").
 		output(ctx, "status", "--porcelain=v1", "-z", untracked, "--no-renames", "--no-branch")
 	if err != nil {
