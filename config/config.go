@@ -41,6 +41,7 @@ type Config struct {
 	Plans    Plans
 	Audit    Audit
 	Prove    Prove
+	Attest   Attest
 	// GatePRDs is prds under [gate]. In Gate, a list would keep programs from comparing that type.
 	GatePRDs Globs
 
@@ -164,6 +165,10 @@ type Criterion struct {
 	DependsOnGit bool
 	Exclusive    bool
 	Tags         []string
+	// Share lets a teammate's signed pass stand in for a run.
+	Share bool
+	// Versions are the commands whose output must be the same for that. Nil stands for the default.
+	Versions []string
 	// SetAside, if set, says why the claim has no command: it is left to
 	// evaluation, or Struck.
 	SetAside string
@@ -177,6 +182,7 @@ func Default() *Config {
 	return &Config{
 		ReuseFor: 24 * time.Hour,
 		Gate:     Gate{Expiry: time.Hour, Label: "c4flow-quality-gate"},
+		Attest:   Attest{Expiry: 24 * time.Hour},
 		Checks: map[preflight.Check]Check{
 			preflight.Todo:      {Markers: []string{"TODO", "FIXME"}},
 			preflight.LargeFile: {MaxSize: defaultMaxSize},

@@ -113,6 +113,8 @@ func (c *Config) readCriterion(entry value, inMap bool) (d Criterion, listed com
 	known["depends_on_git"] = func(v value) { d.DependsOnGit = v.bool() }
 	known["exclusive"] = func(v value) { d.Exclusive = v.bool() }
 	known["tags"] = func(v value) { d.Tags = v.strings() }
+	known["share"] = func(v value) { d.Share = v.bool() }
+	known["versions"] = func(v value) { d.Versions = v.commands(false) }
 
 	switch {
 	case entry.isTable():
@@ -129,6 +131,7 @@ func (c *Config) readCriterion(entry value, inMap bool) (d Criterion, listed com
 	}
 	commands := slices.Concat(listed.run, listed.fix)
 	d.checkFileList(entry, listed)
+	d.checkSharing(entry)
 	if len(commands) > 0 {
 		d.Run = commands[0]
 	}

@@ -83,6 +83,7 @@ func (c *Config) topLevel(criteria, reviews *[]value) fields {
 		"hooks":       c.readHooks,
 		"prove":       c.readProve,
 		"audit":       c.readAudit,
+		"attest":      c.readAttest,
 	}
 }
 

@@ -145,6 +145,16 @@ func (v Verdict) String() string { return nameOf(verdictNames, v) }
 // MarshalText implements [encoding.TextMarshaler].
 func (v Verdict) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
 
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (v *Verdict) UnmarshalText(text []byte) error {
+	i := slices.Index(verdictNames, string(text))
+	if i < 0 {
+		return fmt.Errorf("%q is not one of %s", text, strings.Join(verdictNames, ", "))
+	}
+	*v = Verdict(i)
+	return nil
+}
+
 func nameOf[T ~uint8](names []string, value T) string {
 	if int(value) >= len(names) {
 		return fmt.Sprintf("invalid(%d)", uint8(value))

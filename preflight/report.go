@@ -74,6 +74,8 @@ type Result struct {
 	Cached     bool
 	RanAt      time.Time
 	EvidenceID string
+	// AttestedBy names the signer, if that run was on their machine. Then there is no evidence here.
+	AttestedBy string
 	// Log is the absolute path of the evidence's log.
 	Log string
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/preflight/preflight/internal/attest"
 	"github.com/preflight/preflight/internal/claims/criteria"
 	"github.com/preflight/preflight/internal/claims/hygiene"
 	"github.com/preflight/preflight/internal/claims/message"
@@ -35,6 +36,13 @@ type Request struct {
 	HasMessageHook func(context.Context, *git.Repo) bool
 	// Also holds sources that the caller adds.
 	Also []engine.Source
+	// Attested names a remote whose signed passes may stand in for runs.
+	Attested string
+	// PushedTo, set in a push's hook, names the remote that gets the signed passes under on_push.
+	PushedTo string
+	// Narrow, if set, makes a part of the source of criteria. NothingElse leaves out the other sources.
+	Narrow      func(engine.Source) engine.Source
+	NothingElse bool
 }
 
 // sources lists the kinds of claim in the order of a report.
@@ -44,13 +52,22 @@ func (r *Request) sources() []engine.Source {
 	if r.OneCheck != "" && r.OneCheck != preflight.WeakenedTests {
 		tests = leftOut(tests)
 	}
-	switch {
-	case r.OneCheck != "":
-		return []engine.Source{builtIn, tests, leftOut(criteria.Source()), leftOut(message.Source(nil)), leftOut(plan.Source())}
-	case r.CriteriaOnly:
-		return []engine.Source{leftOut(builtIn), criteria.Source(), message.Source(nil), plan.Source(), {Claims: noCriteria}}
+	ofTree := criteria.Source()
+	if r.Attested != "" {
+		ofTree = attest.Accepting(ofTree, r.Attested)
 	}
-	return []engine.Source{builtIn, tests, criteria.Source(), message.Source(nil), plan.Source()}
+	if r.Narrow != nil {
+		ofTree = r.Narrow(ofTree)
+	}
+	switch {
+	case r.NothingElse:
+		return []engine.Source{leftOut(builtIn), leftOut(tests), ofTree, leftOut(message.Source(nil)), leftOut(plan.Source())}
+	case r.OneCheck != "":
+		return []engine.Source{builtIn, tests, leftOut(ofTree), leftOut(message.Source(nil)), leftOut(plan.Source())}
+	case r.CriteriaOnly:
+		return []engine.Source{leftOut(builtIn), ofTree, message.Source(nil), plan.Source(), {Claims: noCriteria}}
+	}
+	return []engine.Source{builtIn, tests, ofTree, message.Source(nil), plan.Source()}
 }
 
 // leftOut makes no claims, but its ids stay known to --skip.
@@ -80,7 +97,14 @@ func Run(ctx context.Context, repo *git.Repo, request Request) *preflight.Report
 	if request.MayFix && request.OneCheck == "" {
 		sources = append(sources, fix.Autofix(request.Resolve))
 	}
+	var tips pushedTips
+	if request.PushedTo != "" && request.OneCheck == "" {
+		sources = append(sources, engine.Source{Claims: tips.note})
+	}
 	report := engine.Check(ctx, repo, request.Options, request.Resolve, sources...)
+	if len(tips) > 0 && report.Verdict() == preflight.VerdictPass {
+		tips.attest(ctx, repo, request, report)
+	}
 	if request.HiddenRefs {
 		finding := preflight.Finding{Message: "pre-commit and prek name only the first ref of a push, so any other was not judged"}
 		report.Notices = slices.Insert(report.Notices, 0, preflight.Issue{Check: "push", Finding: finding})

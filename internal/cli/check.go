@@ -14,6 +14,7 @@ import (
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/hooks"
 	"github.com/preflight/preflight/internal/render"
+	"github.com/preflight/preflight/internal/shard"
 	"github.com/preflight/preflight/internal/subject"
 	"github.com/preflight/preflight/preflight"
 )
@@ -32,6 +33,19 @@ type targetFlags struct {
 func (a *program) addCheckFlags(cmd *cobra.Command, flags *targetFlags) {
 	a.addTargetFlags(cmd, flags)
 	a.AddCheckFlags(cmd, &flags.options)
+}
+
+// checkFlags are those of preflight check and preflight --check.
+type checkFlags struct {
+	targetFlags
+	attested string
+	shard    shard.Part
+}
+
+func (a *program) addAllCheckFlags(cmd *cobra.Command, flags *checkFlags) {
+	a.addCheckFlags(cmd, &flags.targetFlags)
+	cmd.Flags().StringVar(&flags.attested, "attested", "", "accept the passes that members have signed and pushed to `REMOTE`")
+	cmd.Flags().Var(&flags.shard, "shard", "judge only shard `K/N` of the criteria; preflight join gives the verdict")
 }
 
 func (a *program) addTargetFlags(cmd *cobra.Command, flags *targetFlags) {
@@ -69,7 +83,7 @@ func (f *targetFlags) resolve(cmd *cobra.Command) (engine.Resolve, error) {
 }
 
 func (a *program) checkCommand() *cobra.Command {
-	var flags targetFlags
+	var flags checkFlags
 	cmd := &cobra.Command{
 		Use:   "check",
 		Short: "Judge HEAD against its merge base with the base branch",
@@ -78,21 +92,26 @@ preflight.toml in that tree. Your files, index and refs are left as they are.`,
 		Example: `  preflight check
   preflight check --staged --only todo,debug
   preflight check --base origin/main --config-from origin/main
-  preflight check --each-commit`,
+  preflight check --each-commit
+  preflight check --attested origin --shard 2/4 --json`,
 		Args: app.Exactly(0),
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.check(cmd, &flags) },
 	}
-	a.addCheckFlags(cmd, &flags)
+	a.addAllCheckFlags(cmd, &flags)
 	return cmd
 }
 
-func (a *program) check(cmd *cobra.Command, flags *targetFlags) error {
+func (a *program) check(cmd *cobra.Command, flags *checkFlags) error {
 	resolve, err := flags.resolve(cmd)
 	if err != nil {
 		return err
 	}
 	request := check.Request{Options: flags.options, Resolve: resolve, Also: []engine.Source{hooks.NoticeMissing()}}
+	request.Attested = flags.attested
 	return a.Judge(cmd.Context(), &request.Options, func(repo *git.Repo) (render.View, error) {
+		if flags.shard.Count > 0 {
+			return shard.Run(cmd.Context(), repo, request, flags.shard), nil
+		}
 		return render.ViewOf(check.Run(cmd.Context(), repo, request)), nil
 	})
 }

@@ -21,7 +21,7 @@ func (a *program) hookCommand() *cobra.Command {
 	var options engine.Options
 	var hookFile string
 	var timeout time.Duration
-	names := []string{string(agents.Stop), string(agents.Prompt)}
+	names := []string{string(agents.Stop), string(agents.Prompt), string(hooks.PreReceive)}
 	for _, name := range hooks.AllNames() {
 		names = append(names, string(name))
 	}
@@ -34,12 +34,17 @@ pre-merge-commit and pre-push judge a tree, and commit-msg the message. Each
 other hook runs its commands from [hooks]. As a manager's prepare-commit-msg
 hook, it also judges what was staged after pre-commit passed.
 
+pre-receive is for a git server. It refuses a push whose shared criteria lack a
+member's signed pass, and runs none of them. Its arguments are globs of the
+branches to guard; with none, it guards all.
+
 stop and prompt are a coding agent's hooks, and take its JSON on standard input.
 prompt notes where a turn starts. stop judges the working tree, and refuses the
 agent's stop, in JSON and with exit code 0, if that does not pass.`,
 		Example: `  preflight hook pre-commit
   preflight hook commit-msg "$1"
   preflight hook pre-push "$@"
+  preflight hook pre-receive main "release/*"
   preflight hook stop --agent claude`,
 		ValidArgs: names,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -57,6 +62,9 @@ agent's stop, in JSON and with exit code 0, if that does not pass.`,
 			}
 			if cmd.Flags().Changed(agentFlag) || cmd.Flags().Changed("timeout") {
 				return app.UsageError(cmd, "--agent and --timeout are for the hooks stop and prompt")
+			}
+			if hooks.Name(args[0]) == hooks.PreReceive {
+				return hooks.Receive(cmd.Context(), a.App, options, args[1:])
 			}
 			return hooks.Serve(cmd.Context(), a.App, options, hooks.Name(args[0]), args[1:], hookFile)
 		},

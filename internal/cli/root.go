@@ -27,7 +27,7 @@ func Main(args []string) int {
 }
 
 func (a *program) rootCommand() *cobra.Command {
-	var flags targetFlags
+	var flags checkFlags
 	var run bool
 	root := &cobra.Command{
 		Use:   "preflight",
@@ -53,10 +53,11 @@ Exit codes: 0 pass, 1 blocked, 2 could not judge, 130 interrupted.`,
 	root.SetVersionTemplate("preflight {{.Version}}\n")
 	a.AddCommonFlags(root)
 	root.Flags().BoolVar(&run, "check", false, "run the checks, as preflight check does")
-	a.addCheckFlags(root, &flags)
+	a.addAllCheckFlags(root, &flags)
 	a.addGroup(root, "Setting up:", a.setupCommands()...)
 	a.addGroup(root, "Judging code:", a.checkCommand(), a.fixCommand(), a.hookCommand(), a.proveCommand(), a.reviewCommand(), a.gateCommand())
 	a.addGroup(root, "Judging what documents claim:", a.verifyCommand(), a.sweepCommand(), a.progressCommand(), a.auditCommand())
+	a.addGroup(root, "Sharing the work:", a.attestCommand(), a.joinCommand(), a.timesCommand())
 	a.addGroup(root, "Evidence:", a.logCommand(), a.showCommand(), a.replayCommand(), a.pruneCommand())
 	a.addCompletion(root)
 	return root
@@ -86,7 +87,7 @@ func unknownCommand(cmd *cobra.Command, args []string) error {
 	return &preflight.Error{Message: fmt.Sprintf("unknown command %q", args[0]), Hint: words.Suggest(args[0], known)}
 }
 
-func (a *program) list(cmd *cobra.Command, flags *targetFlags) error {
+func (a *program) list(cmd *cobra.Command, flags *checkFlags) error {
 	resolve, err := flags.resolve(cmd)
 	if err != nil {
 		return err
@@ -94,6 +95,9 @@ func (a *program) list(cmd *cobra.Command, flags *targetFlags) error {
 	// A SARIF or JUnit file of checks that never ran would read as a result.
 	if a.NeedsReport() {
 		return app.UsageError(cmd, "--format %s needs --check", a.Format())
+	}
+	if flags.attested != "" || flags.shard.Count > 0 {
+		return app.UsageError(cmd, "--attested and --shard need --check")
 	}
 	return a.Open(cmd.Context(), func(repo *git.Repo) error {
 		report := check.List(cmd.Context(), repo, check.Request{Options: flags.options, Resolve: resolve})

@@ -1,15 +1,18 @@
 package hooks
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/proc"
 	"github.com/preflight/preflight/internal/subject"
+	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
 
@@ -88,6 +91,26 @@ func pushedRefs(ctx context.Context, r *subject.Resolver, c Call) ([]*subject.Ta
 	}
 	return r.Push(ctx, push)
 }
+
+// pushedTo names the remote that a call's push really sends something to, or is "".
+func (c Call) pushedTo() string {
+	if c.Name != PrePush || len(c.Args) == 0 {
+		return ""
+	}
+	return c.Args[0]
+}
+
+// unlessDryRun returns the remote of the push whose hook is running, or "" if that push is to send nothing.
+// Under a hook runner, the remote is in a variable.
+func unlessDryRun(remote string, env proc.Env) string {
+	remote = cmp.Or(remote, env.Get("PRE_COMMIT_REMOTE_NAME"))
+	if remote == "" || slices.ContainsFunc(callingGit().args, dryRunFlag().MatchString) {
+		return ""
+	}
+	return remote
+}
+
+var dryRunFlag = words.Pattern(`^(--dr[a-z-]*|-[a-z46]*n[a-z46]*)$`)
 
 // parseUpdates reads lines of "local-ref local-id remote-ref remote-id".
 func parseUpdates(input string) ([]subject.Update, error) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"time"
 
 	"github.com/preflight/preflight/preflight"
 )
@@ -62,6 +63,9 @@ type JSONResult struct {
 	// Tests is there if the run named its tests, and Vacuous if it proves nothing.
 	Tests   *preflight.Tests `json:"tests,omitempty"`
 	Vacuous string           `json:"vacuous,omitempty"`
+	// RanAt is there for a pass that is reused, and AttestedBy if it is a teammate's.
+	RanAt      time.Time `json:"ran_at,omitzero"`
+	AttestedBy string    `json:"attested_by,omitempty"`
 }
 
 // JSONIssue is an issue or a warning in JSON.
@@ -99,9 +103,14 @@ func NewJSONReport(report *preflight.Report) JSONReport {
 
 // NewJSONResult converts a result.
 func NewJSONResult(r *preflight.Result) JSONResult {
+	var ranAt time.Time
+	if r.Cached {
+		ranAt = r.RanAt
+	}
 	return JSONResult{
 		r.ID, r.Kind, r.Title, r.Subject, r.Status, r.Reason, r.Level, r.Cached, r.Command, r.ExitCode,
 		r.Duration.Milliseconds(), r.EvidenceID, r.Log, append([]string{}, r.Hints...), r.Rerun, r.Tests, r.Vacuous,
+		ranAt, r.AttestedBy,
 	}
 }
 

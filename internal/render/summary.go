@@ -70,7 +70,7 @@ func passSummary(report *preflight.Report) string {
 	}
 	passed := map[preflight.Kind]int{}
 	for i := range report.Results {
-		if r := &report.Results[i]; r.Status == preflight.Pass {
+		if r := &report.Results[i]; r.Status == preflight.Pass && !isSigning(r) {
 			passed[r.Kind]++
 		}
 	}
@@ -83,17 +83,29 @@ func passSummary(report *preflight.Report) string {
 	if len(counts) > 0 {
 		parts = append(parts, "passed "+strings.Join(counts, ", "))
 	}
-	if n := countResults(report, func(r *preflight.Result) bool { return r.Cached }); n > 0 {
+	isReused := func(r *preflight.Result) bool { return r.Cached && r.AttestedBy == "" }
+	if n := countResults(report, isReused); n > 0 {
 		parts = append(parts, fmt.Sprint(n, " reused"))
 	}
 	for i := range report.Results {
-		if r := &report.Results[i]; r.Status == preflight.Pass && strings.HasSuffix(r.Reason, "waived") {
+		switch r := &report.Results[i]; {
+		case r.Status != preflight.Pass:
+		case strings.HasSuffix(r.Reason, "waived"):
 			parts = append(parts, r.ID+": "+r.Reason)
+		case r.AttestedBy != "":
+			parts = append(parts, r.ID+" attested by "+r.AttestedBy)
+		case isSigning(r):
+			parts = append(parts, r.Reason)
 		}
 	}
-	ran := func(r *preflight.Result) bool { return r.Kind != preflight.KindCheck && r.EvidenceID != "" }
+	ran := func(r *preflight.Result) bool {
+		return r.Kind != preflight.KindCheck && r.EvidenceID+r.AttestedBy != ""
+	}
 	if countResults(report, ran) == 0 {
 		parts = append(parts, "no criteria ran")
 	}
 	return strings.Join(parts, "; ")
 }
+
+// isSigning reports whether a result only says which passes were signed.
+func isSigning(r *preflight.Result) bool { return r.Kind == preflight.KindCheck && r.ID == "attest" }

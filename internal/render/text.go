@@ -164,7 +164,7 @@ func Name(r *preflight.Result) string {
 
 // Remark says in a few words how a result came about.
 func Remark(r *preflight.Result) string {
-	if r.Tests != nil && len(r.Tests.Cases) > 0 {
+	if r.Tests != nil && (len(r.Tests.Cases) > 0 || r.AttestedBy != "") {
 		return strings.TrimSuffix(r.Tests.String()+"; "+remark(r), "; ")
 	}
 	return remark(r)
@@ -172,6 +172,8 @@ func Remark(r *preflight.Result) string {
 
 func remark(r *preflight.Result) string {
 	switch {
+	case r.AttestedBy != "":
+		return "attested by " + r.AttestedBy + ", who ran it " + words.Ago(time.Since(r.RanAt))
 	case r.Cached:
 		return "reused from " + words.Ago(time.Since(r.RanAt))
 	case r.Status == preflight.Skipped:

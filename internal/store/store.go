@@ -5,6 +5,7 @@ package store
 
 import (
 	"bytes"
+	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
@@ -99,11 +100,25 @@ func (s *Store) locate(name string) string {
 
 // TryLock takes a lock of any name. It returns nil if another run holds it.
 func (s *Store) TryLock(name string) (*textfile.Lock, error) {
-	dir := filepath.Join(s.dir, "locks")
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	path, err := s.lockPath(name)
+	if err != nil {
 		return nil, err
 	}
-	return textfile.TryLock(filepath.Join(dir, fsutil.NewDigest(name).String()[:12]))
+	return textfile.TryLock(path)
+}
+
+// WaitForLock is like [Store.TryLock], but waits until the lock is free or the context ends.
+func (s *Store) WaitForLock(ctx context.Context, name string) (*textfile.Lock, error) {
+	path, err := s.lockPath(name)
+	if err != nil {
+		return nil, err
+	}
+	return textfile.WaitForLock(ctx, path)
+}
+
+func (s *Store) lockPath(name string) (string, error) {
+	dir := filepath.Join(s.dir, "locks")
+	return filepath.Join(dir, fsutil.NewDigest(name).String()[:12]), os.MkdirAll(dir, 0o700)
 }
 
 // Scratch returns a folder for temporary files, which pruning empties.

@@ -1,0 +1,191 @@
+package attest
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/engine"
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/subject"
+	"github.com/preflight/preflight/preflight"
+)
+
+// AsPushed leaves a target the criteria that a server demands and the push hook signs:
+// those that a hook runs, and that the change since its base can affect.
+// A change of the rules or of the signers affects all, or anybody could make it.
+func AsPushed(ctx context.Context, target *subject.Target) error {
+	target.Unasked, target.Prior = true, ""
+	if target.Base == "" {
+		return nil
+	}
+	changes, err := target.Diff(ctx, target.Base)
+	changesKeys := slices.ContainsFunc(changes, func(change git.Change) bool {
+		return change.Path == target.Config.Attest.Signers || change.Path == target.Config.Attest.Revoked
+	})
+	before, beforeErr := target.ConfigAt(ctx, target.Base)
+	after, afterErr := target.ConfigAt(ctx, target.Tree)
+	sameRules := beforeErr == nil && afterErr == nil && before.Blob == after.Blob && slices.Equal(before.Included, after.Included)
+	if sameRules && !changesKeys {
+		target.Prior = target.Base
+	}
+	return err
+}
+
+// Server demands signed passes of what a repository receives.
+type Server struct {
+	repo   *git.Repo
+	policy policy
+	notes  []string
+	// guarded are the updates to judge.
+	guarded []subject.Update
+}
+
+// NewServer takes the updates of one push, and the globs of the branches that need signed passes.
+func NewServer(ctx context.Context, repo *git.Repo, updates []subject.Update, branches config.Globs) (*Server, error) {
+	s := &Server{repo: repo}
+	for _, update := range updates {
+		name := update.Remote
+		switch {
+		case name == git.AttestationsRef:
+			s.notes = append(s.notes, update.New)
+		case name.IsBranch() && (len(branches) == 0 || branches.Match(string(name[len("refs/heads/"):]))):
+			s.guarded = append(s.guarded, update)
+		}
+	}
+	if len(s.guarded) == 0 {
+		return s, nil
+	}
+	notes, err := repo.Tip(ctx, git.AttestationsRef)
+	s.notes = append(s.notes, notes)
+	return s, err
+}
+
+// Resolve makes a target of each guarded branch, under the rules that the base had before the push.
+// It makes none if those share nothing.
+func (s *Server) Resolve(ctx context.Context, r *subject.Resolver) (targets []*subject.Target, err error) {
+	if len(s.guarded) == 0 {
+		return nil, nil
+	}
+	if found, err := s.findPolicy(ctx, r); err != nil || !found {
+		return nil, err
+	}
+	r.Base, r.ConfigFrom = s.policy.base.Commit, s.policy.base.Commit
+	for _, update := range s.guarded {
+		isBase := update.Remote == git.RefName("refs/heads/"+s.policy.base.Branch)
+		if isBase {
+			if err := s.keepsRules(ctx, update); err != nil {
+				return nil, err
+			}
+		}
+		if update.New == "" {
+			continue
+		}
+		target, err := r.Rev(ctx, update.New)
+		if err == nil {
+			err = AsPushed(ctx, target)
+		}
+		if err != nil {
+			return nil, err
+		}
+		target.Ref = string(update.Remote)
+		target.Compared = fmt.Sprintf("%s (%s) under the rules of %s", update.Remote.Short(), git.Short(update.New), s.policy.base.Name)
+		switch {
+		case isBase && target.Base != update.Old:
+			// It drops commits, so what it falls back to may never have been a tip.
+			target.Prior = ""
+		case target.NothingNew != "":
+			target.Nothing = s.policy.base.Name + " has this commit"
+		}
+		targets = append(targets, target)
+	}
+	return targets, nil
+}
+
+// findPolicy takes --base, or else the branch that HEAD names. It reports whether that shares anything.
+func (s *Server) findPolicy(ctx context.Context, r *subject.Resolver) (found bool, err error) {
+	head, err := s.repo.Head()
+	if err != nil {
+		return false, err
+	}
+	refs, err := s.repo.Refs()
+	if err != nil || len(refs.Under("refs/heads/")) == 0 {
+		return false, err
+	}
+	name := ""
+	if head.Commit != "" {
+		name = string(head.Branch)
+	}
+	if s.policy, err = policyOf(ctx, r, name, ""); err != nil {
+		return false, err
+	}
+	return sharesAny(s.policy.Config), nil
+}
+
+// keepsRules refuses an update of the base that would leave later pushes without rules to be judged by.
+func (s *Server) keepsRules(ctx context.Context, update subject.Update) error {
+	const hint = "every push is judged by the rules of that branch"
+	if update.New == "" {
+		return &preflight.Error{Message: s.policy.base.Name + " cannot be deleted", Hint: hint}
+	}
+	next := policy{base: subject.Base{Name: "the pushed " + s.policy.base.Name, Commit: update.New}}
+	var err error
+	next.Source, err = subject.ReadConfig(ctx, s.repo, update.New)
+	if err == nil && sharesAny(next.Config) {
+		_, err = next.signers(s.repo)
+	}
+	if err != nil {
+		return &preflight.Error{Message: "the pushed rules would not do: " + err.Error(), Hint: hint}
+	}
+	return nil
+}
+
+// Source changes the source of criteria so that it runs nothing. A shared criterion that blocks needs a signed pass.
+func (s *Server) Source(criteria engine.Source) engine.Source {
+	criteria.Gather = s.demand
+	return criteria
+}
+
+func (s *Server) demand(ctx context.Context, scope *engine.Scope, claims []*engine.Claim) ([]preflight.Result, error) {
+	demanded := slices.DeleteFunc(openShared(scope, claims), func(claim *engine.Claim) bool {
+		return claim.Level != preflight.Block
+	})
+	if len(demanded) == 0 {
+		const reason = "the change affects no shared criterion"
+		return []preflight.Result{{ID: ID, Title: "Signed passes", Status: preflight.NotApplicable, Reason: reason}}, nil
+	}
+	f, err := newFinder(scope, s.policy, s.notes...)
+	if err != nil {
+		return nil, &preflight.Error{Message: err.Error(), Hint: "a server that demands signed passes needs [attest] signers"}
+	}
+	bases, err := scope.Bases(ctx, demanded)
+	if err != nil {
+		return nil, err
+	}
+	var results []preflight.Result
+	for _, claim := range demanded {
+		in, err := scope.Inputs(claim)
+		if err != nil {
+			return nil, err
+		}
+		// Which files a command reaches can depend on the machine, but the whole tree has them all.
+		treeDecides := !in.UsesGit() && in.Files == nil
+		offers, err := f.find(ctx, claim, bases[claim], func(o offer) error {
+			if o.Content == bases[claim].Content || treeDecides && o.statement.tree() == scope.Target.Tree {
+				return nil
+			}
+			return errOtherInputs
+		})
+		result := claim.Result()
+		result.Rerun = ""
+		if err != nil {
+			result.Status, result.Reason = preflight.Fail, err.Error()
+			result.Hints = []string{"run git fetch and preflight attest --rev " + git.Short(scope.Target.Commit) + " --push REMOTE"}
+		} else {
+			offers[0].cite(&result)
+		}
+		results = append(results, result)
+	}
+	return results, nil
+}

@@ -1,0 +1,114 @@
+package attest
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/envelope"
+	"github.com/preflight/preflight/internal/fsutil"
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/subject"
+)
+
+// maxSigners bounds a file of keys.
+const maxSigners = 4 << 20
+
+// policy is what the base says may be shared, and by whom.
+type policy struct {
+	base subject.Base
+	subject.Source
+}
+
+// findPolicy reads the tip of the base, so that a key stops counting on old branches too.
+// The judged tree has no say in it, not even in which branch is the base.
+func findPolicy(ctx context.Context, r *subject.Resolver, judged string) (policy, error) {
+	p, err := policyOf(ctx, r, "", judged)
+	if err != nil || p.Base == "" {
+		return p, err
+	}
+	return policyOf(ctx, r, p.Base, judged)
+}
+
+func policyOf(ctx context.Context, r *subject.Resolver, configured, judged string) (p policy, err error) {
+	if p.base, err = r.FindBase(ctx, configured); err != nil {
+		return p, err
+	}
+	if p.base.Commit == judged {
+		commit, err := r.Repo.Commit(judged)
+		if err != nil {
+			return p, err
+		}
+		if len(commit.Parents) == 0 {
+			return p, fmt.Errorf("%s is the judged commit and has no parent, so no base names the signers", p.base.Name)
+		}
+		p.base = subject.Base{Name: "the parent of " + p.base.Name, Commit: commit.Parents[0]}
+	}
+	if p.Source, err = subject.ReadConfig(ctx, r.Repo, p.base.Commit); err != nil {
+		return p, fmt.Errorf("the rules of %s cannot be read: %w", p.base.Name, err)
+	}
+	return p, nil
+}
+
+// signers reads the base's lists of keys.
+func (p policy) signers(repo *git.Repo) (signers envelope.Signers, err error) {
+	if p.Attest.Signers == "" {
+		return signers, errors.New(p.base.Name + " names no signers under [attest]")
+	}
+	signers.Allowed, err = p.read(repo, p.Attest.Signers)
+	if err == nil && p.Attest.Revoked != "" {
+		signers.Revoked, err = p.read(repo, p.Attest.Revoked)
+	}
+	return signers, err
+}
+
+func (p policy) read(repo *git.Repo, path string) ([]byte, error) {
+	entry, err := repo.Lookup(p.base.Commit, path)
+	if err != nil {
+		return nil, err
+	}
+	if !entry.IsFile() {
+		return nil, fmt.Errorf("%s has no file %s", p.base.Name, path)
+	}
+	file, err := repo.Read(entry.ID, maxSigners)
+	if file.Size > maxSigners {
+		return nil, fmt.Errorf("%s is larger than the limit of 4 MiB", path)
+	}
+	return file.Data, err
+}
+
+func isShared(criterion *config.Criterion) bool {
+	return criterion != nil && criterion.Share && criterion.Run != ""
+}
+
+func sharesAny(settings *config.Config) bool {
+	return slices.ContainsFunc(settings.Criteria, func(criterion config.Criterion) bool { return isShared(&criterion) })
+}
+
+// ruleOf is a digest of all the settings that bear on a criterion's pass. A key leaves out those
+// that only judge a run or choose it, such as tests and versions.
+func ruleOf(settings *config.Config, id string) string {
+	var rule struct {
+		Criteria  []*config.Criterion
+		Setups    []*config.Setup
+		Snapshot  config.Snapshot
+		IgnoreEnv []string
+	}
+	rule.Snapshot, rule.IgnoreEnv = settings.Snapshot, settings.IgnoreEnv
+	for ids := []string{id}; len(ids) > 0; ids = ids[1:] {
+		criterion := settings.Criterion(ids[0])
+		if criterion == nil || slices.Contains(rule.Criteria, criterion) {
+			continue
+		}
+		rule.Criteria = append(rule.Criteria, criterion)
+		ids = append(ids, criterion.Needs...)
+		for _, name := range criterion.Setups {
+			rule.Setups = append(rule.Setups, settings.Setup(name))
+		}
+	}
+	text, _ := json.Marshal(rule)
+	return fsutil.NewDigest(string(text)).String()
+}

@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/render"
+	"github.com/preflight/preflight/internal/shard"
+	"github.com/preflight/preflight/preflight"
+)
+
+func (a *program) joinCommand() *cobra.Command {
+	var rev string
+	cmd := &cobra.Command{
+		Use:   "join REPORT...",
+		Short: "Give one verdict on the shards of a check",
+		Long: `Reads what preflight check --shard K/N --json printed for each shard. It fails
+if a shard fails, is missing or is of another tree than HEAD's, or if the shards
+together leave out a criterion.`,
+		Example: `  preflight join shard-*.json
+  preflight join shard-*.json --format junit`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.Open(cmd.Context(), func(repo *git.Repo) error {
+				tree, err := repo.Resolve(rev + "^{tree}")
+				if err == nil && tree == "" {
+					const hint = "run it in a checkout of what the shards judged, or name that with --rev"
+					err = &preflight.Error{Message: fmt.Sprintf("there is no revision %q here", rev), Hint: hint}
+				}
+				if err != nil {
+					return err
+				}
+				return a.Show(render.ViewOf(shard.Join(tree, a.paths(args))))
+			})
+		},
+	}
+	a.AddFormatFlag(cmd)
+	cmd.Flags().StringVar(&rev, "rev", "HEAD", "the `REV` that the shards must have judged")
+	return cmd
+}
+
+func (a *program) timesCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "times [REPORT...]",
+		Short: "Print how long each criterion takes, to balance shards by",
+		Long: `Prints the time of each criterion's latest pass in this clone, or in some reports
+of check --json. Commit it as preflight-times.json: every shard reads that file
+from the judged tree, so all of them come to the same split.`,
+		Example: `  preflight times >preflight-times.json`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.Open(cmd.Context(), func(repo *git.Repo) error { return a.ShowOrFail(shard.Times(repo, a.paths(args))) })
+		},
+	}
+}
+
+func (a *program) paths(names []string) (paths []string) {
+	for _, name := range names {
+		paths = append(paths, a.Path(name))
+	}
+	return paths
+}

@@ -1,0 +1,97 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/key"
+	"github.com/preflight/preflight/internal/textfile"
+	"github.com/preflight/preflight/preflight"
+)
+
+// Basis is what a claim's result would depend on, for a source that compares it with a run on another machine.
+type Basis struct {
+	// Key is the id under which the store remembers its results.
+	Key string
+	// Content is the id of the portable part of its key, less Platform and preflight's version.
+	Content  string
+	Platform string
+	// Reusable is false if no earlier pass may stand in for a run.
+	Reusable bool
+	// Borrowed names what its snapshot takes from the working tree.
+	Borrowed []string
+	// Variables names the inherited variables that it expands and that have a value.
+	Variables []string
+}
+
+// Bases returns the basis of each open claim that has a command. It runs nothing.
+func (s *Scope) Bases(ctx context.Context, claims []*Claim) (map[*Claim]Basis, error) {
+	jobs, _, err := s.jobsFor(claims)
+	if err != nil {
+		return nil, err
+	}
+	keys := s.newKeyBuilder()
+	if err := s.findPins(ctx, jobs, keys); err != nil {
+		return nil, err
+	}
+	bases := map[*Claim]Basis{}
+	for _, j := range jobs {
+		if !j.claim.Open() || j.claim.Command.Run == "" {
+			continue
+		}
+		if err := keys.build(ctx, j); err != nil {
+			return nil, err
+		}
+		content := key.Key{Portable: maps.Clone(j.key.Portable)}
+		delete(content.Portable, "the platform")
+		delete(content.Portable, "preflight's version")
+		borrowed := slices.Clone(keys.brought.Linked)
+		for _, file := range keys.brought.Copied {
+			borrowed = append(borrowed, file.Path)
+		}
+		bases[j.claim] = Basis{
+			Key: j.keyID, Content: content.ID(), Platform: platform,
+			Reusable: reusable(j.claim), Borrowed: borrowed, Variables: s.variablesOf(j),
+		}
+	}
+	return bases, nil
+}
+
+func (s *Scope) variablesOf(j *job) (names []string) {
+	for _, in := range j.allInputs(map[*job]bool{}) {
+		for _, entry := range s.session.env.inKey(in, s.Target.Config.IgnoreEnv) {
+			if name, value, _ := strings.Cut(entry, "="); value != "" && in.expands(name) {
+				names = append(names, name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// ProgramsOutside lists the programs outside the snapshot that a command calls, and their interpreters, each by
+// the name that starts it. implied gives the further programs that a word of the command or its scripts stands for.
+func (s *Scope) ProgramsOutside(in *Inputs, implied func(word string) []string) (programs []preflight.Program) {
+	env := s.session.env.forCommand(in.command, anySnapshot)
+	names := in.programNames()
+	for _, word := range slices.Concat(names, in.words) {
+		names = append(names, implied(word)...)
+	}
+	seen := map[string]bool{"": true}
+	for ; len(names) > 0; names = names[1:] {
+		name := names[0]
+		if seen[name] {
+			continue
+		}
+		seen[name] = true
+		if file, found := env.LookPath(name, ""); found && filepath.IsAbs(file) {
+			programs = append(programs, preflight.Program{Name: name, SHA256: s.Store.ProgramSHA256(file)})
+			start, _ := textfile.ReadStart(file, 256)
+			names = append(names, interpreter(string(start)))
+		}
+	}
+	return programs
+}
