@@ -66,7 +66,7 @@ func (a *Agent) find(root *hujson.Value, hook Hook) []*hujson.Value {
 }
 
 func calls(entry *hujson.Value, hook Hook) bool {
-	match := ourCommand().FindStringSubmatch(cmp.Or(literal(entry, "command").String(), literal(entry, "bash").String()))
+	match := ourCommand().FindStringSubmatch(commandOf(entry))
 	return match != nil && Hook(match[1]) == hook
 }
 

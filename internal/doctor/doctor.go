@@ -85,8 +85,9 @@ func Examine(ctx context.Context, dir string, env proc.Env, probe bool) (Finding
 			check string
 			run   func(context.Context)
 		}{
-			{"hooks", e.checkHooks}, {"config", e.checkConfig}, {"plans", e.checkPlans}, {"audit", e.checkAudit},
-			{"base", e.checkBase}, {"programs", e.checkPrograms}, {"snapshot", e.checkSnapshot}, {"isolation", e.checkIsolation},
+			{"hooks", e.checkHooks}, {"agents", e.checkAgents}, {"config", e.checkConfig}, {"plans", e.checkPlans},
+			{"audit", e.checkAudit}, {"base", e.checkBase}, {"programs", e.checkPrograms},
+			{"snapshot", e.checkSnapshot}, {"isolation", e.checkIsolation},
 		} {
 			e.check = step.check
 			step.run(ctx)

@@ -2,11 +2,15 @@ package subject
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/textfile"
 	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
@@ -15,34 +19,91 @@ import (
 // bindsBranches also matches in a file that this release cannot parse, which then must not pass for one without rules.
 var bindsBranches = words.Pattern(`(?im)^\s*["']?rules["']?\s*=\s*["']+\s*base`)
 
-// bindingBase finds a base branch that has rules = "base", or returns the zero value. The judged
-// tree's own setting is asked last, or a branch could name a base that suits it.
-func (r *Resolver) bindingBase(ctx context.Context, configured string) (Base, error) {
+// bindingBase finds a base branch that has rules = "base", or returns the zero value. The judged tree's
+// own setting is asked last, or a branch could name a base that suits it. Judged is its commit, if it has one.
+func (r *Resolver) bindingBase(ctx context.Context, configured string, judged ...string) (Base, error) {
 	usual, binds, err := r.baseWithRules(ctx, "")
 	if err != nil {
 		return Base{}, err
 	}
-	var names []string
-	for _, commit := range []string{usual.Commit, "HEAD"} {
-		names = append(names, r.baseSetIn(commit))
+	base, err := r.firstBinding(ctx, r.baseSetIn(usual.Commit))
+	if err == nil && base.Commit == "" && binds {
+		base = usual
 	}
-	if binds {
-		names = names[:1]
-	} else {
-		names = append(names, configured)
+	if err == nil && base.Commit == "" {
+		// What --config-from names is trusted and HEAD is not, so HEAD has no say then.
+		tip := cmp.Or(r.ConfigFrom, cmp.Or(judged...), "HEAD")
+		var names []string
+		if names, err = r.basesOnceNamed(ctx, usual, tip); err == nil {
+			base, err = r.firstBinding(ctx, append(names, r.baseSetIn(tip), configured)...)
+		}
 	}
+	// The work itself may have moved a local branch, whose exceptions must not outrank the trusted rules.
+	if base.IsLocal() && r.ConfigFrom != "" && r.ConfigFrom != "HEAD" {
+		return Base{}, err
+	}
+	return base, err
+}
+
+// firstBinding returns the first of some named bases that has rules = "base", or the zero value.
+func (r *Resolver) firstBinding(ctx context.Context, names ...string) (Base, error) {
 	for _, name := range slices.Compact(names) {
 		if name == "" {
 			continue
 		}
-		if base, binds, err := r.baseWithRules(ctx, name); err != nil || binds {
-			return base, err
+		// Commits to a local copy of the base are not merged yet.
+		for _, spelling := range append(r.trackingNames(name), name) {
+			if base, binds, err := r.baseWithRules(ctx, spelling); err != nil || binds {
+				return base, err
+			}
 		}
 	}
-	if !binds {
-		return Base{}, nil
+	return Base{}, nil
+}
+
+// trackingNames lists the remotes' branches of a name. The search for the usual base has reported any error.
+func (r *Resolver) trackingNames(branch string) (names []string) {
+	settings, _ := r.Repo.Settings()
+	refs, _ := r.Repo.Refs()
+	for _, remote := range (&baseSearch{settings: settings}).remotes() {
+		if _, found := refs.Find(Base{Remote: remote, Branch: branch}.tracking()); found {
+			names = append(names, remote+"/"+branch)
+		}
 	}
-	return usual, nil
+	return names
+}
+
+// basesOnceNamed lists the branches that the configuration has named as its base since
+// a tip left the usual one, oldest first. So a commit that drops the line frees no later one.
+func (r *Resolver) basesOnceNamed(ctx context.Context, usual Base, tip string) (names []string, err error) {
+	commit, err := r.Repo.Resolve(tip + "^{commit}")
+	if err != nil || commit == "" || commit == usual.Commit || r.Base != "" {
+		return nil, err
+	}
+	refs, err := r.Repo.Refs()
+	if err != nil || !r.anyMayBind(refs) {
+		return nil, err
+	}
+	versions, err := r.Repo.VersionsOf(ctx, config.FileName, commit, distinct(usual.Commit))
+	for _, version := range versions {
+		name := r.baseSetIn(version)
+		exists := slices.ContainsFunc(refs, func(ref git.Ref) bool { return strings.HasSuffix("/"+string(ref.Name), "/"+name) })
+		if exists && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names, err
+}
+
+// anyMayBind saves the walk of the history where no branch has rules = "base".
+func (r *Resolver) anyMayBind(refs git.Refs) bool {
+	tips := map[string]bool{}
+	for _, ref := range slices.Concat(refs.Under("refs/heads/"), refs.Under("refs/remotes/")) {
+		tips[ref.ID] = true
+	}
+	// Past so many, the walk is quicker than a look at each.
+	const maxTips = 32
+	return len(tips) > maxTips || slices.ContainsFunc(slices.Collect(maps.Keys(tips)), r.binds)
 }
 
 func (r *Resolver) baseWithRules(ctx context.Context, configured string) (base Base, binds bool, err error) {
@@ -50,8 +111,12 @@ func (r *Resolver) baseWithRules(ctx context.Context, configured string) (base B
 	if isNoBase(err) {
 		return Base{}, false, nil
 	}
-	text := r.configText(base.Commit)
-	return base, bytes.Contains(bytes.ToLower(text), []byte("rules")) && bindsBranches().Match(text), err
+	return base, r.binds(base.Commit), err
+}
+
+func (r *Resolver) binds(commit string) bool {
+	text := r.configText(commit)
+	return bytes.Contains(bytes.ToLower(text), []byte("rules")) && bindsBranches().Match(text)
 }
 
 // configText returns a commit's configuration, or nothing if there is none to read.

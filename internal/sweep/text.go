@@ -124,9 +124,7 @@ func (p *sweepPage) tasks() {
 		switch {
 		case len(o.Missing) > 0:
 			p.detail(`false "done": ` + r.Reason)
-			if p.Verbose || p.sweep.Partial {
-				p.detail(strings.Join(r.Hints, "; "))
-			}
+			p.detail(strings.Join(r.Hints, "; "))
 		case r.Status == preflight.Unmapped && o.Status == plan.Complete:
 			p.detail("the plan says complete, but " + r.Reason)
 		case r.Status == preflight.Unmapped, r.Status == preflight.NotRun:

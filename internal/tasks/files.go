@@ -18,12 +18,16 @@ var (
 	moveVerb = words.Pattern(`^(?:move|rename|copy|split)d?$`)
 	// lookVerb opens a task that only looks at a file, or takes it away.
 	lookVerb = words.Pattern(`^(?:verif|check|confirm|validat|ensur|review|read|run|re-?run|execut|inspect|audit|investigat|analy[sz]|stud|research|` +
-		`identif|find|locat|search|compar|examin|understand|evaluat|decid|consider|manual|delet|remov|drop|clean|deprecat|revert|archiv|do$|don|no$|never|skip|us(?:e|ing)$)`)
+		`identif|find|locat|search|compar|examin|understand|evaluat|decid|consider|manual|delet|remov|drop|clean|ignor|deprecat|revert|archiv|do$|don|no$|never|skip|us(?:e|ing)$)`)
 	// endsPhrase ends the direct object of a verb.
 	endsPhrase = words.Pattern(`^(?:in|into|inside|at|to|for|from|with|without|of|on|by|as|per|via|using|like|that|which|when|where|so|against|after|before|` +
 		`not|no|than|instead|based|under|see|[a-z]{2,}ing)$`)
 	// citing comes before "in FILE" where the file is only referred to.
-	citing = words.Pattern(`^(?:\w+ed|found|shown|given|seen|as|like|those|ones?|patterns?|examples?|existing|already|not)$`)
+	citing = words.Pattern(`^(?:\w+ed|found|shown|thrown|given|seen|lives?|did|do|done|as|like|those|ones?|patterns?|examples?|existing|already|not)$`)
+	// afterVerb follows a verb, which shows that a title such as "Follow the rules in a.md" does not open with its subject.
+	afterVerb = words.Pattern(`^(?:the|an?|at|what|rid)$`)
+	// makesFiles is a verb after which any file is what the program makes.
+	makesFiles = words.Pattern(`^(?:writes|creates|generates|emits|outputs|scaffolds)$`)
 	// atRunTime is a verb after which a data file is what the program makes or reads.
 	atRunTime = words.Pattern(`^(?:stor|sav|persist|cach|log(?:s|ging)?$|output|export|writes|writing|generat|load|read|record|emit|produc|serv|look)`)
 	dataFile  = words.Pattern(`(?i)\.(?:jsonl?|ya?ml|toml|ini|xml|[ct]sv|txt|html?|mdx?|pdf|docx|xlsx|pptx|png|svg)$`)
@@ -31,8 +35,9 @@ var (
 	rarerFile = words.Pattern(`\w\.(?:zig|nim|hs|ml|clj|erl|jl|r|m|mm|hh|cxx|fs|gd|sol|astro|prisma|graphql|gql|gradle|properties|csproj|razor|cshtml|xaml|erb|twig|j2|sass|less|hcl|nix|cmake|bats|feature)$`)
 	hedge     = words.Pattern(`(?i)\b(?:if (?:needed|necessary|applicable|required|any|desired|present|it exists|exists|using|missing)|as needed|optional(?:ly)?\b[):]|` +
 		`or (?:similar|equivalent)|\(optional|temporary|temp file|throwaway|gitignored|not committed)`)
-	notWork     = words.Pattern(`(?i)^(?:note|later|future|todo|optional|alternative|option|example|idea|before|given|when|test|verify|original(?:ly)?)$`)
-	example     = words.Pattern(`^(?:e\.g|eg|i\.e|example|such|like|see|cf|similar|unless|whether|either)$`)
+	notWork = words.Pattern(`(?i)^(?:note|later|future|todo|optional|alternative|option|example|idea|before|given|when|test|verify|original(?:ly)?)$`)
+	example = words.Pattern(`^(?:e\.g|eg|i\.e|example|such|like|see|cf|similar|unless|whether|either|how|why|say|says|mention(?:s|ing)?|` +
+		`point(?:s|ing)|refer(?:s|ring)?)$`)
 	notLiteral  = words.Pattern(`[*{}<>$%|=?…"',;:\\]|\.\.|^[/~]|XX|xxx|NNN|YYYY|(?i:timestamp|path/to/|\[(?:name|feature|entity|date)\w*\])|^[\w-]+\.(?:com|org|io|dev|net)/|\.\w{1,4}/.*\.\w+$`)
 	lineSuffix  = words.Pattern(`(?::[~L]?\d[\d,:+-]*|#L\d.*|::[\w:]+|:[A-Za-z_]\w*(?:\(\))?|'s)$`)
 	fileLabel   = words.Pattern(`(?i)^(?:(?:new |target |test )?files?(?:\(s\))?(?: to (?:create|modify|change|edit|update)(?:/\w+)?| created| modified| changed)?|tests?|new|path|文件)$`)
@@ -141,7 +146,7 @@ func tokensOf(markup string) []string {
 		if core != "" {
 			tokens = append(tokens, core)
 		}
-		if !example().MatchString(strings.ToLower(core)) {
+		if !strings.Contains(core, ".") && core != "cf" || !example().MatchString(strings.ToLower(core)) {
 			tokens = append(tokens, strings.Split(after, "")...)
 		}
 	}
@@ -271,19 +276,19 @@ func filesOfSentence(tokens []string, needsNoVerb bool) []string {
 	}
 	verb := word(0)
 	writes, moves := writeVerb().MatchString(verb), moveVerb().MatchString(verb)
-	if !writes && !moves && (!needsNoVerb || lookVerb().MatchString(verb)) {
+	if !writes && !moves && (!needsNoVerb || lookVerb().MatchString(verb) || afterVerb().MatchString(word(1))) {
 		return filesOfSentence(laterOrder(tokens), false)
 	}
 	var files []string
 	// isObject holds while the words still belong to the verb's direct object.
-	isObject, runTime, lastTaken := writes, false, -1
+	isObject, runTime, lastTaken := writes && !strings.HasPrefix(verb, "document"), false, -1
 	for i, token := range tokens {
 		file, before := fileOf(token), i-1
 		if file == "" && before >= 0 && strings.HasPrefix(word(before), "creat") && isObject {
 			file = pathOf(token)
 		}
 		if file == "" {
-			if example().MatchString(word(i)) {
+			if example().MatchString(word(i)) || makesFiles().MatchString(word(i)) {
 				break
 			}
 			nextVerb := (word(i-1) == "and" || word(i-1) == "then") && writeVerb().MatchString(word(i)) && !runTime
@@ -314,7 +319,7 @@ func filesOfSentence(tokens []string, needsNoVerb bool) []string {
 		// "Add x.md to the list" adds a name, and "Add moment.js" a library.
 		isListed := isObject && word(i+1) == "to" && strings.HasPrefix(verb, "add")
 		isLibrary := strings.HasSuffix(file, ".js") && token[0] != '`' && !strings.HasPrefix(verb, "creat")
-		isDoubtful = isDoubtful || !hasFolder && (isListed || isLibrary)
+		isDoubtful = isDoubtful || !hasFolder && (isListed || isLibrary) || isListed && strings.Contains(word(i+2), "ignore")
 		hasAlternative := word(i+1) == "or" || word(i+1) == "(" && word(i+2) == "or"
 		if taken && !isDoubtful && !hasAlternative {
 			files, lastTaken = append(files, file), i

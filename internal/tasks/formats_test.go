@@ -124,6 +124,9 @@ func TestFiles(t *testing.T) {
 		"Add a loader (e.g. in src/a.py)": "", "Create a/b.js or a/b.ts": "", "Create a/b.py if needed": "", "Add Chart.js and Node.js": "",
 		"Create src/{a,b}.py": "", "Create src/*.py": "", "Create <name>/a.py": "", "Update ~/.config/a.toml": "", "Update /etc/a.yaml": "",
 		"Add a command that stores its state in data/state.json": "", "Add a.md to the list": "", "Update ~~a/b.py~~ it": "", "Create a/b.py/c.py": "",
+		"T001 Follow the rules in docs/a.md": "", "T001 Look at the bug in a/b.rb": "", "Document how a/b.yaml is read": "", "Document a/b.py": "",
+		"Add ´build/a.js´ to .gitignore": "", "Add an error pointing users to docs/a.md": "", "Add logging, as we did in a/b.py": "",
+		"Create a command that writes a stub in a/b.rb": "", "Update the README to say that it is in a/b.py": "", "T001 Handle errors thrown in a/b.js": "",
 		"Add a link to docs/a.md": "", "Add support for ´a/b.toml´": "", "Create db/XXX_init.sql": "", "Add docs at example.com/a.html": "",
 	} {
 		if got := strings.Join(parse(t, "- [x] "+text).Tasks[0].Files(), " "); got != want {

@@ -163,35 +163,34 @@ func neverHad(files []string) string {
 	return "it names " + words.List(files) + ", which the tree lacks and never had"
 }
 
-// stemOf is a file's name without its folder and its extension.
-func stemOf(name string) string {
-	return strings.ToLower(strings.TrimSuffix(path.Base(name), path.Ext(name)))
-}
-
 // addFalseDone fails each task that has nothing to run, and whose files are missing.
 func (e Evidence) addFalseDone(ctx context.Context, scope *engine.Scope) error {
 	if len(e.Missing) == 0 {
 		return nil
 	}
 	files, err := scope.Target.Files(ctx)
-	byStem := map[string][]string{}
-	for _, file := range files {
-		byStem[stemOf(file.Path)] = append(byStem[stemOf(file.Path)], file.Path)
-	}
-	hints := []string{"commit the file, correct its path in the plan, or set the task's status back"}
-	if scope.Repo.Shallow {
-		hints = append(hints, "this clone is shallow; if the file was removed long ago, git fetch --unshallow shows that")
-	}
+	alike := indexByStem(files)
 	for task, missing := range e.Missing {
 		if _, isJudged := e.Results[task]; isJudged {
 			continue
 		}
-		result := preflight.Result{Status: preflight.Fail, Reason: neverHad(missing), Hints: hints}
-		// Often the work is there, as a.ts where the plan says a.js.
-		if similar := byStem[stemOf(missing[0])]; len(similar) > 0 {
-			result.Hints = append([]string{"the tree has " + words.List(similar)}, hints...)
+		var hints []string
+		const mostHints = 3
+		for _, file := range missing[:min(len(missing), mostHints)] {
+			hints = append(hints, howToCorrect(file, alike.likeliest(file)))
 		}
-		e.Results[task] = result
+		hints = append(hints, "if the work is not done, set the task's status back")
+		if scope.Repo.Shallow {
+			hints = append(hints, "this clone is shallow; if the file was removed long ago, git fetch --unshallow shows that")
+		}
+		e.Results[task] = preflight.Result{Status: preflight.Fail, Reason: neverHad(missing), Hints: hints}
 	}
 	return err
+}
+
+func howToCorrect(missing, likely string) string {
+	if likely == "" {
+		return "git add " + missing + ", or write in its place in the plan the file that holds the work"
+	}
+	return "if " + likely + " holds the work, write that in the plan in place of " + missing
 }
