@@ -12,6 +12,7 @@ import (
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/subject"
 	"github.com/preflight/preflight/internal/verify"
+	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
 
@@ -57,7 +58,7 @@ func Run(ctx context.Context, repo *git.Repo, options engine.Options) (*Answer, 
 		return nil, err
 	}
 	if tracker != nil && answer.Ready() {
-		sf.noteBeads(answer, tracker.report(ctx, answer, sf.sync))
+		sf.tellBeads(ctx, tracker, answer)
 	}
 	report.Notices = append(report.Notices, sf.notices...)
 	return answer, nil
@@ -71,6 +72,24 @@ func holdTasks(results []preflight.Result) {
 		if r.Kind == preflight.KindTask && r.Level == preflight.Warn && r.Status != preflight.NotRun {
 			r.Level = preflight.Block
 		}
+	}
+}
+
+// tellBeads also says which files bd has changed: some versions rewrite and stage their export.
+func (sf *statusFile) tellBeads(ctx context.Context, tracker *beads, answer *Answer) {
+	before, _ := sf.repo.Status(ctx) // the check has reported any failure of this
+	sf.noteBeads(answer, tracker.report(ctx, answer, sf.sync))
+	after, _ := sf.repo.Status(ctx)
+	var changed []string
+	for _, file := range after {
+		if !slices.Contains(before, file) {
+			changed = append(changed, file.Path)
+		}
+	}
+	if len(changed) > 0 {
+		const format = "it changed %s after the check, so that is not approved; " +
+			"push HEAD as it is, or commit the change and run the gate again"
+		sf.notice(beadsID, format, words.List(changed))
 	}
 }
 

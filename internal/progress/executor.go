@@ -1,7 +1,6 @@
 package progress
 
 import (
-	"cmp"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -13,7 +12,6 @@ import (
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/proc"
 	"github.com/preflight/preflight/internal/secret"
-	"github.com/preflight/preflight/internal/shell"
 	"github.com/preflight/preflight/internal/words"
 )
 
@@ -32,6 +30,8 @@ type execution struct {
 	spec   command.Spec
 	exit   proc.Exit
 	output []byte
+	// ofOpenclaw is set if the output may be openclaw's JSON.
+	ofOpenclaw bool
 }
 
 const (
@@ -42,11 +42,11 @@ const (
 	notFound = 127
 )
 
+// spec lacks the script.
 func (e Executor) spec(dir string, env proc.Env, task string) command.Spec {
 	dotenv, _ := readDocument(filepath.Join(dir, ".env"))
 	task = words.Clip(strings.ReplaceAll(task, "\x00", " "), maxTask)
 	return command.Spec{
-		Script:  cmp.Or(e.Command, shell.Join("openclaw", "cron", "run", e.CronID, "--force")),
 		Dir:     dir,
 		Env:     git.Unbind(env).With("PWD", dir).With("PREFLIGHT_NEXT_TASK", task),
 		Timeout: e.Timeout,
@@ -55,9 +55,10 @@ func (e Executor) spec(dir string, env proc.Env, task string) command.Spec {
 	}
 }
 
-// waitAfter is zero for an executor that failed, unless it only gave up waiting for a job that may still run.
+// waitAfter is zero for an executor that failed, unless the job may still run.
 func (e Executor) waitAfter(ran *execution) time.Duration {
-	if cause, _ := ran.diagnose(); ran.exit.OK() || cause == timedOut && !ran.exit.TimedOut {
+	cause, said := ran.diagnose()
+	if ran.exit.OK() || cause == timedOut && !ran.exit.TimedOut || ran.ofOpenclaw && said == alreadyRunning {
 		return e.Wait
 	}
 	return 0
@@ -94,6 +95,9 @@ func (ran *execution) diagnose() (cause, string) {
 	const considered = 20
 	var lines []string
 	output := terminalCodes().ReplaceAllString(string(ran.output), "")
+	if ran.ofOpenclaw {
+		output = openclawWords(output)
+	}
 	for line := range strings.FieldsFuncSeq(output, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		line = strings.Join(strings.Fields(line), " ")
 		if strings.Trim(line, "{}[],") != "" {

@@ -50,13 +50,21 @@ func (o *outcome) trigger(ctx context.Context, options Options) error {
 		return err
 	}
 	spec := options.Executor.spec(p.dir, options.Env, o.before.Task)
-	launched, err := command.Launch(ctx, spec, p.home)
-	if err != nil {
-		return fmt.Errorf("cannot run the executor: %w", err)
+	var launched *command.Launched
+	var ran *execution
+	for _, script := range options.Executor.scripts() {
+		spec.Script = script
+		launched, err = command.Launch(ctx, spec, p.home)
+		if err != nil {
+			return fmt.Errorf("cannot run the executor: %w", err)
+		}
+		defer launched.Close()
+		ran = &execution{spec, launched.Exit, launched.Output(), options.Executor.Command == ""}
+		if !ran.wasRefused() {
+			break
+		}
 	}
-	defer launched.Close()
 	o.triggered = true
-	ran := &execution{spec: spec, exit: launched.Exit, output: launched.Output()}
 	o.after, err = await(ctx, options, o.before, options.Executor.waitAfter(ran))
 	if err != nil {
 		return err
