@@ -22,19 +22,17 @@ func withChecksum(text []byte) []byte {
 	return fmt.Appendf(bytes.Clone(text), "%s%x\n", checksumPrefix, sum[:8])
 }
 
-// Edited reports whether a hook is ours, but no longer as it was written.
-func (f *Folder) Edited(name Name) bool {
-	text := startOf(f.Path(name))
+// Edited reports whether a hook is ours, but no longer as it was written. Lines at its end do not count.
+func (f *Folder) Edited(name Name) bool { return isEdited(f.Path(name), name) }
+
+func isEdited(file string, name Name) bool {
+	text, _ := splitScript(startOf(file))
 	body, _, _ := bytes.Cut(text, []byte(checksumPrefix))
 	return isScript(text, name) && !bytes.Equal(text, withChecksum(body))
 }
 
-// saveEdits copies an edited hook that is about to go, and never over an earlier copy.
-func (f *Folder) saveEdits(name Name) error {
-	if !f.Edited(name) {
-		return nil
-	}
-	file := f.Path(name)
+// saveCopy copies a hook that is about to go, and never over an earlier copy.
+func (f *Folder) saveCopy(file string) error {
 	text, err := os.ReadFile(file)
 	if err != nil {
 		return err

@@ -44,7 +44,7 @@ func (f *Folder) writeHooks(served []Name, binary string) (changed bool, err err
 		case isAhead:
 			names = append(names, name)
 		case f.Installed(name):
-			if err := f.removeHook(name); err != nil {
+			if err := f.removeHook(f.Path(name), name); err != nil {
 				return changed, err
 			}
 			changed = true
@@ -65,19 +65,22 @@ func (f *Folder) writeHooks(served []Name, binary string) (changed bool, err err
 	for _, name := range names {
 		does := duties{serves: slices.Contains(served, name), triggers: isAhead && slices.Contains(AheadNames(), name)}
 		file, text := f.Path(name), script(name, binary, path, does)
-		if bytes.Equal(startOf(file), text) && Runnable(file) {
+		if ours, _ := splitScript(startOf(file)); bytes.Equal(ours, text) && Runnable(file) {
 			continue
 		}
-		if err := f.saveEdits(name); err != nil {
-			return changed, err
+		if f.Edited(name) {
+			if err := f.saveCopy(file); err != nil {
+				return changed, err
+			}
 		}
+		appended := appendedTo(file, name)
 		moved := !f.Installed(name) && fsutil.Exists(file)
 		if moved {
 			if err := os.Rename(file, keptPath(f.Dir, name)); err != nil {
 				return changed, err
 			}
 		}
-		if err := textfile.WriteAtomic(file, 0o755, text); err != nil {
+		if err := textfile.WriteAtomic(file, 0o755, text, appended); err != nil {
 			if moved {
 				err = errors.Join(err, os.Rename(keptPath(f.Dir, name), file))
 			}
@@ -123,7 +126,7 @@ func (f *Folder) removeHooks() (removed, restored []Name, err error) {
 		if err := f.writable(); err != nil {
 			return removed, restored, err
 		}
-		if err := f.removeHook(name); err != nil {
+		if err := f.removeHook(f.Path(name), name); err != nil {
 			return removed, restored, err
 		}
 		removed = append(removed, name)
@@ -134,15 +137,22 @@ func (f *Folder) removeHooks() (removed, restored []Name, err error) {
 	return removed, restored, nil
 }
 
-// removeHook removes one of our hooks, and puts back the one that was kept.
-func (f *Folder) removeHook(name Name) error {
-	if err := f.saveEdits(name); err != nil {
-		return err
+// removeHook removes one of our hooks, and leaves in its file the hook that was kept, or else the lines that were
+// appended. It does not join the two: the kept one may be in another language, or block by its last command.
+func (f *Folder) removeHook(file string, name Name) error {
+	kept, appended := f.Kept(name), appendedTo(file, name)
+	if isEdited(file, name) || kept != "" && appended != nil {
+		if err := f.saveCopy(file); err != nil {
+			return err
+		}
 	}
-	if kept := f.Kept(name); kept != "" {
-		return os.Rename(kept, f.Path(name))
+	switch {
+	case kept != "":
+		return os.Rename(kept, file)
+	case appended != nil:
+		return textfile.Replace(file, []byte("#!/bin/sh\n"), appended)
 	}
-	if err := os.Remove(f.Path(name)); !errors.Is(err, fs.ErrNotExist) {
+	if err := os.Remove(file); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

@@ -32,6 +32,9 @@ fi
 // onlyIfKept goes before the call in a hook that is there only for its trigger.
 const onlyIfKept = "# preflight is needed here only to run an earlier hook.\n"
 
+// ending is a command, since beads puts its lines above an exec that ends a hook. There they could take git's input.
+const ending = ": Lines that are added at the end of this file run too, and preflight install keeps them.\n"
+
 // duties says what a hook's script does.
 type duties struct {
 	// serves calls preflight hook, and triggers starts a run in the background.
@@ -72,5 +75,5 @@ func script(name Name, binary, path string, does duties) []byte {
 	if !does.serves {
 		call = fmt.Sprintf("%sif [ -e \"${0%%/*}/%s%s\" ]; then\n%sfi\n", onlyIfKept, name, keptSuffix, call)
 	}
-	return withChecksum(append(text, call...))
+	return withChecksum(append(text, call+ending...))
 }

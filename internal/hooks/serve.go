@@ -48,11 +48,15 @@ func Serve(ctx context.Context, a *app.App, options engine.Options, name Name, a
 		})
 	}
 	theirs := func() error {
-		if !hasKept(hookFile, name) {
+		appended := appendedTo(hookFile, name)
+		if !hasKept(hookFile, name) && appended == nil {
 			return nil
 		}
 		return a.Open(ctx, func(repo *git.Repo) error {
 			code, err := runKept(ctx, repo, hookFile, call, a.Stdout, a.Stderr)
+			if code == 0 && err == nil && appended != nil {
+				code, err = runAppended(ctx, repo, appended, hookFile, call, a.Stdout, a.Stderr)
+			}
 			a.Relay(code)
 			return err
 		})

@@ -251,8 +251,6 @@ func (t *takeover) dropDisplaced(name, place string) error {
 	if !isScript(startOf(t.file(place)), Name(name)) {
 		return nil
 	}
-	if kept := t.file(name + keptSuffix); fsutil.Exists(kept) {
-		return os.Rename(kept, t.file(place))
-	}
-	return os.Remove(t.file(place))
+	folder := &Folder{Dir: filepath.Dir(t.file(place))}
+	return folder.removeHook(t.file(place), Name(name))
 }
