@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/preflight/preflight/internal/fsutil"
+	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/hooks"
 	"github.com/preflight/preflight/internal/shell"
 	"github.com/preflight/preflight/internal/words"
@@ -35,7 +36,17 @@ func (e *exam) checkHooks(ctx context.Context) {
 		return
 	}
 	ownFolder := folder.OwnFolder() + " && preflight install"
-	if info, err := os.Stat(folder.Dir); err == nil && !info.IsDir() {
+	extra, _ := folder.Extra() // checkConfig reports a faulty file
+	needed := append(hooks.Names(), extra...)
+	configured := map[hooks.Name]configuredHooks{}
+	for _, name := range needed {
+		configured[name], err = e.repo.ConfiguredHooks(ctx, string(name))
+		if e.failed(err) {
+			return
+		}
+	}
+	inConfig := slices.ContainsFunc(needed, func(name hooks.Name) bool { return configured[name].caller(name) >= 0 })
+	if info, err := os.Stat(folder.Dir); err == nil && !info.IsDir() && !inConfig {
 		e.add(Fault, "hooks are turned off: core.hooksPath is "+folder.Dir, ownFolder)
 		return
 	}
@@ -51,14 +62,15 @@ func (e *exam) checkHooks(ctx context.Context) {
 	// Hooks with the same fault share a line.
 	var faults []hookFault
 	names := map[hookFault][]string{}
-	extra, _ := folder.Extra() // checkConfig reports a faulty file
-	for _, name := range append(hooks.Names(), extra...) {
+	for _, name := range needed {
 		var fault hookFault
 		switch {
+		case configured[name].caller(name) >= 0:
+			fault = e.configuredHook(folder, configured[name], name)
 		case folder.Installed(name) && !folder.Serves(name):
 			fault = hookFault{Fault, "it only starts runs ahead, and does not run the commands of [hooks]", install}
 		case folder.Installed(name):
-			fault = e.ownHook(folder, name)
+			fault = worst(e.ownHook(folder, name), configured[name].orderFlaw("preflight hook "+string(name), name))
 		case manager != nil:
 			fault = e.managedHook(folder, manager, name)
 		case expected != nil && !folder.Installed(hooks.PreCommit) && !fsutil.Exists(folder.Path(name)):
@@ -84,6 +96,48 @@ func (e *exam) checkHooks(ctx context.Context) {
 	if folder.Relative != "" {
 		e.checkWorktrees(folder, ownFolder)
 	}
+}
+
+// configuredHooks are those in git's config for one event. git runs each, even after a failure, and then the folder's.
+type configuredHooks []git.ConfiguredHook
+
+// caller returns the index of the one that calls preflight, or -1.
+func (c configuredHooks) caller(name hooks.Name) int {
+	return slices.IndexFunc(c, func(hook git.ConfiguredHook) bool { return calls(hook.Command, name) })
+}
+
+// orderFlaw takes the hooks for one script, which ends with the command that stands for the folder's hook.
+func (c configuredHooks) orderFlaw(last string, name hooks.Name) hookFault {
+	var script strings.Builder
+	for _, hook := range c {
+		script.WriteString(hook.Command + "\n")
+	}
+	flaw := orderFlaw(script.String()+last, name)
+	if flaw.status != "" {
+		flaw.fix += "; git hook list " + string(name) + " shows the order"
+	}
+	return flaw
+}
+
+func (e *exam) configuredHook(folder *hooks.Folder, all configuredHooks, name hooks.Name) hookFault {
+	hook := all[all.caller(name)]
+	setting := "hook." + hook.Name + ".command"
+	last := ""
+	switch file := filepath.Join(folder.Dir, string(name)); {
+	case !hooks.Runnable(file):
+	case folder.Serves(name):
+		twice := hookFault{Warning, "preflight runs twice, since " + setting + " calls it too",
+			shell.Join("git", "config", "hook."+hook.Name+".enabled", "false")}
+		return worst(e.ownHook(folder, name), twice)
+	default:
+		last = "./hook"
+	}
+	// git adds its arguments to the command.
+	flaw := worst(scriptFlaw(hook.Command+` "$@"`, name, false), e.checkCall(hook.Command, name), all.orderFlaw(last, name))
+	if flaw.status != "" {
+		flaw.message = setting + ": " + flaw.message
+	}
+	return flaw
 }
 
 // checkAhead only warns, since the hooks still judge all that did not run ahead.
@@ -134,9 +188,9 @@ func (e *exam) ownHook(folder *hooks.Folder, name hooks.Name) hookFault {
 		binary = strings.Join(fields, " ")
 	}
 	if folder.Edited(name) {
-		const edited = "it has been edited: lines after its exec never run, and those before may keep preflight from running"
-		const fix = "preflight install saves a copy and writes it anew; put your own lines in an executable "
-		return hookFault{Warning, edited, fix + string(name) + ".before-preflight beside it"}
+		const edited = "it has been edited above its last line, which may keep preflight from running"
+		const fix = "preflight install saves a copy and writes it anew; put your own lines at its end"
+		return hookFault{Warning, edited, fix}
 	}
 	if hooks.Runnable(binary) {
 		return otherProgram(binary)

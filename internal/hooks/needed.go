@@ -33,8 +33,9 @@ func NoticeMissing() engine.Source {
 		if err != nil {
 			return nil, err
 		}
-		missing := slices.DeleteFunc(needed, folder.callsUs)
-		if len(missing) > 0 && slices.ContainsFunc(Names(), folder.callsUs) {
+		callsUs := func(name Name) bool { return folder.callsUs(ctx, name) }
+		missing := slices.DeleteFunc(needed, callsUs)
+		if len(missing) > 0 && slices.ContainsFunc(Names(), callsUs) {
 			const note = "%s needs a hook that is not installed: %s; run preflight install"
 			scope.Notice("hooks", note, config.FileName, joinNames(missing))
 		}
@@ -45,7 +46,7 @@ func NoticeMissing() engine.Source {
 // hasMessageHook reports whether git's commit-msg hook calls us.
 func hasMessageHook(ctx context.Context, repo *git.Repo) bool {
 	folder, err := OpenFolder(ctx, repo)
-	return err == nil && folder.callsUs(CommitMsg)
+	return err == nil && folder.callsUs(ctx, CommitMsg)
 }
 
 // plainHooks lists the hooks of [hooks], which PREFLIGHT_SKIP may name.
@@ -58,7 +59,15 @@ func plainHooks(settings *config.Config) (names []string) {
 
 // callsUs reports whether git runs a hook, and that hook or its manager's settings name preflight for it.
 // doctor looks more closely.
-func (f *Folder) callsUs(name Name) bool {
+func (f *Folder) callsUs(ctx context.Context, name Name) bool {
+	isCall := func(text string) bool {
+		call := `(?m)^[^#\n]*preflight(["']?\s+hook\s+|-)` + regexp.QuoteMeta(string(name)) + `\b`
+		return regexp.MustCompile(call).MatchString(text)
+	}
+	configured, _ := f.repo.ConfiguredHooks(ctx, string(name))
+	if slices.ContainsFunc(configured, func(hook git.ConfiguredHook) bool { return isCall(hook.Command) }) {
+		return true
+	}
 	file := filepath.Join(f.Dir, string(name))
 	if !Runnable(file) {
 		return false
@@ -71,6 +80,5 @@ func (f *Folder) callsUs(name Name) bool {
 	if manager := f.Manager(); manager != nil {
 		text += manager.Settings(f.repo.Root, name)
 	}
-	call := `(?m)^[^#\n]*preflight(["']?\s+hook\s+|-)` + regexp.QuoteMeta(string(name)) + `\b`
-	return regexp.MustCompile(call).MatchString(text)
+	return isCall(text)
 }
