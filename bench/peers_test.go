@@ -160,6 +160,7 @@ func BenchmarkPeers(b *testing.B) {
 			r.compare("Commit, then push, with a 2 s test at both", r.run(fmt.Sprint("sleep ", sized(2, 0)), *rounds/4, func(p *project) sample {
 				return sample{whole: p.commit().whole + p.hooked("push", "-q").whole}
 			}), series.whole)
+			r.compareAhead()
 
 			cold := []string{"Commit hook with a cold snapshot"}
 			for _, p := range r.projects[:r.ours] {

@@ -71,7 +71,7 @@ func (p *project) publish(files map[string]string) {
 }
 
 // stage changes ten files in a way that no earlier run has seen.
-func (p *project) stage() {
+func (p *project) stage() sample {
 	var changed []string
 	for len(changed) < min(10, len(p.sources)) {
 		if name := p.sources[p.random.IntN(len(p.sources))]; !slices.Contains(changed, name) {
@@ -79,7 +79,7 @@ func (p *project) stage() {
 			changed = append(changed, name)
 		}
 	}
-	p.run(append([]string{"git", "add", "--force", "--"}, changed...)...)
+	return p.run(append([]string{"git", "add", "--force", "--"}, changed...)...)
 }
 
 func (p *project) commit() sample {
