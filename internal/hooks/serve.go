@@ -36,6 +36,7 @@ func Serve(ctx context.Context, a *app.App, options engine.Options, name Name, a
 			return serveOptional(ctx, a, request, call)
 		}
 		request.Resolve = call.Resolve
+		request.PushedTo = call.pushedTo()
 		request.MayFix = mayFix(a, name, hookFile)
 		return judge(ctx, a, request, func(repo *git.Repo, report *preflight.Report) error {
 			if hookFile == "" {
@@ -122,6 +123,7 @@ func Judge(ctx context.Context, a *app.App, request check.Request) error {
 type followUp func(*git.Repo, *preflight.Report) error
 
 func judge(ctx context.Context, a *app.App, request check.Request, afterPass followUp) error {
+	request.PushedTo = unlessDryRun(request.PushedTo, a.Env)
 	run := check.Run
 	if isCommitting(a.Env) {
 		run = judgeCommit
