@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,8 +14,9 @@ import (
 func pages(t *testing.T) map[string]string {
 	t.Helper()
 	names, _ := filepath.Glob("docs/*.md")
+	guides, _ := filepath.Glob("docs/guides/*.md")
 	texts := map[string]string{}
-	for _, name := range append(names, "README.md") {
+	for _, name := range slices.Concat(names, guides, []string{"README.md"}) {
 		text, err := os.ReadFile(name)
 		if err != nil {
 			t.Fatal(err)
