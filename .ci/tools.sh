@@ -4,13 +4,20 @@ tools=${PREFLIGHT_CI_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/preflight-ci}
 mkdir -p "$tools/bin"
 export PATH=$tools/bin:$PATH
 
+# install_conda PACKAGE VERSION [PROGRAM]
 # Each gets a folder of its own, so that its dependencies stay off PATH.
 install_conda() {
 	local dir=$tools/$1-$2
-	if [ ! -x "$dir/bin/$1" ]; then
+	if [ ! -x "$dir/bin/${3:-$1}" ]; then
 		rm -rf "$dir"
 		micromamba create -q -y -p "$dir" -c conda-forge "$1=$2"
 	fi
+}
+
+# link_conda is install_conda, and puts the program on PATH.
+link_conda() {
+	install_conda "$@"
+	ln -sf "$tools/$1-$2/bin/${3:-$1}" "$tools/bin/"
 }
 
 install_npm() {
@@ -21,8 +28,7 @@ install_npm() {
 }
 
 install_peers() {
-	install_conda pre-commit 4.7.0
-	ln -sf "$tools/pre-commit-4.7.0/bin/pre-commit" "$tools/bin/"
+	link_conda pre-commit 4.7.0
 	install_npm prek @j178/prek 0.5.3
 	install_npm lefthook lefthook 2.3.3
 }

@@ -71,7 +71,7 @@ With an executor, no progress triggers it once, and the check is repeated.`,
 	app.AddChoice(cmd, set, &options.Lang, "lang", "the `LANGUAGE` of the text", "auto", "en", "zh")
 	set.BoolVar(&options.WriteStatus, "write-status", false, "keep the three lines in a marked block of the status file")
 	set.StringVar(&options.Executor.Command, "execute-cmd", "", "without progress, run the shell command `CMD` once")
-	set.StringVar(&options.Executor.CronID, "executor-cron-id", "", "without progress, run openclaw cron run `ID` --force once")
+	set.StringVar(&options.Executor.CronID, "executor-cron-id", "", "without progress, have openclaw run the cron job `ID` once")
 	set.StringVar(&flags.timeout, "timeout", "10m", "end the executor after `TIME`")
 	set.StringVar(&flags.wait, "wait", "3m", "after the executor, check for up to `TIME`")
 	set.StringVar(&flags.every, "every", "", "keep watching, with a report every `TIME`")

@@ -75,7 +75,7 @@ func (refs Refs) Shared() Refs {
 	return slices.DeleteFunc(slices.Clone(refs), func(ref Ref) bool {
 		isUsual := ref.Name.IsBranch() || ref.Name.IsTag() || ref.Name.IsRemote() || ref.Name.IsNote()
 		// Or each attestation would make every pass that depends on git stale.
-		return !isUsual || ref.Name == "refs/notes/preflight"
+		return !isUsual || ref.Name == AttestationsRef
 	})
 }
 

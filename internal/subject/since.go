@@ -55,7 +55,10 @@ func (r *Resolver) now(ctx context.Context) (Start, Base, error) {
 	if source, err := ReadConfig(ctx, r.Repo, head.Commit); err == nil { // judging reports a fault in it
 		configured = source.Base
 	}
-	base, err := r.FindBase(ctx, configured)
+	base, err := r.bindingBase(ctx, configured, "")
+	if err == nil && base.Commit == "" {
+		base, err = r.FindBase(ctx, configured)
+	}
 	if isNoBase(err) {
 		err = nil
 	}
