@@ -51,7 +51,9 @@ shell's start-up file. In bash it needs bash-completion, and in zsh compinit.`
 	}
 	var examples []string
 	for _, shell := range cmd.Commands() {
-		shell.Short, shell.Long, shell.Example = "Print the completion script for "+shell.Name(), "", loaders[shell.Name()]
+		shell.Short = "Print the completion script for " + shell.Name()
+		shell.Long = ""
+		shell.Example = loaders[shell.Name()]
 		examples = append(examples, shell.Example)
 	}
 	cmd.Example = strings.Join(examples, "\n")

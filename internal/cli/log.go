@@ -56,7 +56,10 @@ func (a *program) log(repo *git.Repo, flags logFlags) error {
 		if tree, err = repo.Resolve(flags.commit + "^{tree}"); err != nil {
 			return err
 		} else if tree == "" {
-			return &preflight.Error{Message: fmt.Sprintf("--commit: there is no revision %q here", flags.commit), Hint: "git log lists the commits"}
+			return &preflight.Error{
+				Message: fmt.Sprintf("--commit: there is no revision %q here", flags.commit),
+				Hint:    "git log lists the commits",
+			}
 		}
 	}
 	evidence := store.For(repo)

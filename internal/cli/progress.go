@@ -106,7 +106,8 @@ func (f *progressFlags) resolve(cmd *cobra.Command) (err error) {
 	case err != nil:
 		return err
 	case notANumber != nil || math.IsNaN(minutes) || minutes > maxWindowMinutes || f.options.Window <= 0:
-		return app.UsageError(cmd, "--window-min takes a number of minutes above 0 and at most %d, not %q", maxWindowMinutes, f.minutes)
+		const problem = "--window-min takes a number of minutes above 0 and at most %d, not %q"
+		return app.UsageError(cmd, problem, maxWindowMinutes, f.minutes)
 	case executor.Command != "" && executor.CronID != "":
 		return app.UsageError(cmd, "--execute-cmd does not go with --executor-cron-id")
 	case strings.HasPrefix(executor.CronID, "-"):

@@ -26,7 +26,9 @@ exported log, which preflight replay takes in any clone that has the commit.`,
   preflight show 5f0c2a9e --raw > failure.log`,
 		Args: app.Exactly(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.Open(cmd.Context(), func(repo *git.Repo) error { return a.showEvidence(store.For(repo), args[0], raw) })
+			return a.Open(cmd.Context(), func(repo *git.Repo) error {
+				return a.showEvidence(store.For(repo), args[0], raw)
+			})
 		},
 	}
 	cmd.Flags().BoolVar(&raw, "raw", false, "print the log's exact bytes, terminal escapes and all")

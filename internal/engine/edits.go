@@ -52,20 +52,25 @@ func (b *sandbox) keepEdits(ctx context.Context, untrackedBefore []string) (tree
 }
 
 // undoEdits puts back the tracked files, and fails an attempt that changed any. It returns the text of its log.
-func (b *sandbox) undoEdits(ctx context.Context, a *attempt, refusal string, output []byte, masker *secret.Masker) ([]byte, error) {
+func (b *sandbox) undoEdits(
+	ctx context.Context, a *attempt, refusal string, output []byte, masker *secret.Masker,
+) ([]byte, error) {
 	diff := &proc.Capture{Half: keptDiff}
 	modified, err := b.slot.Restore(ctx, diff)
+	masked := command.Masked(diff, masker)
 	var reason string
 	switch {
 	case refusal != "":
 		reason = refusal
-		a.judgment.Hints = []string{"a fix may only edit tracked files; run its command yourself and stage or ignore what it makes"}
+		const hint = "a fix may only edit tracked files; run its command yourself and stage or ignore what it makes"
+		a.judgment.Hints = []string{hint}
 	case a.edited != "":
 		reason = "it changes " + words.List(modified)
-		a.diff = command.Masked(diff, masker)
+		a.diff = masked
 	case len(modified) > 0:
 		reason = "it changed tracked files: " + words.List(modified)
-		a.judgment.Hints = []string{"your files are untouched; make the change yourself and stage it, or use a command that only checks"}
+		const hint = "your files are untouched; make the change yourself and stage it, or use a command that only checks"
+		a.judgment.Hints = []string{hint}
 	default:
 		return output, err
 	}
@@ -76,7 +81,7 @@ func (b *sandbox) undoEdits(ctx context.Context, a *attempt, refusal string, out
 	if len(modified) == 0 {
 		return output, err
 	}
-	return fmt.Append(output, diffHeading, string(command.Masked(diff, masker))), err
+	return fmt.Append(output, diffHeading, string(masked)), err
 }
 
 const diffHeading = "\n[preflight: the command changed tracked files]\n"

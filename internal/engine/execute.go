@@ -221,7 +221,8 @@ func (b *sandbox) spawn(ctx context.Context, a *attempt, claim *Claim, spec comm
 	if !ended.Exit.TimedOut {
 		a.evidence.ExitCode = &ended.Exit.Code
 	}
-	run := &Run{Command: claim.Command, Dir: spec.Dir, Env: spec.Env, Exit: ended.Exit, Output: b.withRepoPaths(ended.Output)}
+	run := &Run{Command: claim.Command, Dir: spec.Dir, Env: spec.Env, Exit: ended.Exit}
+	run.Output = b.withRepoPaths(ended.Output)
 	if claim.MaxStdout > 0 {
 		run.Stdout = b.withRepoPaths(spec.Masker().Mask(ended.Stdout))
 	}

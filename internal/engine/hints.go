@@ -61,7 +61,8 @@ type hinter struct {
 func (h hinter) hints(ctx context.Context, a *attempt) []string {
 	var hints []string
 	for _, name := range h.missingFiles(ctx, a) {
-		hint := fmt.Sprintf("%s is on disk but not in the judged tree; it may need %s", name, shell.Join("git", "add", name))
+		remedy := shell.Join("git", "add", name)
+		hint := fmt.Sprintf("%s is on disk but not in the judged tree; it may need %s", name, remedy)
 		if h.repo.Ignored(ctx, name) {
 			const ignored = "%s is ignored, so it is not in the judged tree; it may need %s, a set-up, or snapshot.copy"
 			hint = fmt.Sprintf(ignored, name, shell.Join("git", "add", "-f", name))

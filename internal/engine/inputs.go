@@ -182,7 +182,8 @@ func (in *Inputs) reads(names ...string) bool {
 
 // expands reports whether the command, its env or one of its shell scripts expands a variable.
 func (in *Inputs) expands(name string) bool {
-	return slices.Contains(in.Facts.Variables, name) || slices.Contains(in.Scripts.Variables, name) || in.mentions("${"+name+"}")
+	inShell := slices.Contains(in.Facts.Variables, name) || slices.Contains(in.Scripts.Variables, name)
+	return inShell || in.mentions("${"+name+"}")
 }
 
 // namesRef reports whether a word of the command is a revision, or a range of them.
@@ -211,7 +212,8 @@ func (in *Inputs) isRevision(word, name string) bool {
 		return true
 	}
 	const revisionFlag = `-[\w-]*(rev|ref|base|since|branch|from|head|compare|diff|against|changed|commit|tag\b)[\w-]*[= ]+['"]?`
-	return regexp.MustCompile(`(?i)` + revisionFlag + regexp.QuoteMeta(strings.ToValidUTF8(name, ""))).MatchString(in.command.Run)
+	afterFlag := regexp.MustCompile(`(?i)` + revisionFlag + regexp.QuoteMeta(strings.ToValidUTF8(name, "")))
+	return afterFlag.MatchString(in.command.Run)
 }
 
 func (in *Inputs) programNames() []string {

@@ -31,7 +31,10 @@ type keyBuilder struct {
 }
 
 func (s *Scope) newKeyBuilder() *keyBuilder {
-	return &keyBuilder{repo: s.Repo, target: s.Target, env: s.session.env, programs: s.session.programs, salt: s.session.salt}
+	return &keyBuilder{
+		repo: s.Repo, target: s.Target,
+		env: s.session.env, programs: s.session.programs, salt: s.session.salt,
+	}
 }
 
 // build gives a job its key. That holds the keys of its set-ups and its needs, since it may use what they build.
@@ -210,7 +213,8 @@ func (b *keyBuilder) addCheckout(ctx context.Context, k key.Key, reads func(stri
 		folder := filepath.Join(b.repo.Root, name)
 		k.Machine.Add("the linked folder "+name, folder)
 		if reads(name) {
-			k.Machine.Add("the linked folder "+name, remembered(b.programs, func() string { return stampTree(folder) }, "tree", folder))
+			stamp := remembered(b.programs, func() string { return stampTree(folder) }, "tree", folder)
+			k.Machine.Add("the linked folder "+name, stamp)
 		}
 	}
 	return nil

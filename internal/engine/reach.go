@@ -353,7 +353,8 @@ func (t *tracer) read(file, text string, dirs []string, depth int) {
 		scripts.Programs = append(scripts.Programs, runner)
 	}
 	isTaskFile := slices.Contains(slices.Concat(slices.Collect(maps.Values(taskFiles))...), path.Base(file))
-	isShell := strings.HasSuffix(runner, "sh") || runner == "" && !isTaskFile && (ending == "" || strings.HasSuffix(ending, "sh"))
+	looksLikeShell := !isTaskFile && (ending == "" || strings.HasSuffix(ending, "sh"))
+	isShell := strings.HasSuffix(runner, "sh") || runner == "" && looksLikeShell
 	if !isShell {
 		// A script can import its neighbours without naming their files.
 		if slices.Contains(scriptTypes, ending) && !t.in.paths.Match(file) {

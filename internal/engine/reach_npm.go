@@ -19,7 +19,9 @@ var installScripts = []string{"install", "prepare", "prepublish", "dependencies"
 // and every other script followed too, each change of source would install all again.
 // It reports false if it cannot tell which those are.
 func (t *tracer) followPackage(entry git.Entry, named []string, depth int) bool {
-	isComputed := func(word string) bool { return strings.Contains(word, shell.Expansion) || strings.HasPrefix(word, "*") }
+	isComputed := func(word string) bool {
+		return strings.Contains(word, shell.Expansion) || strings.HasPrefix(word, "*")
+	}
 	if !entry.IsFile() || depth >= maxScriptDepth || slices.ContainsFunc(named, isComputed) {
 		return false
 	}
@@ -37,7 +39,8 @@ func (t *tracer) followPackage(entry git.Entry, named []string, depth int) bool 
 		// Its first part will do, since a runner may be given lint:*.
 		family, _, _ := strings.Cut(name, ":")
 		forms := []string{family, strings.TrimPrefix(family, "pre"), strings.TrimPrefix(family, "post")}
-		isWanted := slices.Contains(named, name) || slices.ContainsFunc(forms, func(form string) bool { return slices.Contains(wanted, form) })
+		inFamily := slices.ContainsFunc(forms, func(form string) bool { return slices.Contains(wanted, form) })
+		isWanted := slices.Contains(named, name) || inFamily
 		if mark := entry.Path + "\x00" + name; isWanted && !t.seen[mark] {
 			t.seen[mark] = true
 			script := manifest.Scripts[name]

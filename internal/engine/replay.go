@@ -24,7 +24,9 @@ type Replayed struct {
 }
 
 // Replay runs a recorded claim again on its recorded tree. One of the sources must know the claim.
-func Replay(ctx context.Context, repo *git.Repo, options Options, recorded *preflight.Evidence, sources ...Source) (*Replayed, error) {
+func Replay(
+	ctx context.Context, repo *git.Repo, options Options, recorded *preflight.Evidence, sources ...Source,
+) (*Replayed, error) {
 	replayed := &Replayed{Recorded: recorded}
 	return replayed, withRecorded(ctx, repo, options, recorded, func(scope *Scope) error {
 		claim, err := scope.recordedClaim(ctx, recorded, sources)
@@ -54,7 +56,9 @@ func Replay(ctx context.Context, repo *git.Repo, options Options, recorded *pref
 }
 
 // withRecorded does some work on the target of a piece of evidence.
-func withRecorded(ctx context.Context, repo *git.Repo, options Options, recorded *preflight.Evidence, work func(*Scope) error) error {
+func withRecorded(
+	ctx context.Context, repo *git.Repo, options Options, recorded *preflight.Evidence, work func(*Scope) error,
+) error {
 	if err := checkObjects(repo, recorded); err != nil {
 		return err
 	}
@@ -93,7 +97,10 @@ func checkObjects(repo *git.Repo, recorded *preflight.Evidence) error {
 				Hint:    "stage the same content again and run preflight check --staged; preflight show still prints the log",
 			}
 		default:
-			return &preflight.Error{Message: "this clone lacks the recorded object " + id, Hint: "git fetch the branch that has it"}
+			return &preflight.Error{
+				Message: "this clone lacks the recorded object " + id,
+				Hint:    "git fetch the branch that has it",
+			}
 		}
 	}
 	return nil
@@ -117,7 +124,8 @@ func (s *Scope) recordedClaim(ctx context.Context, recorded *preflight.Evidence,
 				each.Vacuous = preflight.Warn
 			}
 			// A task's record from before that field was strict too, if it failed.
-			if recorded.Strict || recorded.Status != preflight.Pass && recorded.ExitCode != nil && *recorded.ExitCode == 0 {
+			exitedZero := recorded.ExitCode != nil && *recorded.ExitCode == 0
+			if recorded.Strict || recorded.Status != preflight.Pass && exitedZero {
 				claim.Vacuous = preflight.Block
 			}
 			return claim, nil
@@ -187,7 +195,10 @@ type Terminal struct {
 
 // Shell opens the user's shell in the recorded tree, set up as the recorded command had it.
 // With no sources it is the bare tree.
-func Shell(ctx context.Context, repo *git.Repo, options Options, recorded *preflight.Evidence, terminal Terminal, sources ...Source) error {
+func Shell(
+	ctx context.Context, repo *git.Repo, options Options,
+	recorded *preflight.Evidence, terminal Terminal, sources ...Source,
+) error {
 	var shell proc.Spec
 	var started bool
 	err := withRecorded(ctx, repo, options, recorded, func(scope *Scope) (err error) {

@@ -56,7 +56,8 @@ func (f fixer) revise(ctx context.Context, scope *engine.Scope) (*subject.Target
 	if err != nil {
 		return nil, err
 	}
-	outcomes, err := apply(ctx, scope.Repo, plan{from: from, to: to, diskOnly: f.diskOnly, started: f.started, scratch: scratch})
+	wanted := plan{from: from, to: to, diskOnly: f.diskOnly, started: f.started, scratch: scratch}
+	outcomes, err := apply(ctx, scope.Repo, wanted)
 	if errors.Is(err, git.ErrOtherwiseStaged) {
 		scope.Notice(ID, "no fix is applied, since %v", err)
 		return nil, nil

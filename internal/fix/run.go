@@ -65,7 +65,9 @@ func blockedOnDisk(ctx context.Context, repo *git.Repo) engine.Resolve {
 	const recent = 50
 	evidence := store.For(repo)
 	records, _ := evidence.List(recent, func(*preflight.Evidence) bool { return true })
-	last := slices.IndexFunc(records, func(e *preflight.Evidence) bool { return e.Stage == preflight.Commit && e.Status == preflight.Fail })
+	last := slices.IndexFunc(records, func(e *preflight.Evidence) bool {
+		return e.Stage == preflight.Commit && e.Status == preflight.Fail
+	})
 	head, _ := repo.Head()
 	if last < 0 || head.Commit == "" || !slices.Equal(records[last].Parents, []string{head.Commit}) {
 		return nil

@@ -2,6 +2,7 @@ package git
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/preflight/preflight/internal/shell"
@@ -13,7 +14,8 @@ import (
 func (r *Repo) withUserState(settings Settings, index string) Settings {
 	for i, setting := range settings {
 		kind := setting.Key[strings.LastIndexByte(setting.Key, '.')+1:]
-		isCommand := strings.HasPrefix(setting.Key, "filter.") && (kind == "clean" || kind == "smudge" || kind == "process")
+		isCommand := strings.HasPrefix(setting.Key, "filter.") &&
+			slices.Contains([]string{"clean", "smudge", "process"}, kind)
 		if !isCommand || setting.Value == "" || strings.HasPrefix(setting.Key, "filter.lfs.") {
 			continue
 		}

@@ -87,7 +87,8 @@ func sql(l *lexer, lang *Language) bool {
 	case '#':
 		// MySQL's comment, but not a temporary table or an operator.
 		next := l.at(l.pos + 1)
-		if p := l.pos - l.runBefore(" \t"); (isSpace(next) || next == '#') && (l.atLineStart(p) || oneOf(l.at(p-1), ",;")) {
+		p := l.pos - l.runBefore(" \t")
+		if (isSpace(next) || next == '#') && (l.atLineStart(p) || oneOf(l.at(p-1), ",;")) {
 			l.lineComment()
 			return true
 		}

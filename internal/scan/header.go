@@ -17,7 +17,8 @@ const (
 	danglingWords = "not never is are was were be been a an the that which and or of to with for than from files code"
 
 	// Phrases, separated by bars.
-	warnings    = "do not edit|don't edit|do not modify|don't modify|do not change|do not manually|not be edited|not be modified|will be lost|will be overwritten"
+	warnings = "do not edit|don't edit|do not modify|don't modify|do not change|do not manually|" +
+		"not be edited|not be modified|will be lost|will be overwritten"
 	invitations = "feel free|safe to edit|you can edit|you may edit|edit as needed|edit this file as"
 )
 

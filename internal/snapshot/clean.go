@@ -30,7 +30,8 @@ func (s *Slot) clean() ([]string, error) {
 		due := slices.DeleteFunc(slices.Clone(stale), func(name string) bool { return s.plan.SetupKeys[name] == "" })
 		s.stamps = make([]stamp, len(s.files))
 		// What a set-up makes is kept, so it must never see a file that is not right.
-		found := &survey{slot: s, keep: s.keepExcept(stale), stamps: s.stamps, checkLater: s.plan.CheckLater && len(due) == 0}
+		checkLater := s.plan.CheckLater && len(due) == 0
+		found := &survey{slot: s, keep: s.keepExcept(stale), stamps: s.stamps, checkLater: checkLater}
 		err := found.run()
 		s.others = found.tidy
 		if err == nil {

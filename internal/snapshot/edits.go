@@ -33,7 +33,8 @@ func (s *Slot) treeWith(ctx context.Context, touched []string) (string, error) {
 	for _, name := range touched {
 		entry, own := s.mounts[0].files.Find(name)
 		info, err := os.Lstat(filepath.Join(s.Dir, name))
-		isGone := err != nil || slices.ContainsFunc(replaced, func(dir string) bool { return strings.HasPrefix(name, dir) })
+		holdsIt := func(dir string) bool { return strings.HasPrefix(name, dir) }
+		isGone := err != nil || slices.ContainsFunc(replaced, holdsIt)
 		switch {
 		case isGone:
 			return "", &NotEditError{name, "deleted"}

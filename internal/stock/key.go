@@ -93,7 +93,8 @@ func hasRandomRun(text []byte) bool {
 			return false
 		}
 		capitals := countWithin(run, 'A', 'Z')
-		isBase64 := 4*capitals >= len(run) && countWithin(run, 'a', 'z') > 0 && (countWithin(run, '0', '9') > 0 || len(run) >= 2*minRun)
+		hasLetters := 4*capitals >= len(run) && countWithin(run, 'a', 'z') > 0
+		isBase64 := hasLetters && (countWithin(run, '0', '9') > 0 || len(run) >= 2*minRun)
 		// OpenVPN writes lines of 32 hex digits, and an escaped line ending adds its n.
 		isHex := len(run) <= minRun+1 && len(bytes.Trim(run, "n0123456789abcdef")) == 0
 		return isBase64 || isHex

@@ -92,7 +92,8 @@ func (r *Resolver) findBase(ctx context.Context, configured string) (Base, error
 		return s.find(ctx)
 	}
 	if ctx.Err() == nil {
-		err = &preflight.Error{Message: err.Error(), Hint: "check that " + remote + " can be reached, or leave out --fetch"}
+		hint := "check that " + remote + " can be reached, or leave out --fetch"
+		err = &preflight.Error{Message: err.Error(), Hint: hint}
 	}
 	return Base{}, err
 }
@@ -151,7 +152,8 @@ func (s *baseSearch) onlyBranch() string {
 		return string(local[0].Name)
 	}
 	remote, branch := s.split(strings.TrimPrefix(string(tracking[0].Name), "refs/remotes/"))
-	if "refs/heads/"+branch == string(local[0].Name) && strings.Contains(s.settings.Get("remote."+remote+".fetch"), "*") {
+	fetchesAll := strings.Contains(s.settings.Get("remote."+remote+".fetch"), "*")
+	if "refs/heads/"+branch == string(local[0].Name) && fetchesAll {
 		return string(tracking[0].Name)
 	}
 	return ""

@@ -53,7 +53,8 @@ func (s Source) NeverAdded(status []git.FileStatus) []string {
 	for _, file := range status {
 		inForce := func(entry git.Entry) bool { return entry.Path == file.Path }
 		isNew := file.Untracked() || file.Disk == 'A' || file.Index == 'A'
-		if isNew && IsNestedConfig(file.Path) && s.Include.Match(ConfigPath(file.Path)) && !slices.ContainsFunc(s.Included, inForce) {
+		isIncluded := IsNestedConfig(file.Path) && s.Include.Match(ConfigPath(file.Path))
+		if isNew && isIncluded && !slices.ContainsFunc(s.Included, inForce) {
 			names = append(names, file.Path)
 		}
 	}

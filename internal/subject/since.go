@@ -124,7 +124,10 @@ func (r *Resolver) wasFetched(ctx context.Context, base Base) bool {
 		return false
 	}
 	moves, err := r.Repo.Reflog(ctx, string(base.tracking()), 1)
-	return err == nil && len(moves) == 1 && (strings.HasPrefix(moves[0].Message, "fetch") || strings.HasPrefix(moves[0].Message, "pull"))
+	if err != nil || len(moves) != 1 {
+		return false
+	}
+	return strings.HasPrefix(moves[0].Message, "fetch") || strings.HasPrefix(moves[0].Message, "pull")
 }
 
 // rulesAt names the rules of the start, which a commit cannot undo, and those of HEAD if they differ.

@@ -84,7 +84,8 @@ func (t Trailer) Valid() bool { return len(t.readings()) > 0 }
 // endsInPlaceholder reports whether the reason is still the word that our hints have in its place.
 func endsInPlaceholder(text string) bool {
 	last := text[strings.LastIndex(text, ":")+1:]
-	return strings.EqualFold(strings.TrimFunc(last, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "reason")
+	isSign := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	return strings.EqualFold(strings.TrimFunc(last, isSign), "reason")
 }
 
 // readings lists the ways to split the trailer, shortest name first.

@@ -11,7 +11,9 @@ import (
 )
 
 // separators makes the ways in which runners join names one. Go writes a space in a name as an underscore.
-var separators = strings.NewReplacer(".py::", "/", "::", "/", " > ", "/", " › ", "/", "()", "", "[", "/[", "_", " ", ".", "/", `\`, "/")
+var separators = strings.NewReplacer(
+	".py::", "/", "::", "/", " > ", "/", " › ", "/", "()", "", "[", "/[", "_", " ", ".", "/", `\`, "/",
+)
 
 // pathOf is a test's suite and name as one path.
 func pathOf(test preflight.Test) string {

@@ -82,7 +82,8 @@ func (s *GoStream) endLine() {
 func (s *GoStream) take(e event) bool {
 	key := testKey{e.Package, e.Test}
 	isTest := e.Test != "" && !strings.HasPrefix(e.Test, "Benchmark")
-	status, isResult := map[string]preflight.Status{"pass": preflight.Pass, "fail": preflight.Fail, "skip": preflight.Skipped}[e.Action]
+	results := map[string]preflight.Status{"pass": preflight.Pass, "fail": preflight.Fail, "skip": preflight.Skipped}
+	status, isResult := results[e.Action]
 	switch {
 	case e.Package+e.ImportPath+e.Test == "":
 		return false
@@ -98,7 +99,8 @@ func (s *GoStream) take(e event) bool {
 	case isResult && e.Test == "":
 		// With -v, go test misses the result of a test whose output has no final newline.
 		for other, held := range s.running {
-			if other.suite == e.Package && status == preflight.Pass && bytes.Contains(held, []byte("--- PASS: "+other.name+" ")) {
+			isSibling := other.suite == e.Package && status == preflight.Pass
+			if isSibling && bytes.Contains(held, []byte("--- PASS: "+other.name+" ")) {
 				s.finish(other, preflight.Pass)
 			} else if other.suite == e.Package && status == preflight.Pass {
 				s.finish(other, preflight.Skipped)

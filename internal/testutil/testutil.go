@@ -19,7 +19,8 @@ import (
 // -rapid.seed is given. Tests that use it must not run in parallel.
 func Check(t *testing.T, cases int, property func(*rapid.T)) {
 	t.Helper()
-	for name, value := range map[string]string{"rapid.seed": "20260101", "rapid.checks": strconv.Itoa(cases), "rapid.nofailfile": "true"} {
+	settings := map[string]string{"rapid.seed": "20260101", "rapid.checks": strconv.Itoa(cases), "rapid.nofailfile": "true"}
+	for name, value := range settings {
 		if f := flag.Lookup(name); f.Value.String() == f.DefValue {
 			if err := f.Value.Set(value); err != nil {
 				t.Fatal(err)
@@ -58,7 +59,8 @@ func NewRepo(t testing.TB) *Repo {
 func (r *Repo) Git(args ...string) string {
 	r.t.Helper()
 	var stdout, stderr bytes.Buffer
-	exit, err := proc.Run(r.t.Context(), proc.Spec{Path: "git", Args: args, Dir: r.Dir, Env: r.Env, Stdout: &stdout, Stderr: &stderr})
+	spec := proc.Spec{Path: "git", Args: args, Dir: r.Dir, Env: r.Env, Stdout: &stdout, Stderr: &stderr}
+	exit, err := proc.Run(r.t.Context(), spec)
 	if err != nil || !exit.OK() {
 		r.t.Fatalf("git %q: exit %d, %v\n%s", args, exit.Code, err, &stderr)
 	}

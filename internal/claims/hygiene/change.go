@@ -39,7 +39,9 @@ type clearance struct {
 }
 
 // Examine runs the checks of added lines and the stock checks, reading each changed file once for all of them.
-func Examine(ctx context.Context, change Change, checks []preflight.Check, cfg *config.Config) (map[preflight.Check]*Outcome, error) {
+func Examine(
+	ctx context.Context, change Change, checks []preflight.Check, cfg *config.Config,
+) (map[preflight.Check]*Outcome, error) {
 	if len(change.Known) == 0 {
 		change.Known = []string{""}
 	}

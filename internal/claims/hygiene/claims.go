@@ -250,7 +250,8 @@ func (s *builtIn) lookAtWorkspace(scope *engine.Scope, claim *engine.Claim) {
 			if outcome.Count == 0 {
 				judgment = engine.Judgment{Status: preflight.NotApplicable, Reason: "cannot see unstaged edits"}
 			}
-			judgment.Notices = []string{"pre-commit and prek stash unstaged edits before most runs, so some may have gone unseen"}
+			const note = "pre-commit and prek stash unstaged edits before most runs, so some may have gone unseen"
+			judgment.Notices = []string{note}
 		}
 		return judgment, nil
 	}
@@ -297,7 +298,9 @@ func (*builtIn) replay(scope *engine.Scope, recorded *preflight.Evidence) (*engi
 	check := preflight.Check(recorded.Check)
 	claim := &engine.Claim{ID: recorded.Check, Title: recorded.Title}
 	switch {
-	case recorded.Kind != preflight.KindCheck || !slices.Contains(preflight.Checks(), check), check == preflight.WeakenedTests:
+	case recorded.Kind != preflight.KindCheck,
+		!slices.Contains(preflight.Checks(), check),
+		check == preflight.WeakenedTests:
 		return nil, nil
 	case check.ScansLines(), check.IsStock():
 		(&changeScan{scope: scope}).add(claim)

@@ -33,7 +33,10 @@ type inspection struct {
 }
 
 func newInspection(change Change, check preflight.Check, settings config.Check, changes []git.Change) *inspection {
-	in := &inspection{change: change, check: check, settings: settings, faults: map[string][]stock.Fault{}, unread: map[string]bool{}}
+	in := &inspection{
+		change: change, check: check, settings: settings,
+		faults: map[string][]stock.Fault{}, unread: map[string]bool{},
+	}
 	in.changed = in.newFiles(changes)
 	return in
 }

@@ -55,7 +55,9 @@ func (c Change) earlierCommits(ctx context.Context) ([]git.Dated, error) {
 	return c.Repo.DatedCommits(ctx, git.Walk{From: parents, Not: known, Limit: maxEarlier + 1})
 }
 
-func (c Change) inspectCommit(ctx context.Context, commit git.Dated, patch []git.Change, all []*inspection, attributes attributeReaders) error {
+func (c Change) inspectCommit(
+	ctx context.Context, commit git.Dated, patch []git.Change, all []*inspection, attributes attributeReaders,
+) error {
 	c.Diff = func(from string) ([]git.Change, error) { return c.Repo.Diff(ctx, from, commit.ID) }
 	earlier := make([]*inspection, len(all))
 	for i, in := range all {

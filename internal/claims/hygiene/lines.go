@@ -61,7 +61,8 @@ func newSearch(change Change, check preflight.Check, settings config.Check) *sea
 	var patterns []scan.Pattern
 	for _, pattern := range settings.Patterns {
 		// As in every other glob, a folder stands for what is in it.
-		patterns = append(patterns, scan.Pattern(pattern), scan.Pattern{Glob: pattern.Glob + "/**", Regexp: pattern.Regexp})
+		below := scan.Pattern{Glob: pattern.Glob + "/**", Regexp: pattern.Regexp}
+		patterns = append(patterns, scan.Pattern(pattern), below)
 	}
 	s.find = scan.Debug(patterns)
 	return s
@@ -84,7 +85,7 @@ func scanFile(file *source, attributes attributeReaders, searches []*search) err
 			s.unscanned(path, "it cannot be read as text")
 			s.outcome.hint("to have a file scanned, save it as UTF-8")
 		case file.tooLarge():
-			s.unscanned(path, fmt.Sprintf("it is %s, over the limit of %s", words.Size(file.size), words.Size(file.limit())))
+			s.unscanned(path, "it "+overLimit(file.size, file.limit()))
 		default:
 			s.scan(file)
 		}

@@ -52,10 +52,12 @@ func gather(ctx context.Context, scope *engine.Scope, list []*engine.Claim, pend
 			results[i] = found[i]
 			results[i].Rerun = "" // committing again judges the next message
 		default:
-			results[i] = overCommits(scope, messages, func(m message) preflight.Result { return found[start[m.text]+i] })
+			resultOf := func(m message) preflight.Result { return found[start[m.text]+i] }
+			results[i] = overCommits(scope, messages, resultOf)
 		}
 		if results[i].Status == preflight.Fail && !strings.Contains(claim.Command.Run, variable) {
-			results[i].Hints = append(results[i].Hints, `the message is in the file "$`+variable+`", and not in $1 or .git`)
+			const hint = `the message is in the file "$` + variable + `", and not in $1 or .git`
+			results[i].Hints = append(results[i].Hints, hint)
 		}
 	}
 	return results, nil
@@ -75,7 +77,8 @@ func claimsAbout(scope *engine.Scope, list []*engine.Claim, text string) []*engi
 
 // overCommits sums up a criterion's results: the first that is no pass, with a finding for each such commit.
 func overCommits(scope *engine.Scope, messages []message, resultOf func(message) preflight.Result) preflight.Result {
-	bad := slices.DeleteFunc(slices.Clone(messages), func(m message) bool { return resultOf(m).Status == preflight.Pass })
+	passes := func(m message) bool { return resultOf(m).Status == preflight.Pass }
+	bad := slices.DeleteFunc(slices.Clone(messages), passes)
 	if len(bad) == 0 {
 		ran := slices.IndexFunc(messages, func(m message) bool { return !resultOf(m).Cached })
 		result := resultOf(messages[max(ran, 0)])

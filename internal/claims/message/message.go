@@ -62,7 +62,9 @@ func claims(scope *engine.Scope, pending *Pending) []*engine.Claim {
 }
 
 // decide gives a status to a criterion that needs no evidence, and leaves any other as not run.
-func decide(scope *engine.Scope, criterion *config.Criterion, claim *engine.Claim, pending *Pending) (preflight.Status, string) {
+func decide(
+	scope *engine.Scope, criterion *config.Criterion, claim *engine.Claim, pending *Pending,
+) (preflight.Status, string) {
 	chain := engine.InOrder([]*engine.Claim{claim})
 	ruledOut := slices.IndexFunc(chain, func(c *engine.Claim) bool { return scope.Selection.RuledOut(c.ID) != "" })
 	switch skipped := scope.Selection.Skipped(claim.ID); {

@@ -73,7 +73,8 @@ func (c *comparison) judgeNew(s *suite) []preflight.Result {
 // provingResults has one result for all the tests, and then one for each of the first few.
 func (c *comparison) provingResults(s *suite, onBase runs, proving []test) []preflight.Result {
 	_, r := onBase.find(proving[0])
-	all := citing(r, s.result(newTests, preflight.Pass, words.Count(len(proving), "test")+" would fail without the change"))
+	reason := words.Count(len(proving), "test") + " would fail without the change"
+	all := citing(r, s.result(newTests, preflight.Pass, reason))
 	results := []preflight.Result{all}
 	var cases []preflight.Test
 	for i, t := range proving {

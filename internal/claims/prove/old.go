@@ -22,7 +22,8 @@ func (c *comparison) judgeOld(s *suite) []preflight.Result {
 	case base == nil, len(s.oldOnNew) == 0 && (base.Vacuous != "" || !hasTestFiles && len(base.order) == 0):
 		return []preflight.Result{s.result(oldTests, preflight.NotApplicable, "the base has no test that runs")}
 	case len(s.oldOnNew) == 0, base.ExitCode == nil:
-		return c.judgeWhole(s, base, preflight.NotRun, "not comparable, since they do not pass on the base: "+base.Reason)
+		reason := "not comparable, since they do not pass on the base: " + base.Reason
+		return c.judgeWhole(s, base, preflight.NotRun, reason)
 	case base.Tests == nil:
 		return c.judgeByExitCode(s)
 	case base.Tests.Passed+base.Tests.Failed+base.Tests.Skipped > len(base.Tests.Cases):
@@ -42,7 +43,8 @@ func (c *comparison) judgeByExitCode(s *suite) []preflight.Result {
 	case r.Status != preflight.Pass:
 		return c.judgeWhole(s, r, preflight.NotRun, "not comparable: "+r.Reason)
 	case c.sites.editsSourceTests():
-		return c.judgeWhole(s, r, preflight.NotRun, "not comparable, since the change edits tests that live inside source files")
+		const reason = "not comparable, since the change edits tests that live inside source files"
+		return c.judgeWhole(s, r, preflight.NotRun, reason)
 	default:
 		return []preflight.Result{citing(r, s.result(oldTests, preflight.Pass, ""))}
 	}
@@ -115,7 +117,8 @@ func (s *suite) wanted() []test {
 	}
 	first := s.oldOnNew[0]
 	// Where tests are absent, such a name is that of a file that did not load.
-	if slices.ContainsFunc(wanted, func(t test) bool { return first.statuses[t] == preflight.NotRun && len(t.parents()) == 0 }) {
+	didNotRun := func(t test) bool { return first.statuses[t] == preflight.NotRun && len(t.parents()) == 0 }
+	if slices.ContainsFunc(wanted, didNotRun) {
 		return wanted
 	}
 	for _, t := range first.order {
@@ -159,8 +162,10 @@ func (c *comparison) judgeEach(s *suite) []preflight.Result {
 	}
 	c.noteDropped(s, wanted, outcomes)
 
-	if r := s.oldOnNew[0]; s.base.Status == preflight.Pass && r.Status != preflight.Pass && len(compared) == len(wanted) && len(failed) == 0 {
-		c.scope.Notice(id, "each test of the base passes on the new code, but %s as a whole does not; see preflight show %s", s.id, r.EvidenceID)
+	eachPasses := len(compared) == len(wanted) && len(failed) == 0
+	if r := s.oldOnNew[0]; eachPasses && s.base.Status == preflight.Pass && r.Status != preflight.Pass {
+		const note = "each test of the base passes on the new code, but %s as a whole does not; see preflight show %s"
+		c.scope.Notice(id, note, s.id, r.EvidenceID)
 	}
 
 	result := c.comparedResult(s, failed, outcomes)
@@ -245,7 +250,9 @@ func telling(tests []test, outcomes map[test]outcome) []test {
 	return slices.DeleteFunc(slices.Clone(tests), func(t test) bool {
 		isSpokenFor := func(parent test) bool {
 			o, known := outcomes[parent]
-			return known && (outcomes[t] == isMissing && !hasFailedPart[parent] || outcomes[t] == isSkipped && o == isSkipped)
+			missing := outcomes[t] == isMissing && !hasFailedPart[parent]
+			skipped := outcomes[t] == isSkipped && o == isSkipped
+			return known && (missing || skipped)
 		}
 		return isFailure(outcomes[t]) && hasFailedPart[t] || slices.ContainsFunc(t.parents(), isSpokenFor)
 	})
@@ -282,7 +289,8 @@ func (c *comparison) isAccepted(s *suite, t test) bool {
 }
 
 func (c *comparison) noteAccepted(acceptance testcode.Acceptance, tests []string) {
-	c.scope.Notice(testcode.TrailerKey, "%s accepts the change to %s: %s", git.Short(acceptance.Commit), words.List(tests), acceptance.Reason)
+	const note = "%s accepts the change to %s: %s"
+	c.scope.Notice(testcode.TrailerKey, note, git.Short(acceptance.Commit), words.List(tests), acceptance.Reason)
 }
 
 // noteDropped names the tests that would still pass, but that the judged tree no longer runs.
@@ -295,7 +303,8 @@ func (c *comparison) noteDropped(s *suite, wanted []test, outcomes map[test]outc
 	for _, t := range wanted {
 		status := s.head.statuses[t]
 		isGone := status == preflight.Skipped || status == preflight.NotRun && len(t.parents()) == 0
-		if isGone && s.head.Status == preflight.Pass && s.head.Tests != nil && outcomes[t] == holds && !c.isAccepted(s, t) {
+		reported := s.head.Status == preflight.Pass && s.head.Tests != nil
+		if isGone && reported && outcomes[t] == holds && !c.isAccepted(s, t) {
 			dropped = append(dropped, t.String())
 		}
 	}
@@ -306,5 +315,6 @@ func (c *comparison) noteDropped(s *suite, wanted []test, outcomes map[test]outc
 
 func trailerHint(name string) string {
 	const maxName = 200
-	return fmt.Sprintf("if the change is meant, end a commit message with: %s: %s: REASON", testcode.TrailerKey, words.Clip(name, maxName))
+	const hint = "if the change is meant, end a commit message with: %s: %s: REASON"
+	return fmt.Sprintf(hint, testcode.TrailerKey, words.Clip(name, maxName))
 }

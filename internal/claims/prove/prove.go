@@ -55,7 +55,9 @@ type comparison struct {
 }
 
 // gather returns the results of each suite, or else the one for the whole that says why there are none.
-func gather(ctx context.Context, scope *engine.Scope, whole preflight.Result, withOwnResults bool) ([]preflight.Result, error) {
+func gather(
+	ctx context.Context, scope *engine.Scope, whole preflight.Result, withOwnResults bool,
+) ([]preflight.Result, error) {
 	only := func(status preflight.Status, reason string, hints ...string) ([]preflight.Result, error) {
 		whole.Status, whole.Reason, whole.Hints = status, reason, hints
 		return []preflight.Result{whole}, nil
@@ -106,7 +108,8 @@ func gather(ctx context.Context, scope *engine.Scope, whole preflight.Result, wi
 	}
 	for _, trailer := range c.trailers {
 		if !trailer.Valid() {
-			scope.Notice(id, "the trailer %q accepts nothing: it needs a name, a colon and a reason of your own", trailer.Text)
+			const note = "the trailer %q accepts nothing: it needs a name, a colon and a reason of your own"
+			scope.Notice(id, note, trailer.Text)
 		}
 	}
 	return results, c.sites.err
@@ -124,7 +127,8 @@ func unjudgedWork(scope *engine.Scope) (problem, hint string) {
 	case scope.Target.Staged:
 		return "the unstaged work in " + words.List(files) + " was not judged", "--worktree includes it"
 	}
-	return "the uncommitted work in " + words.List(files) + " was not judged", "--worktree includes it, and --staged judges what is staged"
+	const remedy = "--worktree includes it, and --staged judges what is staged"
+	return "the uncommitted work in " + words.List(files) + " was not judged", remedy
 }
 
 func newComparison(ctx context.Context, scope *engine.Scope) (_ *comparison, err error) {

@@ -99,7 +99,9 @@ func (c *comparison) scopeOf(target *subject.Target, rules *subject.Source) *eng
 	return c.scope.For(&under)
 }
 
-func (c *comparison) run(ctx context.Context, s *suite, target *subject.Target, rules *subject.Source, why purpose) (*run, error) {
+func (c *comparison) run(
+	ctx context.Context, s *suite, target *subject.Target, rules *subject.Source, why purpose,
+) (*run, error) {
 	key := runKey{target.Tree, s.id, rules.Config}
 	if known := c.runs[key]; known != nil && why != toRepeat {
 		return known, nil
@@ -160,7 +162,9 @@ func replay(scope *engine.Scope, recorded *preflight.Evidence) (*engine.Claim, e
 }
 
 func (c *comparison) runBase(ctx context.Context, s *suite) (err error) {
-	if dir := s.oldRules.Criterion(s.id).Dir; dir != "" && dir != "." && !c.baseFiles.HasDir(dir) && s.oldRules != &c.rules {
+	dir := s.oldRules.Criterion(s.id).Dir
+	baseLacksDir := dir != "" && dir != "." && !c.baseFiles.HasDir(dir)
+	if baseLacksDir && s.oldRules != &c.rules {
 		return nil // a new part of the project
 	}
 	s.base, err = c.run(ctx, s, c.base, s.oldRules, toCompare)
@@ -269,7 +273,8 @@ func (c *comparison) namedBy(r *run, files git.Files) ([]string, error) {
 	}
 	// Output may name a file from any folder above it.
 	paths := map[string]bool{}
-	for word := range bytes.FieldsFuncSeq(log, func(r rune) bool { return r <= ' ' || bytes.ContainsRune([]byte(`:()[]"',`), r) }) {
+	endsWord := func(r rune) bool { return r <= ' ' || bytes.ContainsRune([]byte(`:()[]"',`), r) }
+	for word := range bytes.FieldsFuncSeq(log, endsWord) {
 		paths[path.Clean(string(bytes.ReplaceAll(word, []byte(`\`), []byte("/"))))] = true
 	}
 	var changed, others []string

@@ -95,7 +95,8 @@ func holdsTests(unit *outline.Unit) bool {
 func block(lines []string, line int) string {
 	indentOf := func(i int) int { return len(lines[i]) - len(strings.TrimLeft(lines[i], " \t")) }
 	startsWith := func(i int, marks ...string) bool {
-		return slices.ContainsFunc(marks, func(mark string) bool { return strings.HasPrefix(strings.TrimSpace(lines[i]), mark) })
+		line := strings.TrimSpace(lines[i])
+		return slices.ContainsFunc(marks, func(mark string) bool { return strings.HasPrefix(line, mark) })
 	}
 	at := min(max(line, 1), len(lines)) - 1
 	start, end := at, at+1
@@ -125,7 +126,8 @@ func (x *siteIndex) compared(file git.Entry, others git.Files) []site {
 	for i := range sites {
 		same, found := kept[sites[i].text]
 		isLost := func(helper string) bool { return !strings.Contains(same.helpers, helper+"\n") && helper != "" }
-		sites[i].edited = !found || sites[i].inSource && slices.ContainsFunc(strings.Split(sites[i].helpers, "\n"), isLost)
+		lostHelper := sites[i].inSource && slices.ContainsFunc(strings.Split(sites[i].helpers, "\n"), isLost)
+		sites[i].edited = !found || lostHelper
 	}
 	return sites
 }
@@ -148,7 +150,8 @@ func (x *siteIndex) editsSourceTests() bool {
 				return false
 			}
 			isEdited := func(s site) bool { return s.edited }
-			return slices.ContainsFunc(x.compared(file, x.trees.headFiles), isEdited) || x.hasOwnDoctests(file, x.trees.headFiles)
+			head := x.trees.headFiles
+			return slices.ContainsFunc(x.compared(file, head), isEdited) || x.hasOwnDoctests(file, head)
 		}))
 	}
 	return *x.sourceEdit
@@ -171,7 +174,8 @@ func (x *siteIndex) find(t test, side int, files, others git.Files) site {
 				x.byName[side][s.name()] = append(x.byName[side][s.name()], s)
 			}
 			if isSource && x.hasOwnDoctests(file, others) {
-				x.doctested[side] = append(x.doctested[side], site{file: file.Path, path: []string{file.Path}, inSource: true, edited: true})
+				whole := site{file: file.Path, path: []string{file.Path}, inSource: true, edited: true}
+				x.doctested[side] = append(x.doctested[side], whole)
 			}
 		}
 	}
@@ -196,7 +200,8 @@ func (x *siteIndex) hasOwnDoctests(file git.Entry, others git.Files) bool {
 	}
 	other, _ := others.Find(file.Path)
 	kept := doctests(x.text(other))
-	return slices.ContainsFunc(doctests(x.text(file)), func(example string) bool { return !slices.Contains(kept, example) })
+	isLost := func(example string) bool { return !slices.Contains(kept, example) }
+	return slices.ContainsFunc(doctests(x.text(file)), isLost)
 }
 
 // doctests lists each prompt with the output that it expects.

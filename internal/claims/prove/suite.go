@@ -52,7 +52,9 @@ func (c *comparison) proofOf(target *subject.Target, rules *subject.Source, crit
 	}
 	criterion := &rules.Criteria[index]
 	switch {
-	case criterion.Run == "" || criterion.Fixes || c.levelOf(criterion) == preflight.Off || criteria.IsAside(rules.Criteria, index):
+	case criterion.Run == "" || criterion.Fixes,
+		c.levelOf(criterion) == preflight.Off,
+		criteria.IsAside(rules.Criteria, index):
 		return noTests
 	case c.scopeOf(target, rules).MayReportTests(criteria.Find(rules.Criteria, criterionID)):
 		return byReport

@@ -72,7 +72,9 @@ func baseRules(ctx context.Context, scope *engine.Scope, tree string) (subject.S
 }
 
 // derive makes a target of some files on top of another's history. Of a file and a folder with one name, the later stays.
-func (t *trees) derive(ctx context.Context, scope *engine.Scope, from *subject.Target, what string, files git.Files) (*subject.Target, error) {
+func (t *trees) derive(
+	ctx context.Context, scope *engine.Scope, from *subject.Target, what string, files git.Files,
+) (*subject.Target, error) {
 	scratch, err := scope.Store.Scratch()
 	if err != nil {
 		return nil, err

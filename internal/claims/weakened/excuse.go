@@ -70,7 +70,8 @@ func (e *excuses) findSuccessors() {
 		if g.before[0].Kind != outline.Test {
 			continue
 		}
-		g.after = slices.DeleteFunc(g.after, func(test *outline.Unit) bool { return !e.runs(test) || len(test.Assertions) == 0 })
+		provesNothing := func(test *outline.Unit) bool { return !e.runs(test) || len(test.Assertions) == 0 }
+		g.after = slices.DeleteFunc(g.after, provesNothing)
 		least, isRewrite := successorLikeness, min(len(g.before), len(g.after)) >= manyTests
 		if isRewrite {
 			least = rewriteLikeness

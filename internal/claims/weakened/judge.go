@@ -106,7 +106,8 @@ func compareWithKnown(ctx context.Context, scope *engine.Scope) (comparison, err
 		for _, l := range slices.Concat(all.losses, theirs) {
 			seen[identify(l)] = true
 		}
-		all.losses = append(all.losses, slices.DeleteFunc(ours.losses, func(l loss) bool { return seen[identify(l)] })...)
+		isSeen := func(l loss) bool { return seen[identify(l)] }
+		all.losses = append(all.losses, slices.DeleteFunc(ours.losses, isSeen)...)
 	}
 	return all, nil
 }

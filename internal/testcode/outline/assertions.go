@@ -51,7 +51,8 @@ func isAssertingName(word string) bool {
 func (s *source) findAssertions(root *Unit) {
 	helpers := map[string]*Unit{}
 	// What stands beside a module of tests is the code that they test.
-	hasCode := MayHoldTests(s.file) && slices.ContainsFunc(root.Children, func(unit *Unit) bool { return unit.Kind == Suite })
+	isSuite := func(unit *Unit) bool { return unit.Kind == Suite }
+	hasCode := MayHoldTests(s.file) && slices.ContainsFunc(root.Children, isSuite)
 	for _, unit := range root.All() {
 		if unit.Kind == Helper && (!hasCode || unit.Parent != root) {
 			helpers[unit.Name] = unit

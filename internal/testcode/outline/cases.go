@@ -51,7 +51,9 @@ func (s *source) iteratedNames() map[string]bool {
 			continue
 		}
 		isArgument := s.is(t.inside-1, "each parametrize") && s.is(i-1, "( ,")
-		isLooped := s.is(i-1, "range of") || s.is(i-1, "in") && s.is(i+1, ": { [") || s.is(i+1, ".") && s.is(i+2, "forEach each")
+		isLooped := s.is(i-1, "range of") ||
+			s.is(i-1, "in") && s.is(i+1, ": { [") ||
+			s.is(i+1, ".") && s.is(i+2, "forEach each")
 		if isArgument || isLooped {
 			names[t.text] = true
 		}

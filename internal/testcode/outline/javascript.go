@@ -98,7 +98,8 @@ func scriptFunction(s *source, i int) *Unit {
 
 // isTitled reports whether a call takes a title and a function.
 func isTitled(s *source, paren int) bool {
-	return s.is(paren, "(") && s.at(paren+1).kind == quoted && s.is(paren+2, ",") && s.find(s.within(paren), "=> function") >= 0
+	hasTitle := s.is(paren, "(") && s.at(paren+1).kind == quoted && s.is(paren+2, ",")
+	return hasTitle && s.find(s.within(paren), "=> function") >= 0
 }
 
 func scriptMark(s *source, m mention) Effect {
@@ -108,7 +109,8 @@ func scriptMark(s *source, m mention) Effect {
 	}
 	// node:test and vitest take options after the title.
 	options := s.at(m.start).inside
-	isOption := s.is(m.end, ":") && !s.is(m.end+1, "false") && s.is(options-1, ",") && s.at(options).inside == unit.nameAt-1
+	inOptions := s.is(options-1, ",") && s.at(options).inside == unit.nameAt-1
+	isOption := s.is(m.end, ":") && !s.is(m.end+1, "false") && inOptions
 	isHead := m.start == unit.whole.start && (unit.Kind == Test || unit.Kind == Suite)
 	switch {
 	case isOption && unit.Kind != File && unit.Kind != Helper, isHead:

@@ -48,11 +48,13 @@ func pythonSettle(s *source, root *Unit) {
 	}
 	for _, parent := range root.All() {
 		hasBases := s.is(parent.nameAt+1, "(") && !s.is(parent.nameAt+2, ") object")
-		isInherited := mentions[parent.Name] > 1 || strings.Contains(parent.Name, "Mixin") || strings.Contains(parent.Name, "Base")
+		isNamedAsBase := strings.Contains(parent.Name, "Mixin") || strings.Contains(parent.Name, "Base")
+		isInherited := mentions[parent.Name] > 1 || isNamedAsBase
 		collects := parent.Kind == File || strings.HasPrefix(parent.Name, "Test") || hasBases || isInherited
 		earlier := map[string]*Unit{}
 		for _, unit := range parent.Children {
-			if replaced := earlier[unit.Name]; replaced != nil && s.at(replaced.nameAt).indent == s.at(unit.nameAt).indent {
+			replaced := earlier[unit.Name]
+			if replaced != nil && s.at(replaced.nameAt).indent == s.at(unit.nameAt).indent {
 				replaced.Kind = Helper
 			}
 			if unit.Kind == Test && !collects {

@@ -86,7 +86,9 @@ func rubyMark(s *source, m mention) Effect {
 	switch {
 	case isTag && word == "focus", isKeyword && word[0] == 'f' && word != "feature":
 		return Silences
-	case isKeyword && word[0] == 'x', (isTag || isCall) && word == "skip", s.is(m.start-2, "moduletag") && word == "skip":
+	case isKeyword && word[0] == 'x',
+		(isTag || isCall) && word == "skip",
+		s.is(m.start-2, "moduletag") && word == "skip":
 		return Skips
 	case (isTag || isCall) && word == "pending":
 		return MayFail
