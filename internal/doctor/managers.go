@@ -130,23 +130,55 @@ func jobFlaw(job table, run string, name hooks.Name) hookFault {
 	return worst(flaws...)
 }
 
-// pluginFlaw says why pre-commit or prek would skip the whole gate for a hook.
+// pluginFlaw says why pre-commit or prek would skip the gate for a hook, or change the commit after it.
 func pluginFlaw(settings table, name hooks.Name) (flaw hookFault) {
+	var entries []table
 	for _, repo := range tables(settings["repos"]) {
-		for _, entry := range tables(repo["hooks"]) {
-			if id, _ := entry["id"].(string); !callsGate(id, name) {
-				continue
-			}
-			stages, limited := entry["stages"].([]any)
-			switch older := strings.TrimPrefix(string(name), "pre-"); {
-			case limited && !slices.Contains(stages, any(string(name))) && !slices.Contains(stages, any(older)):
-				flaw = hookFault{Fault, "the stages of preflight's entry leave this hook out", "remove stages from that entry"}
-			case entry["always_run"] == false:
-				flaw = hookFault{Fault, "preflight's entry is skipped when no file matches", "remove always_run from that entry"}
-			default:
-				return hookFault{}
-			}
+		entries = append(entries, tables(repo["hooks"])...)
+	}
+	for i, entry := range entries {
+		if id, _ := entry["id"].(string); !callsGate(id, name) {
+			continue
+		}
+		switch {
+		case leavesOut(entry["stages"], name):
+			flaw = hookFault{Fault, "the stages of preflight's entry leave this hook out", "remove stages from that entry"}
+		case entry["always_run"] == false:
+			flaw = hookFault{Fault, "preflight's entry is skipped when no file matches", "remove always_run from that entry"}
+		case name == hooks.PreCommit && hasLaterHook(entries, i, settings["default_stages"]):
+			return hookFault{Warning, "what a later hook stages is not judged", "list preflight last, with the highest priority if any is set"}
+		default:
+			return hookFault{}
 		}
 	}
 	return flaw
+}
+
+// leavesOut reports whether a list of stages is set, and lacks a hook under both of its names.
+func leavesOut(stages any, name hooks.Name) bool {
+	list, limited := stages.([]any)
+	older := strings.TrimPrefix(string(name), "pre-")
+	return limited && !slices.Contains(list, any(string(name))) && !slices.Contains(list, any(older))
+}
+
+// hasLaterHook reports whether another project's hook may run at commit after one entry, or beside it.
+func hasLaterHook(entries []table, ours int, defaultStages any) bool {
+	// prek runs by priority, which is an entry's place unless it is set.
+	priority := func(i int) int {
+		if set, ok := entries[i]["priority"].(int); ok {
+			return set
+		}
+		return i
+	}
+	for i, entry := range entries {
+		id, _ := entry["id"].(string)
+		stages, isSet := entry["stages"]
+		if !isSet {
+			stages = defaultStages
+		}
+		if i != ours && !strings.HasPrefix(id, "preflight") && !leavesOut(stages, hooks.PreCommit) && priority(i) >= priority(ours) {
+			return true
+		}
+	}
+	return false
 }

@@ -21,7 +21,7 @@ var bindsBranches = words.Pattern(`(?im)^\s*["']?rules["']?\s*=\s*["']+\s*base`)
 
 // bindingBase finds a base branch that has rules = "base", or returns the zero value. The judged tree's
 // own setting is asked last, or a branch could name a base that suits it. Judged is its commit, if it has one.
-func (r *Resolver) bindingBase(ctx context.Context, configured string, judged ...string) (Base, error) {
+func (r *Resolver) bindingBase(ctx context.Context, configured, judged string) (Base, error) {
 	usual, binds, err := r.baseWithRules(ctx, "")
 	if err != nil {
 		return Base{}, err
@@ -32,7 +32,7 @@ func (r *Resolver) bindingBase(ctx context.Context, configured string, judged ..
 	}
 	if err == nil && base.Commit == "" {
 		// What --config-from names is trusted and HEAD is not, so HEAD has no say then.
-		tip := cmp.Or(r.ConfigFrom, cmp.Or(judged...), "HEAD")
+		tip := cmp.Or(r.ConfigFrom, judged, "HEAD")
 		var names []string
 		if names, err = r.basesOnceNamed(ctx, usual, tip); err == nil {
 			base, err = r.firstBinding(ctx, append(names, r.baseSetIn(tip), configured)...)

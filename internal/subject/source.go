@@ -56,7 +56,7 @@ func (r *Resolver) configFor(ctx context.Context, subject preflight.Subject) (So
 		return Source{}, err
 	}
 	source.From = r.ConfigFrom
-	base, err := r.bindingBase(ctx, source.Base)
+	base, err := r.bindingBase(ctx, source.Base, subject.Commit)
 	if err != nil {
 		return Source{}, err
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	anySign     = `(?:\[.?\]|[☐☑☒✅✓✔⬜□🔲🔄🚧⏳⛔🚫❌])`
+	anySign     = `(?:\[.?\]|` + boxIcon + `)`
 	statusWords = `(?:tasks? (?:is )?)?(?:` + listWords + `|(?:needs |in )review|optional)(?: tasks?| yet)?`
 )
 

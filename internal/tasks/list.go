@@ -25,10 +25,12 @@ func ParseList(name string, data []byte) (List, error) {
 	if !ok {
 		return nil, errors.New("it is not text")
 	}
-	if plan, err := ParsePlan(text); err == nil && plan.byTool {
+	ext := strings.ToLower(path.Ext(name))
+	inJSON := ext == ".json" || ext == ".jsonl" || opensJSON().Match(text)
+	if plan, err := ParsePlan(text); err == nil && plan.byTool && inJSON == (plan.Format == Taskmaster) {
 		return plan.list(), nil
 	}
-	if ext := strings.ToLower(path.Ext(name)); ext == ".json" || ext == ".jsonl" || opensJSON().Match(text) {
+	if inJSON {
 		return parseJSON(bytes.TrimSpace(text))
 	}
 	document, err := markdown.Parse(text)
@@ -43,8 +45,9 @@ func (p *Plan) list() List {
 	list := make(List, len(p.Tasks))
 	for i := range p.Tasks {
 		t := &p.Tasks[i]
-		item := Task{Title: cmp.Or(t.label, t.Name()), Reason: t.Reason, Format: t.Format, Paths: slices.Clone(t.listed)}
-		item.readLine(t.label)
+		item, _ := readTitle(t.label)
+		item.Title, item.Reason = cmp.Or(item.Title, t.Name()), cmp.Or(t.Reason, item.Reason)
+		item.Format, item.Paths = t.Format, slices.Clone(t.listed)
 		item.read(t.blocks())
 		item.addPaths(t.label)
 		item.Criteria = item.Criteria || t.Criteria || t.Command != "" || len(t.Subtasks)+len(t.boxes) > 1

@@ -19,7 +19,7 @@ var (
 	// A status at either end of a title is set off from it: "[DONE] x", "x (blocked: why)", "x - done".
 	statusBefore = words.Pattern(`(?i)^(?:[\[(（【](?:` + listWords + `)[\])）】][:：]?|(?:` + listWords + `)[:：])\s*`)
 	statusAfter  = words.Pattern(`(?i)\s*(?:[\[(（【]\W*(?:` + listWords + `)(?:(?:[:：,，]| by| on| \d)[^()]*)?[\])）】]|(?:\s[-|]|[—–])\s*\W*(?:` + listWords + `)(?:(?:[:：]|\.(?: |$)).*)?)$`)
-	leadingBox   = words.Pattern(`^(?:\[([ xX~/>!✓✔-]?)\]|([☐☑☒✅✓✔⬜□🔲🔄🚧⏳⛔🚫❌]))\x{FE0F}?\s*`)
+	leadingBox   = words.Pattern(`^(?:\[([ xX~/>!✓✔-]?)\]|(` + boxIcon + `))\x{FE0F}?\s*`)
 	lastMark     = words.Pattern(`\s*[✅✓✔]\x{FE0F}?(?:\s*(?i:` + listCompleteWords + `))?(?:\s*[\d-]+)?$`)
 	looseBullet  = words.Pattern(`^(?:[•◦▪‣●・]\s*|[-*+]\s*(\[)|\d{1,3}[、）]\s*)`)
 	identifier   = words.Pattern(`^(?:(?i:task|step|任务)[ #-]*\d+[\w.]*|\[[A-Z]+-?\d\w*\]|[A-Z]{1,6}-?\d+[\d.]*|\d+(?:\.\d+)*[.)、:])(?:$|\s*[:：.)、—–-]*\s*)`)

@@ -36,6 +36,9 @@ var signs = [...]string{
 	Cancelled: "-",
 }
 
+// boxIcon matches the signs that can stand for a checkbox.
+const boxIcon = `[☐☑☒✅✓✔⬜□🔲🔄🚧⏳⛔🚫❌]`
+
 // statusOfSign returns unstated for a character that is no sign.
 func statusOfSign(sign rune) Status {
 	return Status(max(0, slices.IndexFunc(signs[:], func(set string) bool { return strings.ContainsRune(set, sign) })))

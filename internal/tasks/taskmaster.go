@@ -1,11 +1,8 @@
 package tasks
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,53 +19,6 @@ var opensObject = words.Pattern(`^\s*\{\s*["}]`)
 func isJSON(data []byte) bool {
 	const enough = 1 << 10
 	return opensObject().Match(textfile.Decode(data[:min(len(data), enough)]))
-}
-
-// node is a JSON value, and where in the text it starts.
-type node struct {
-	name   string
-	raw    []byte
-	offset int
-}
-
-// children lists an object's members or a list's items, in their order.
-func (n node) children() []node {
-	decoder := json.NewDecoder(bytes.NewReader(n.raw))
-	opening, _ := decoder.Token()
-	var children []node
-	for _, holdsMore := opening.(json.Delim); holdsMore && decoder.More(); {
-		var child node
-		if opening == json.Delim('{') {
-			token, _ := decoder.Token()
-			child.name, _ = token.(string)
-		}
-		var raw json.RawMessage
-		if decoder.Decode(&raw) != nil {
-			break
-		}
-		child.raw, child.offset = raw, n.offset+int(decoder.InputOffset())-len(raw)
-		children = append(children, child)
-	}
-	return children
-}
-
-// members returns an object's members by name. Of two with one name the last counts, as in JavaScript.
-func (n node) members() map[string]node {
-	members := map[string]node{}
-	for _, child := range n.children() {
-		members[child.name] = child
-	}
-	return members
-}
-
-// text returns a string or a number, and "" for anything else.
-func (n node) text() string {
-	var text string
-	var number json.Number
-	if json.Unmarshal(n.raw, &text) != nil && json.Unmarshal(n.raw, &number) == nil {
-		return number.String()
-	}
-	return text
 }
 
 // taskmaster reads a tasks.json.
@@ -88,11 +38,14 @@ func (p *Plan) readTaskmaster() error {
 			r.starts = append(r.starts, i+1)
 		}
 	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage))); ok {
-		message := fmt.Sprintf("line %d is not JSON: %v", r.position(int(syntax.Offset)-1).Line, syntax)
-		return &preflight.Error{Message: message, Hint: "fix the JSON"}
+	values, err := jsonValues(text)
+	if err == nil && len(values) != 1 {
+		err = errors.New("it holds more than one JSON value")
 	}
-	for _, member := range (node{raw: text}).children() {
+	if err != nil {
+		return &preflight.Error{Message: err.Error(), Hint: "fix the JSON"}
+	}
+	for _, member := range values[0].children() {
 		switch member.name {
 		case "tasks":
 			r.readTasks(member, "", 0)
@@ -106,7 +59,6 @@ func (p *Plan) readTaskmaster() error {
 }
 
 func (r taskmaster) position(offset int) markdown.Position {
-	offset = max(offset, 0)
 	line, _ := slices.BinarySearch(r.starts, offset+1)
 	return markdown.Position{Line: line, Column: offset - r.starts[line-1]}
 }
@@ -137,7 +89,7 @@ func (r taskmaster) readTasks(list node, prefix string, depth int) {
 }
 
 func (r taskmaster) readStatus(t *Task, value node) {
-	if len(value.raw) < 2 || value.raw[0] != '"' {
+	if !value.opens('"') {
 		return
 	}
 	text := strings.TrimRight(string(value.raw[1:len(value.raw)-1]), " .")

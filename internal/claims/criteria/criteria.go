@@ -144,13 +144,11 @@ func decide(scope *engine.Scope, criterion *config.Criterion, claim, barredBy *e
 	switch skipped := scope.Selection.Skipped(claim.ID); {
 	case criterion.SetAside != "":
 		return preflight.SetAside, SetAsideReason(criterion)
-	case criterion.Run == "":
-		return preflight.NotApplicable, "it has no command; verify looks its tests up"
 	case claim.Level == preflight.Off:
 		return preflight.NotApplicable, engine.LevelOff
 	case !criterion.RunsAt(scope.Target.Stage):
 		return preflight.NotApplicable, "it does not run at " + scope.Target.Stage.String()
-	case scope.Target.Unasked && !criterion.RunsAt(preflight.Commit) && !criterion.RunsAt(preflight.Push):
+	case waitsToBeAsked(scope, criterion):
 		return preflight.NotApplicable, "it runs only by hand"
 	case skipped != "":
 		return preflight.Skipped, skipped
@@ -158,6 +156,8 @@ func decide(scope *engine.Scope, criterion *config.Criterion, claim, barredBy *e
 		return preflight.NotApplicable, "this run was started by " + barredBy.ID
 	case barredBy != nil:
 		return preflight.Skipped, "it needs " + barredBy.ID + ", which is skipped"
+	case affected && criterion.Run == "":
+		return preflight.Unmapped, awaitsReports
 	case affected:
 		return preflight.NotRun, ""
 	case len(claim.Files.Globs) > 0:
@@ -166,6 +166,11 @@ func decide(scope *engine.Scope, criterion *config.Criterion, claim, barredBy *e
 		return preflight.NotApplicable, "nothing changed in " + words.List(criterion.Triggers())
 	}
 	return preflight.NotApplicable, "nothing changed"
+}
+
+// waitsToBeAsked reports whether a criterion runs only by hand, and this run is not one.
+func waitsToBeAsked(scope *engine.Scope, criterion *config.Criterion) bool {
+	return scope.Target.Unasked && !criterion.RunsAt(preflight.Commit) && !criterion.RunsAt(preflight.Push)
 }
 
 func noticeUnmatched(scope *engine.Scope, claim *engine.Claim, globs []string) {

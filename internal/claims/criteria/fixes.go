@@ -79,7 +79,7 @@ func gather(ctx context.Context, scope *engine.Scope, list []*engine.Claim) ([]p
 		}
 	}
 	RequireTests(scope.Target.Config.Criteria, results)
-	return results, nil
+	return results, lookUpTests(ctx, scope, list, results)
 }
 
 // FixSource is like [Source], but has only the fixes.

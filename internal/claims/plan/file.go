@@ -62,14 +62,14 @@ func (f *File) parse() (err error) {
 		return &preflight.Error{Message: "no tasks found in " + f.Name, Hint: NoTasksHint}
 	}
 	if err == nil && f.wanted != "" {
-		f.Plan = f.with(f.wanted)
+		f.Plan = &Plan{f.With(f.wanted)}
 	}
 	return err
 }
 
 // Find returns the task that the user names. From then on the file is read in the way that has that task.
 func (f *File) Find(name string) (*Task, error) {
-	f.wanted, f.Plan = name, f.with(name)
+	f.wanted, f.Plan = name, &Plan{f.With(name)}
 	return f.Plan.Find(name)
 }
 

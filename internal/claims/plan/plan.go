@@ -29,7 +29,7 @@ const (
 )
 
 // Plan is a parsed plan.
-type Plan tasks.Plan
+type Plan struct{ *tasks.Plan }
 
 // Parse reads a plan. Every error is a [*preflight.Error].
 func Parse(data []byte) (*Plan, error) { return parseBlob(data, int64(len(data))) }
@@ -41,13 +41,5 @@ func parseBlob(data []byte, size int64) (*Plan, error) {
 		return nil, &preflight.Error{Message: message, Hint: "split the plan"}
 	}
 	parsed, err := tasks.ParsePlan(data)
-	return (*Plan)(parsed), err
+	return &Plan{parsed}, err
 }
-
-// Find returns the task that the user names by its number or key.
-func (p *Plan) Find(name string) (*Task, error) { return (*tasks.Plan)(p).Find(name) }
-
-func (p *Plan) with(name string) *Plan { return (*Plan)((*tasks.Plan)(p).With(name)) }
-
-// Apply returns the plan's bytes with the moves made, and nothing else changed.
-func (p *Plan) Apply(moves ...Move) ([]byte, error) { return (*tasks.Plan)(p).Apply(moves...) }

@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -44,6 +45,10 @@ func weakenings(before, after *config.Config) []string {
 	w.lost(before.GatePRDs, after.GatePRDs, "takes %s out of the gate's PRDs")
 	w.add(before.EachCommit && !after.EachCommit, "turns each_commit off")
 	w.add(before.Gate.Prove && !after.Gate.Prove, "turns [gate] prove off")
+	w.add(after.Attest.Expiry > before.Attest.Expiry, "accepts signed passes for longer")
+	dropsRevoked := before.Attest.Revoked != "" && after.Attest.Revoked != before.Attest.Revoked
+	otherSigners := after.Attest.Signers != before.Attest.Signers || dropsRevoked
+	w.add(before.Attest.Signers != "" && otherSigners, "may accept other signers: signers or revoked names another file")
 	w.add(after.ReuseFor > before.ReuseFor, "reuses passes for longer")
 	w.lost(after.IgnoreEnv, before.IgnoreEnv, "reuses passes whatever the value of %s")
 	w.lost(after.Snapshot.Copy, before.Snapshot.Copy, "copies %s from the working tree into the snapshot")
@@ -192,6 +197,9 @@ func (w *weakening) criterion(before, after *config.Criterion) {
 	w.lost(before.Tests, after.Tests, "weakens %[2]s: it no longer requires %[1]s", what)
 	w.add(len(before.JUnit) > 0 && len(after.JUnit) == 0, "weakens %s: its report is no longer read", what)
 	w.lost(after.IgnoreEnv, before.IgnoreEnv, "weakens %[2]s: its passes are reused whatever the value of %[1]s", what)
+	w.add(!before.Share && after.Share, "weakens %s: a teammate's signed pass may stand in for it", what)
+	otherVersions := !reflect.DeepEqual(before.Versions, after.Versions)
+	w.add(before.Share && after.Share && otherVersions, "may weaken %s: its versions are others", what)
 	dropsGit := before.Cache && before.DependsOnGit && !after.DependsOnGit
 	w.add(dropsGit || !before.Cache && after.Cache, "weakens %s: its passes are reused more freely", what)
 }

@@ -36,6 +36,8 @@ func TestWeakenings(t *testing.T) {
 		{"", "checks.large-file.max_size = '1 MiB'", ""},
 		{"", "checks.large-file.max_size = '6 MiB'", "weakens the large-file check: it allows 6 MiB"},
 		{"", "criteria.private-key = 'true'", "puts a criterion in the place of the check private-key"},
+		{base, base + "share = true", `weakens the criterion "Tests": a teammate's signed pass may stand in for it`},
+		{"", "attest.expiry = '48h'", "accepts signed passes for longer"},
 		{"each_commit = true", "", "turns each_commit off"},
 		{"", "base = 'HEAD'", `moves the base from "" to "HEAD"`},
 	} {
