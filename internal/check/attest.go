@@ -63,7 +63,8 @@ func (p *pushedTips) note(_ context.Context, scope *engine.Scope) ([]*engine.Cla
 // attest signs and publishes the passes of a push that has passed. Nothing that goes wrong here blocks the push.
 func (p *pushedTips) attest(ctx context.Context, repo *git.Repo, request Request, report *preflight.Report) {
 	options := request.Options
-	options.NoCache, options.Repeat, options.Subject.Fetch = false, 1, false
+	// The hook has just done what these ask for.
+	options.NoCache, options.Repeat, options.Subject.Fetch, options.Partner = false, 1, false, nil
 	for _, commit := range *p {
 		resolve := engine.One(func(r *subject.Resolver, ctx context.Context) (*subject.Target, error) {
 			target, err := r.Rev(ctx, commit)

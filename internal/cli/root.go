@@ -28,7 +28,7 @@ func Main(args []string) int {
 
 func (a *program) rootCommand() *cobra.Command {
 	var flags checkFlags
-	var run bool
+	var run, version bool
 	root := &cobra.Command{
 		Use:   "preflight",
 		Short: "Judge the exact tree that is committed or pushed",
@@ -41,18 +41,23 @@ Exit codes: 0 pass, 1 blocked, 2 could not judge, 130 interrupted.`,
   preflight install          gate every commit and push from now on
   preflight --check          judge HEAD against the base branch
   preflight --check --json   the same, as one line of JSON`,
-		Version: preflight.Version,
-		Args:    unknownCommand,
+		Args: unknownCommand,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if version && a.NeedsReport() {
+				return app.UsageError(cmd, "--format %s needs --check", a.Format())
+			}
+			if version {
+				return a.Show(versionView())
+			}
 			if run {
 				return a.check(cmd, &flags)
 			}
 			return a.list(cmd, &flags)
 		},
 	}
-	root.SetVersionTemplate("preflight {{.Version}}\n")
 	a.AddCommonFlags(root)
 	root.Flags().BoolVar(&run, "check", false, "run the checks, as preflight check does")
+	root.Flags().BoolVar(&version, "version", false, "version for preflight")
 	a.addAllCheckFlags(root, &flags)
 	a.addGroup(root, "Setting up:", a.setupCommands()...)
 	a.addGroup(root, "Judging code:", a.checkCommand(), a.fixCommand(), a.hookCommand(), a.proveCommand(), a.reviewCommand(), a.gateCommand())
@@ -61,6 +66,22 @@ Exit codes: 0 pass, 1 blocked, 2 could not judge, 130 interrupted.`,
 	a.addGroup(root, "Evidence:", a.logCommand(), a.showCommand(), a.replayCommand(), a.pruneCommand())
 	a.addCompletion(root)
 	return root
+}
+
+func versionView() render.View {
+	text := func(w io.Writer, _ render.Style) error {
+		_, err := fmt.Fprintln(w, "preflight", preflight.Version)
+		return err
+	}
+	inJSON := struct {
+		Schema  int    `json:"schema"`
+		Version string `json:"version"`
+	}{render.Schema, preflight.Version}
+	return render.View{
+		Verdict: preflight.VerdictPass,
+		Text:    text,
+		JSON:    func(w io.Writer) error { return render.JSONLine(w, inJSON) },
+	}
 }
 
 func (a *program) addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
