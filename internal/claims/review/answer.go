@@ -3,13 +3,10 @@
 package review
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,6 +26,9 @@ type Answer struct {
 	Cited    []CitedFinding
 	Criteria []Ruling
 	Summary  string
+
+	summaries []string
+	violated  int
 }
 
 // CitedFinding is a finding with the passages that it rests on, its own first.
@@ -91,78 +91,41 @@ func (n *lineNumber) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// Parse reads an answer in our JSON or in SARIF. Text may surround it, as a
-// model's remarks or a linter's totals do, if each object starts a line.
-// Several answers count together.
+// Parse reads an answer in our JSON or in SARIF, bare or in the envelope of a coding
+// agent. Text may surround it, as a model's remarks or a linter's totals do, if each
+// object starts a line. Several answers count together.
 func Parse(data []byte) (Answer, error) {
 	if len(data) > MaxAnswer {
 		return Answer{}, errors.New("it is larger than the limit of 32 MiB")
 	}
-	data = textfile.Decode(data)
 	var answer Answer
-	found := false
-	// unread counts what looks like a finding or a violation and is not accounted for.
-	verdicts := regexp.MustCompile(`(?i)"severity"\s*:\s*"|"verdict"\s*:\s*"\s*violated`)
-	count := func(text []byte) int { return len(verdicts.FindAllIndex(text, -1)) }
-	unread := count(data)
-	for len(data) > 0 {
-		data = bytes.TrimSpace(data)
-		if !bytes.HasPrefix(data, []byte("{")) {
-			_, data, _ = bytes.Cut(data, []byte("\n"))
-			continue
-		}
-		var keys map[string]json.RawMessage
-		decoder := json.NewDecoder(bytes.NewReader(data))
-		if err := decoder.Decode(&keys); err != nil {
-			// Passing over it could hide the very answer that holds the findings.
-			return Answer{}, fmt.Errorf("its JSON is malformed: %w", err)
-		}
-		object := data[:decoder.InputOffset()]
-		data = data[len(object):]
-		if !isAnswer(keys) {
-			continue
-		}
-		before := answer.verdicts()
-		if err := answer.add(object); err != nil {
-			return Answer{}, err
-		}
-		found = true
-		if keys["runs"] != nil {
-			unread -= count(object) // SARIF's properties may hold any key
-		} else {
-			unread -= answer.verdicts() - before
-		}
-	}
-	if !found {
+	var agent transcript
+	found, err := answer.read(textfile.Decode(data), &agent)
+	switch {
+	case err != nil:
+		return Answer{}, err
+	case agent.isOpen || agent.trouble != "":
+		return Answer{}, agent.unfinished()
+	case !found && !agent.answered:
 		return Answer{}, errors.New(`it holds neither SARIF nor a JSON object with "findings"`)
 	}
-	if unread > 0 {
-		return Answer{}, errors.New(`it holds findings outside the "findings" of an object that starts a line`)
-	}
+	answer.Summary = strings.Join(answer.summaries, " ")
 	slices.SortStableFunc(answer.Findings, func(a, b preflight.Finding) int { return int(a.Severity) - int(b.Severity) })
 	return answer, nil
 }
 
 // verdicts counts the findings and the violated criteria.
-func (a *Answer) verdicts() int {
-	return len(a.Findings) + len(slices.DeleteFunc(slices.Clone(a.Criteria), func(r Ruling) bool { return !r.Violated }))
-}
+func (a *Answer) verdicts() int { return len(a.Findings) + a.violated }
 
-// isAnswer is false for the request too, so that cat is no reviewer.
-func isAnswer(keys map[string]json.RawMessage) bool {
-	names := slices.Collect(maps.Keys(keys))
-	has := func(name string) bool {
-		return slices.ContainsFunc(names, func(key string) bool { return strings.EqualFold(key, name) })
-	}
-	return has("findings") || has("runs") || has("criteria") && !has("prompt")
-}
-
-func (a *Answer) add(object []byte) error {
+func (a *Answer) add(o object) error {
 	var w wire
-	if err := json.Unmarshal(object, &w); err != nil {
+	if err := json.Unmarshal(o.text, &w); err != nil {
 		return fmt.Errorf("its JSON has the wrong shape: %w", err)
 	}
-	a.Summary = strings.TrimSpace(a.Summary + " " + w.Summary)
+	if summary := strings.TrimSpace(w.Summary); summary != "" {
+		a.summaries = append(a.summaries, summary)
+	}
+	before := a.verdicts()
 	switch {
 	case !slices.Contains([]string{"", "null", "false", `""`}, string(w.Error)):
 		return fmt.Errorf("it reports the error %.200s", w.Error)
@@ -192,6 +155,13 @@ func (a *Answer) add(object []byte) error {
 			return fmt.Errorf("the verdict %q on %q is neither HOLDS nor VIOLATED", c.Verdict, c.ID)
 		}
 		a.Criteria = append(a.Criteria, Ruling{strings.TrimSpace(c.ID), verdict == "VIOLATED", c.passage()})
+		if verdict == "VIOLATED" {
+			a.violated++
+		}
+	}
+	// SARIF's properties may hold any key.
+	if !o.has("runs") && len(plainVerdict().FindAllIndex(o.text, -1)) > a.verdicts()-before {
+		return errStray
 	}
 	return nil
 }
