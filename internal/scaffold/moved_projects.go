@@ -23,7 +23,7 @@ func (c *movedJob) usesProject(p *project) bool {
 
 var (
 	nodeProgram   = words.Pattern(`\b(npm|npx|pnpm|pnpx|yarn|node|node_modules|turbo)\b`)
-	pythonProgram = words.Pattern(`\buv run\b|\.venv/`)
+	pythonProgram = words.Pattern(`\b(uv|poetry) run\b|\.venv/`)
 	otherPackages = words.Pattern(`\b(bunx?|bundle exec|poetry run|pipenv run|pdm run|vendor/bin)\b`)
 )
 
@@ -32,13 +32,17 @@ func (m *moved) uses(p *project) bool {
 }
 
 func (t *tree) giveSetups(job *movedJob, projects []*project) {
+	program := otherPackages().FindString(job.reach)
 	for _, p := range projects {
 		if job.usesProject(p) {
 			job.setups = append(job.setups, p.setups...)
+			if installer, _, _ := strings.Cut(program, " "); p.requires[installer] != "" {
+				program = ""
+			}
 		}
 	}
 	job.setups = sorted(job.setups)
-	if program := otherPackages().FindString(job.reach); program != "" {
+	if program != "" {
 		t.note("%q uses %s, and the snapshot has no installed packages; add a set-up for them", job.title, program)
 	}
 }

@@ -2,7 +2,6 @@ package scaffold
 
 import (
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -27,7 +26,7 @@ var (
 	testGroups = []string{"test", "tests", "testing", "dev"}
 
 	versionFile = words.Pattern(`(?m)^\s*(?:version[_-]file|write_to)\s*=\s*["']([\w./-]+)["']`)
-	compiled    = words.Pattern(`ext[_-]modules|cythonize|maturin|setuptools[_-]rust|scikit[_-]build|mesonpy`)
+	compiled    = words.Pattern(`ext[_-]modules|cythonize|maturin|setuptools[_-]rust|scikit[_-]build|mesonpy|\[tool\.poetry\.build\]|\bbuild\s*=.*\.py\b`)
 )
 
 type pyproject struct {
@@ -42,6 +41,7 @@ type pyproject struct {
 			Workspace *struct{ Members, Exclude []string }
 			Sources   map[string]toml.Primitive
 		}
+		Poetry poetryTable
 	}
 
 	meta toml.MetaData
@@ -101,9 +101,12 @@ func (t *tree) pythonProjects() []*project {
 		}
 		others := slices.DeleteFunc(slices.Clone(dirs), func(other string) bool { return slices.Contains(members, other) })
 		p.project.checks = append(t.pythonFormatter(dir, others), p.project.checks...)
-		if manifest.Tool.UV != nil || t.has(dir, "uv.lock") {
+		switch {
+		case p.usesPoetry():
+			p.installWithPoetry(pytest)
+		case manifest.Tool.UV != nil || t.has(dir, "uv.lock"):
 			p.installWithUV(members, pytest)
-		} else {
+		default:
 			p.installWithPip(pytest)
 		}
 		versions := append(t.present(dir, ".python-version"), t.above(dir, ".python-version")...)
@@ -130,8 +133,10 @@ func (t *tree) manifestText(dir string) string {
 // installable reports whether a folder is a package, as opposed to an application that is run in place.
 func (t *tree) installable(dir string) bool {
 	manifest, _ := t.readPyproject(dir)
-	optsOut := strings.Contains(t.text(dir, "pyproject.toml"), "package-mode = false")
-	return t.has(dir, "setup.py") || manifest.BuildSystem != nil && !optsOut
+	if isPackage := manifest.Tool.Poetry.PackageMode; isPackage != nil {
+		return *isPackage
+	}
+	return t.has(dir, "setup.py") || manifest.BuildSystem != nil
 }
 
 func (p *pythonProject) workspace() []string {
@@ -178,11 +183,8 @@ func (p *pythonProject) installWithUV(members []string, pytest bool) {
 	s.run = "uv sync"
 	// The criteria name this folder, whatever the user's own is called.
 	s.env = map[string]string{"UV_PROJECT_ENVIRONMENT": "${PWD}/.venv"}
-	if p.tree.has(p.dir, "uv.lock") {
+	if p.followLock("uv.lock") {
 		s.run += " --locked"
-		p.project.manifests = append(p.project.manifests, path.Join(p.dir, "uv.lock"))
-	} else {
-		s.keep = append(s.keep, globsIn(p.dir, "uv.lock")...)
 	}
 	if len(members) > 0 {
 		s.run += " --all-packages"
@@ -209,22 +211,38 @@ func (p *pythonProject) installWithUV(members []string, pytest bool) {
 		if manifest.Tool.UV == nil {
 			continue
 		}
-		for _, name := range slices.Sorted(maps.Keys(manifest.Tool.UV.Sources)) {
-			type source struct {
-				Path     string
-				Editable bool
-			}
-			sources := make([]source, 1)
-			if value := manifest.Tool.UV.Sources[name]; manifest.meta.PrimitiveDecode(value, &sources[0]) != nil {
-				_ = manifest.meta.PrimitiveDecode(value, &sources) // one for each platform
-			}
-			for _, source := range sources {
-				if source.Path != "" {
-					p.install(p.project.dependOn(dir, source.Path), source.Editable)
-				}
-			}
+		for _, source := range manifest.pathSources(manifest.Tool.UV.Sources) {
+			p.install(p.project.dependOn(dir, source.Path), source.Editable)
 		}
 	}
+}
+
+// followLock reports whether the project has a lock file. If not, the one that the installer writes is kept.
+func (p *pythonProject) followLock(name string) bool {
+	if !p.tree.has(p.dir, name) {
+		p.setup.keep = append(p.setup.keep, globsIn(p.dir, name)...)
+		return false
+	}
+	p.project.manifests = append(p.project.manifests, path.Join(p.dir, name))
+	return true
+}
+
+// pathSource is a dependency in a folder or a file. Editable is uv's word, and Develop is Poetry's.
+type pathSource struct {
+	Path              string
+	Editable, Develop bool
+}
+
+// pathSources picks them from a table of dependencies.
+func (m *pyproject) pathSources(table map[string]toml.Primitive) (all []pathSource) {
+	for _, name := range sortedKeys(table) {
+		sources := make([]pathSource, 1)
+		if m.meta.PrimitiveDecode(table[name], &sources[0]) != nil {
+			_ = m.meta.PrimitiveDecode(table[name], &sources) // one for each platform
+		}
+		all = append(all, slices.DeleteFunc(sources, func(source pathSource) bool { return source.Path == "" })...)
+	}
+	return all
 }
 
 func (p *pythonProject) installWithPip(pytest bool) {
@@ -270,7 +288,7 @@ func (p *pythonProject) installWithPip(pytest bool) {
 	if p.tree.has(p.dir, "setup.py") {
 		p.setup.env = map[string]string{"PYTHONDONTWRITEBYTECODE": "1"} // setup.py may import the package
 	}
-	if len(p.tree.present(p.dir, "poetry.lock", "Pipfile.lock", "pdm.lock")) > 0 {
+	if len(p.tree.present(p.dir, "Pipfile.lock", "pdm.lock")) > 0 {
 		p.tree.note("the Python project in %s is installed with pip, which does not read its lock file; put your installer in its set-up", p.dir)
 	}
 }
