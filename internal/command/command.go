@@ -66,12 +66,13 @@ type Result struct {
 // Masker returns what hides the command's secrets.
 func (s Spec) Masker() *secret.Masker { return secret.NewMasker(slices.Concat(s.Env, s.Secrets)) }
 
+// process leaves the arguments to [shellArgs].
 func (s Spec) process() (proc.Spec, error) {
 	sh, err := proc.Shell()
 	if err != nil {
 		return proc.Spec{}, ErrNoShell
 	}
-	process := proc.Spec{Path: sh, Args: shell.Args(s.Script), Dir: s.Dir, Env: s.Env, Timeout: s.Timeout}
+	process := proc.Spec{Path: sh, Dir: s.Dir, Env: s.Env, Timeout: s.Timeout}
 	process.Isolate, process.Contain = true, true
 	if s.Stdin != "" {
 		process.Stdin = strings.NewReader(s.Stdin)
@@ -133,8 +134,7 @@ func (s Spec) batches() []string {
 func runBatches(ctx context.Context, process proc.Spec, scripts []string) (worst proc.Exit, err error) {
 	deadline := time.Now().Add(process.Timeout)
 	for _, script := range scripts {
-		process.Args = shell.Args(script)
-		exit, err := proc.Run(ctx, process)
+		exit, err := runScript(ctx, process, script)
 		if err != nil || exit.TimedOut {
 			return exit, err
 		}
@@ -146,6 +146,16 @@ func runBatches(ctx context.Context, process proc.Spec, scripts []string) (worst
 		}
 	}
 	return worst, nil
+}
+
+func runScript(ctx context.Context, process proc.Spec, script string, params ...string) (proc.Exit, error) {
+	args, done, err := shellArgs(script, params...)
+	if err != nil {
+		return proc.Exit{Code: -1}, err
+	}
+	defer done()
+	process.Args = args
+	return proc.Run(ctx, process)
 }
 
 // Masked returns captured output without its secrets, and says where some was left out.

@@ -24,6 +24,12 @@ func Launch(ctx context.Context, spec Spec, tempDir string) (*Launched, error) {
 	if err != nil {
 		return nil, err
 	}
+	args, done, err := shellArgs(spec.Script)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	process.Args = args
 	file, err := os.CreateTemp(tempDir, "output-")
 	if err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -104,27 +105,55 @@ func newEnvironment(repo *git.Repo) *environment {
 // pathEnd holds the characters that can stand around a path in a value, as in "-I/a" or "/a:/b".
 const pathEnd = " \t\n:;,='\""
 
-var absolutePath = words.Pattern(`/[^` + pathEnd + `]*`)
+// drive is how an absolute path starts on Windows.
+const drive = `[A-Za-z]:[/\\]`
+
+var absolutePath = words.Pattern(onWindows(`(?:`+drive+`|/)`, `/`) + `[^` + pathEnd + `]*`)
+
+func onWindows(there, elsewhere string) string {
+	if runtime.GOOS == "windows" {
+		return there
+	}
+	return elsewhere
+}
+
+// folded makes the spellings of a path alike, and keeps each byte in its place.
+func folded(text string) string {
+	if runtime.GOOS != "windows" {
+		return text
+	}
+	same := []byte(filepath.ToSlash(text))
+	for i, c := range same {
+		if 'A' <= c && c <= 'Z' {
+			same[i] += 'a' - 'A'
+		}
+	}
+	return string(same)
+}
 
 // intoSnapshot replaces each of the roots in a value, however it is reached, by [anySnapshot].
 func intoSnapshot(value string, roots []string) string {
 	for _, root := range roots {
-		value = replaceRoot(value, root)
+		for _, spelling := range slices.Compact([]string{root, fsutil.ToShell(root)}) {
+			value = replaceRoot(value, spelling)
+		}
 	}
 	// A path may lead there through a symlink, as a shell's $PWD does.
 	resolve := func(file string) string {
-		if !filepath.IsAbs(file) || strings.HasPrefix(file, anySnapshot) {
+		native := fsutil.FromShell(file)
+		if !filepath.IsAbs(native) || strings.HasPrefix(file, anySnapshot) {
 			return file
 		}
-		target := fsutil.Real(file)
+		target := fsutil.Real(native)
 		for _, root := range roots {
-			if rel, inside := fsutil.Within(root, target); inside && target != filepath.Clean(file) {
-				return filepath.Join(anySnapshot, rel)
+			if rel, inside := fsutil.Within(root, target); inside && target != filepath.Clean(native) {
+				return path.Join(anySnapshot, filepath.ToSlash(rel))
 			}
 		}
 		return file
 	}
-	list := filepath.SplitList(value)
+	// SplitList would drop the quotes of a value on Windows.
+	list := strings.Split(value, string(filepath.ListSeparator))
 	for i, item := range list {
 		list[i] = resolve(item)
 		if list[i] == item && (!filepath.IsAbs(item) || strings.ContainsAny(item, pathEnd)) {
@@ -138,22 +167,23 @@ func intoSnapshot(value string, roots []string) string {
 func replaceRoot(value, root string) string {
 	var out strings.Builder
 	for {
-		before, after, found := strings.Cut(value, root)
-		if !found {
+		at := strings.Index(folded(value), folded(root))
+		if at < 0 {
 			return out.String() + value
 		}
-		out.WriteString(before)
+		spelt, after := value[at:at+len(root)], value[at+len(root):]
+		out.WriteString(value[:at])
 		word := out.String()[strings.LastIndexAny(out.String(), pathEnd)+1:]
 		starts := strings.Trim(word, "/@") == "" || word[0] == '-' && !strings.ContainsAny(word, "./")
 		ends := after == "" || strings.ContainsAny(after[:1], pathEnd+`/\`)
 		// With a space, the name may go on: "/app copy" is another folder.
 		if strings.HasPrefix(after, " ") {
-			ends = !fsutil.Exists(root + after[:strings.IndexAny(after+"/", "/:")])
+			ends = !fsutil.Exists(fsutil.FromShell(root) + after[:strings.IndexAny(after+"/", onWindows(`/\;`, "/:"))])
 		}
 		if starts && ends {
 			out.WriteString(anySnapshot)
 		} else {
-			out.WriteString(root)
+			out.WriteString(spelt)
 		}
 		value = after
 	}
@@ -176,14 +206,14 @@ func (e *environment) forCommand(command config.Command, dir string) proc.Env {
 func (e *environment) inKey(in *Inputs, ignored []string) proc.Env {
 	matches := func(patterns []string, name string) bool {
 		return slices.ContainsFunc(patterns, func(pattern string) bool {
-			matched, _ := path.Match(pattern, name)
+			matched, _ := path.Match(folded(pattern), folded(name))
 			return matched
 		})
 	}
 	return slices.DeleteFunc(slices.Clone(e.inherited()), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		// A shell drops a name without a letter, so a hook would not have it.
-		if slices.Contains(neverInKey, name) || !strings.ContainsFunc(name, unicode.IsLetter) {
+		if matches(neverInKey, name) || !strings.ContainsFunc(name, unicode.IsLetter) {
 			return true
 		}
 		if matches(ignored, name) || matches(in.command.IgnoreEnv, name) {

@@ -21,12 +21,14 @@ const variablePattern = `\$(?:\w+|\{\w+\}|\(\w+\))`
 var (
 	variable = words.Pattern(variablePattern)
 	// outsidePath matches a path that starts at the root, at ~ or at a variable, in any language.
-	outsidePath = words.Pattern(`(?:^|[^\w./*})-]|:-)((?:~|` + variablePattern + `)?(?:/(?:[\pL\d_.+@%*-]|` + variablePattern + `)+)+)`)
-	unquote     = strings.NewReplacer(`"/`, "/", `'/`, "/")
+	outsidePath = words.Pattern(`(?:^|[^\w./*})-]|:-)((?:~|` + onWindows(`[A-Za-z]:|`, "") + variablePattern + `)?` +
+		`(?:/(?:[\pL\d_.+@%*-]|` + variablePattern + `)+)+)`)
+	unquote = strings.NewReplacer(`"/`, "/", `'/`, "/")
 )
 
 // outsidePaths lists the absolute paths that a text names. A part that is computed becomes a *.
 func outsidePaths(text string, env proc.Env) []string {
+	text = filepath.ToSlash(text)
 	if !strings.Contains(text, "/") {
 		return nil
 	}
@@ -40,7 +42,8 @@ func outsidePaths(text string, env proc.Env) []string {
 		name = variable().ReplaceAllStringFunc(name, func(reference string) string {
 			return cmp.Or(env.Get(strings.Trim(reference, "${}()")), "*")
 		})
-		first, _, _ := strings.Cut(strings.TrimPrefix(name, "/"), "/")
+		name = fsutil.FromShell(name)
+		first, _, _ := strings.Cut(strings.TrimPrefix(filepath.ToSlash(name[len(filepath.VolumeName(name)):]), "/"), "/")
 		if filepath.IsAbs(name) && !strings.Contains(first, "*") && !strings.HasPrefix(name, anySnapshot) {
 			paths = append(paths, name)
 		}

@@ -41,9 +41,9 @@ func Exists(path string) bool {
 	return err == nil
 }
 
-// Real resolves the symlinks in the part of a path that exists.
+// Real resolves the symlinks, and on Windows the junctions, in the part of a path that exists.
 func Real(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+	if resolved, err := resolve(path); err == nil {
 		return resolved
 	}
 	if dir := filepath.Dir(path); dir != path {

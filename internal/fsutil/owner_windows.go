@@ -1,8 +1,9 @@
 package fsutil
 
-import "io/fs"
-
-import "os"
+import (
+	"io/fs"
+	"os"
+)
 
 // Owned is true of all that exists: on Windows a new file takes its folder's permissions.
 func Owned(path string) bool { return Exists(path) }

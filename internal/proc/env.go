@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -11,16 +12,21 @@ import (
 // Env is an environment, as NAME=value entries. Its methods return copies.
 type Env []string
 
-func sameName(a, b string) bool {
+// SameName reports whether two names are those of one variable. Windows ignores their case.
+func SameName(a, b string) bool {
 	return a == b || runtime.GOOS == "windows" && strings.EqualFold(a, b)
 }
 
 // Get returns a variable's value, or "" if it is not set.
 func (e Env) Get(name string) string {
 	for _, entry := range slices.Backward(e) {
-		if key, value, _ := strings.Cut(entry, "="); sameName(key, name) {
+		if key, value, _ := strings.Cut(entry, "="); SameName(key, name) {
 			return value
 		}
+	}
+	// Outside Git's own shell Windows has no HOME, and git and sh fall back on this.
+	if name == "HOME" && runtime.GOOS == "windows" {
+		return e.Get("USERPROFILE")
 	}
 	return ""
 }
@@ -34,7 +40,7 @@ func (e Env) Without(names ...string) Env {
 		key, _, _ := strings.Cut(entry, "=")
 		return slices.ContainsFunc(names, func(name string) bool {
 			prefix, wild := strings.CutSuffix(name, "*")
-			return sameName(key, name) || wild && strings.HasPrefix(key, prefix)
+			return SameName(key, name) || wild && SameName(key[:min(len(key), len(prefix))], prefix)
 		})
 	})
 }
@@ -57,6 +63,15 @@ func (e Env) LookPath(name, dir string) (string, bool) {
 		if found, err := exec.LookPath(path); err == nil {
 			return found, true
 		}
+		// Windows asks for an extension, but sh there runs any script.
+		if runtime.GOOS == "windows" && isFile(path) {
+			return path, true
+		}
 	}
 	return "", false
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
 }

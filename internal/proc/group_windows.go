@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"syscall"
 	"time"
 	"unsafe"
 
@@ -21,6 +22,8 @@ func startGroup(cmd *exec.Cmd, _ bool) (group, error) {
 	}
 	err = group(job).setLimits(windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE)
 	if err == nil {
+		// It must not start a child before it is in the job, and Git's sh.exe starts one at once.
+		cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED}
 		err = cmd.Start()
 	}
 	if err != nil {
@@ -29,11 +32,24 @@ func startGroup(cmd *exec.Cmd, _ bool) (group, error) {
 	var assignErr error
 	err = cmd.Process.WithHandle(func(process uintptr) {
 		assignErr = windows.AssignProcessToJobObject(job, windows.Handle(process))
+		if assignErr == nil {
+			assignErr = resume(process)
+		}
 	})
 	if err := errors.Join(err, assignErr); err != nil {
 		return 0, errors.Join(err, cmd.Process.Kill(), cmd.Wait(), windows.CloseHandle(job))
 	}
 	return group(job), nil
+}
+
+// ntResumeProcess needs no handle of the first thread, which Go does not keep.
+var ntResumeProcess = windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess")
+
+func resume(process uintptr) error {
+	if status, _, _ := ntResumeProcess.Call(process); uint32(status) != 0 {
+		return windows.NTStatus(status)
+	}
+	return nil
 }
 
 func (g group) setLimits(flags uint32) error {
@@ -58,7 +74,15 @@ func (g group) end(time.Duration) {
 
 func terminate(process *os.Process) error { return process.Kill() }
 
-func exitCode(state *os.ProcessState) int { return state.ExitCode() }
+// exitCode never returns a multiple of 256 for a failure. git and sh read only the low byte of a code
+// that we pass on, and a signal ends the sh of Git for Windows with its number in the byte above.
+func exitCode(state *os.ProcessState) int {
+	code := state.ExitCode()
+	if code != 0 && code&0xff == 0 {
+		return 128 + code>>8&0x7f
+	}
+	return code
+}
 
 // Shell returns the path of the sh that comes with Git for Windows.
 func Shell() (string, error) {

@@ -33,7 +33,8 @@ type Spec struct {
 	// Isolate cuts the process off from the terminal, and makes sure that
 	// nothing in its process group outlives the call, or this process.
 	Isolate bool
-	// Contain extends that, on Linux, to the processes that leave the group, daemons too.
+	// Contain extends that to the processes that leave the group: on macOS
+	// only to those that stay in its session, and elsewhere to daemons too.
 	Contain bool
 	// Timeout limits an isolated process; zero means no limit.
 	Timeout time.Duration

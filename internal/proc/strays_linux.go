@@ -2,7 +2,6 @@ package proc
 
 import (
 	"bytes"
-	"errors"
 	"math/rand/v2"
 	"os"
 	"strconv"
@@ -26,41 +25,10 @@ func mark(pid int) uint64 {
 	return number
 }
 
-// signalStrays signals the processes that have left the group, and reports whether any is alive.
-func (g group) signalStrays(signal syscall.Signal) (alive bool) {
-	seen := map[int]bool{}
-	// A process that ends while we look may have forked after the list was read.
-	for again := g.mark != 0; again; {
-		again = false
-		for _, pid := range processes() {
-			if seen[pid] {
-				continue
-			}
-			seen[pid] = true
-			stray, err := g.hasStray(pid)
-			signalled := stray && syscall.Kill(pid, signal) == nil
-			switch {
-			case signalled && isRunning(pid):
-				alive = true
-			case stray || errors.Is(err, unix.ESRCH):
-				again = true
-			}
-		}
-	}
-	return alive
-}
-
-func (g group) hasStray(pid int) (bool, error) {
-	session, err := unix.Getsid(pid)
+func markOf(pid int) (uint64, error) {
 	var limit unix.Rlimit
-	if err == nil && session != g.leader {
-		err = unix.Prlimit(pid, unix.RLIMIT_LOCKS, nil, &limit)
-	}
-	if session != g.leader && limit.Cur != g.mark {
-		return false, err
-	}
-	leader, err := unix.Getpgid(pid)
-	return err == nil && leader != g.leader, err
+	err := unix.Prlimit(pid, unix.RLIMIT_LOCKS, nil, &limit)
+	return limit.Cur, err
 }
 
 func processes() []int {

@@ -7,7 +7,7 @@ import "syscall"
 // dieWithUs does nothing here, where only the reaper can end a process for us.
 func dieWithUs(*syscall.SysProcAttr) {}
 
-// mark sets no mark here, so a process that leaves its group is not found.
-func mark(int) uint64 { return 0 }
+// mark returns a number that no process has, so a stray is found only while it stays in the session.
+func mark(int) uint64 { return 1 }
 
-func (group) signalStrays(syscall.Signal) bool { return false }
+func markOf(int) (uint64, error) { return 0, nil }

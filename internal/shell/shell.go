@@ -33,8 +33,8 @@ func Fields(line string, env func(name string) string) ([]string, error) {
 
 func isMultiline(command string) bool { return strings.Contains(command, "\n") }
 
-// Args returns the arguments with which sh runs a command. One of several
-// lines stops at the first that fails, or only the last would count.
+// Args returns the arguments with which sh runs a command; the last is its text. One of
+// several lines stops at the first that fails, or only the last would count.
 func Args(command string) []string {
 	if isMultiline(command) {
 		return []string{"-e", "-c", "--", strict(command)}

@@ -172,11 +172,13 @@ func (v *survey) keeps(name string, entry os.DirEntry) bool {
 	if entry.Name() == ".git" || !v.keep.Match(name) {
 		return false
 	}
-	if entry.Type() != os.ModeSymlink {
+	// A junction on Windows is irregular.
+	if entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) == 0 {
 		return true
 	}
-	target, err := filepath.EvalSymlinks(filepath.Join(v.slot.Dir, name))
-	_, inside := fsutil.Within(v.slot.Dir, target)
+	link := filepath.Join(v.slot.Dir, name)
+	_, err := os.Stat(link)
+	_, inside := fsutil.Within(v.slot.Dir, fsutil.Real(link))
 	return err == nil && inside
 }
 

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"github.com/preflight/preflight/internal/fsutil"
 	"github.com/preflight/preflight/internal/interrupt"
 )
@@ -23,7 +25,8 @@ func WriteAtomic(path string, mode fs.FileMode, parts ...[]byte) error {
 	_, err = file.Write(slices.Concat(parts...))
 	err = errors.Join(err, file.Chmod(mode), file.Close())
 	if err == nil {
-		err = os.Rename(file.Name(), path)
+		// Windows refuses while another run, or a virus scanner, is reading the file.
+		err = robustio.Rename(file.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(file.Name())
