@@ -9,7 +9,7 @@ import (
 
 // Attach runs a command as a script of the user's own would run: on our
 // streams and terminal, with no time limit, and free to leave background jobs.
-// args are its $0, which must be a plain word, then $1 and so on.
+// args are its $0, $1 and so on.
 func Attach(ctx context.Context, spec Spec, args []string, stdout, stderr io.Writer) (proc.Exit, error) {
 	process, err := spec.process()
 	if err != nil {
@@ -17,5 +17,5 @@ func Attach(ctx context.Context, spec Spec, args []string, stdout, stderr io.Wri
 	}
 	process.Isolate, process.Contain = false, false
 	process.Stdout, process.Stderr = stdout, stderr
-	return runScript(ctx, process, spec.Script, args...)
+	return spec.runScript(ctx, process, args...)
 }

@@ -31,6 +31,8 @@ const keptStderr = 4 << 10
 // Spec describes a command to run.
 type Spec struct {
 	Script string
+	// AsFile goes on after a line that fails, as sh does in a file. Otherwise the first failure ends the script.
+	AsFile bool
 	// Files, unless nil, take the place of [shell.FilesMark]. A long list is run in batches,
 	// all within the one Timeout, and the first that fails gives the exit code.
 	Files []string
@@ -66,7 +68,7 @@ type Result struct {
 // Masker returns what hides the command's secrets.
 func (s Spec) Masker() *secret.Masker { return secret.NewMasker(slices.Concat(s.Env, s.Secrets)) }
 
-// process leaves the arguments to [shellArgs].
+// process leaves the arguments to [Spec.shellArgs].
 func (s Spec) process() (proc.Spec, error) {
 	sh, err := proc.Shell()
 	if err != nil {
@@ -109,7 +111,7 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 		process.Stdout = io.MultiWriter(stdout, shared)
 		process.Stderr = io.MultiWriter(stderr, shared)
 	}
-	exit, err := runBatches(ctx, process, spec.batches())
+	exit, err := spec.runBatches(ctx, process)
 	err = cmp.Or(err, flush())
 	return Result{
 		Exit:   exit,
@@ -131,10 +133,10 @@ func (s Spec) batches() []string {
 	return shell.WithFiles(s.Script, s.Files, size)
 }
 
-func runBatches(ctx context.Context, process proc.Spec, scripts []string) (worst proc.Exit, err error) {
+func (s Spec) runBatches(ctx context.Context, process proc.Spec) (worst proc.Exit, err error) {
 	deadline := time.Now().Add(process.Timeout)
-	for _, script := range scripts {
-		exit, err := runScript(ctx, process, script)
+	for _, s.Script = range s.batches() {
+		exit, err := s.runScript(ctx, process)
 		if err != nil || exit.TimedOut {
 			return exit, err
 		}
@@ -148,8 +150,8 @@ func runBatches(ctx context.Context, process proc.Spec, scripts []string) (worst
 	return worst, nil
 }
 
-func runScript(ctx context.Context, process proc.Spec, script string, params ...string) (proc.Exit, error) {
-	args, done, err := shellArgs(script, params...)
+func (s Spec) runScript(ctx context.Context, process proc.Spec, params ...string) (proc.Exit, error) {
+	args, done, err := s.shellArgs(params...)
 	if err != nil {
 		return proc.Exit{Code: -1}, err
 	}

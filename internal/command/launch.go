@@ -24,7 +24,7 @@ func Launch(ctx context.Context, spec Spec, tempDir string) (*Launched, error) {
 	if err != nil {
 		return nil, err
 	}
-	args, done, err := shellArgs(spec.Script)
+	args, done, err := spec.shellArgs()
 	if err != nil {
 		return nil, err
 	}

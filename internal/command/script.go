@@ -15,16 +15,20 @@ import (
 // line, which the sh of Git for Windows splits, unquotes and expands by rules that are not Go's.
 var scriptInFile = runtime.GOOS == "windows"
 
-// shellArgs returns the arguments with which sh runs a script, and a function to call once it has ended.
-// params are the script's $0, which must be a plain word, then $1 and so on.
-func shellArgs(script string, params ...string) (args []string, done func(), err error) {
-	args = shell.Args(script)
+// shellArgs returns the arguments with which sh runs the script, and a function to call once it has ended.
+// params are the script's $0, $1 and so on.
+func (s Spec) shellArgs(params ...string) (args []string, done func(), err error) {
+	args = shell.Args(s.Script)
+	if s.AsFile {
+		args = []string{"-c", "--", s.Script}
+	}
 	if !scriptInFile {
 		return slices.Concat(args, params), func() {}, nil
 	}
 	text := &args[len(args)-1]
-	if len(params) > 1 {
-		*text = "set -- " + shell.Join(params[1:]...) + "; " + *text
+	if len(params) > 0 {
+		// Only bash 5 can set its $0, so that is an argument too.
+		*text = fmt.Sprintf("BASH_ARGV0=%s; set -- %s; %s", shell.Quote(params[0]), shell.Join(params[1:]...), *text)
 	}
 	file, err := os.CreateTemp("", "preflight-*.sh")
 	if err == nil {

@@ -64,10 +64,12 @@ func TestALaunchedScriptOfSeveralLinesFails(t *testing.T) {
 }
 
 func TestAnAttachedScriptGetsItsArgumentsAsTheyAre(t *testing.T) {
-	args := []string{"commit-msg", "it's", "", "*", "{a,b}", "a\nb", `C:\\x\`, "@file"}
+	args := []string{"O'Brien/commit-msg", "it's", "", "*", "{a,b}", "a\nb", `C:\\x\`, "@file"}
 	eachWay(t, func(t *testing.T, specOf func(string) Spec) {
 		var stdout, stderr bytes.Buffer
-		exit, err := Attach(t.Context(), specOf("printf '%s|' \"$0\" \"$@\"\nfalse"), args, &stdout, &stderr)
+		spec := specOf("false\nprintf '%s|' \"$0\" \"$@\"\nfalse")
+		spec.AsFile = true
+		exit, err := Attach(t.Context(), spec, args, &stdout, &stderr)
 		if err != nil || exit.Code != 1 || stdout.String() != strings.Join(args, "|")+"|" {
 			t.Errorf("%+v, %v, stdout %q, stderr %q", exit, err, &stdout, &stderr)
 		}
