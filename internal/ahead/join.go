@@ -66,7 +66,8 @@ func (j *joiner) Meet(ctx context.Context, due []engine.Due) (outcomes []engine.
 	return outcomes
 }
 
-// follow returns when the run is done with the wanted commands, or is seen to be at others.
+// follow returns when the run is done with the wanted commands, or is seen to be at any other:
+// commands that run together get their results together, and that one may be slow.
 func (j *joiner) follow(ctx context.Context, wanted map[string]bool) {
 	isWanted := func(key string) bool { return wanted[key] }
 	shown := map[string]func(){}
@@ -93,9 +94,9 @@ func (j *joiner) follow(ctx context.Context, wanted map[string]bool) {
 		if joined {
 			j.show(output, shown)
 		}
-		undecided := len(j.journal.keys) == 0 && !joined
-		worthWaiting := undecided || slices.ContainsFunc(j.journal.keys, isWanted)
-		if !alive || !worthWaiting || !pause(ctx) {
+		isDone := joined && len(j.journal.keys) == 0
+		isElsewhere := slices.ContainsFunc(j.journal.keys, func(key string) bool { return !wanted[key] })
+		if !alive || isDone || isElsewhere || !pause(ctx) {
 			return
 		}
 	}
