@@ -18,8 +18,9 @@ func (c *checklist) displace(p *Plan) {
 	for i := range c.Tasks {
 		box := &c.Tasks[i]
 		hasID := c.isStory || box.HasID && (c.byTool || toolID().MatchString(box.Number) && box.Number[0] == 'T')
-		// Below a heading that is a task, a box's command is that task's.
-		hasCommand := box.Command != "" && headings.byLine[box.Line] == nil
+		// A heading takes the commands of the boxes below it, but without a status no hook would run them.
+		above := headings.byLine[box.Line]
+		hasCommand := box.Command != "" && (above == nil || !above.HasStatus())
 		if !hasID && !hasCommand || headings.cover(box) {
 			continue
 		}
@@ -32,6 +33,9 @@ func (c *checklist) displace(p *Plan) {
 	if len(keys) > 0 {
 		const format = "the checkboxes are not taken for tasks, since headings such as that of task %s are; sweep leaves out %s"
 		p.Unread = fmt.Sprintf(format, p.Tasks[0].Number, words.List(keys))
+	}
+	if len(keys) > 0 && !c.byTool && !slices.ContainsFunc(p.Tasks, func(t Task) bool { return t.HasStatus() }) {
+		p.Unread += "; boxes with ids such as T001 would be the tasks"
 	}
 }
 

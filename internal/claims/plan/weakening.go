@@ -48,8 +48,7 @@ func (c *planDiff) noticeWeakening(ctx context.Context, scope *engine.Scope) err
 		case swapped && (claimsDone || !e.now.IsOpen()):
 			warnOf(scope, e.now, "its command changes from %q to %q", from, to)
 		case turnsComplete && !e.now.HasProof():
-			named := e.now.Files()
-			if files := slices.DeleteFunc(e.was.Files(), func(file string) bool { return slices.Contains(named, file) }); len(files) > 0 {
+			if files := droppedFiles(e.was.Files(), e.now.Files()); len(files) > 0 {
 				unnamed[e.now.Task] = files
 			}
 		}
@@ -64,6 +63,15 @@ func (c *planDiff) noticeWeakening(ctx context.Context, scope *engine.Scope) err
 		}
 	}
 	return err
+}
+
+// droppedFiles leaves out a file whose path was only corrected, as from a.js to a.ts.
+func droppedFiles(before, after []string) []string {
+	added := slices.DeleteFunc(slices.Clone(after), func(file string) bool { return slices.Contains(before, file) })
+	return slices.DeleteFunc(before, func(file string) bool {
+		isCorrection := func(other string) bool { return stemOf(other) == stemOf(file) }
+		return slices.Contains(after, file) || slices.ContainsFunc(added, isCorrection)
+	})
 }
 
 // noticeUndone reports the tasks that were complete and are no longer, since nothing will tell if they break.
