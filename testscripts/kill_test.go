@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +17,9 @@ import (
 // Runs are killed at random moments while the snapshot swings between a good
 // and a broken tree. The run after each must be right, and the user's files untouched.
 func TestKilledAtRandomMoments(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("there a run that was killed cannot be told from one that failed")
+	}
 	t.Parallel()
 	scratch := testutil.NewRepo(t)
 	files := map[string]string{"preflight.toml": `[setup.deps]

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -35,6 +36,10 @@ func build() (err error) {
 		return err
 	}
 	if binaries, err = os.MkdirTemp("", "preflight-bin-"); err != nil {
+		return err
+	}
+	// On macOS the temporary folder lies behind a symlink, and on Windows it may have a short name.
+	if binaries, err = filepath.EvalSymlinks(binaries); err != nil {
 		return err
 	}
 	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", binaries, "./cmd/...")
@@ -85,12 +90,22 @@ func isolatedEnv(work string) ([]string, error) {
 	if err := os.MkdirAll(home, 0o750); err != nil {
 		return nil, err
 	}
-	return []string{
+	env := []string{
 		"PATH=" + binaries + string(filepath.ListSeparator) + os.Getenv("PATH"),
 		"HOME=" + home, "XDG_CACHE_HOME=" + filepath.Join(home, "cache"), "PREFLIGHT_CACHE_DIR=" + filepath.Join(work, "cache"),
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0", "GIT_EDITOR=true", "LC_ALL=C",
 		"BIN=" + binaries, "MODULE=" + root,
-	}, os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(gitConfig), 0o600)
+	}
+	settings := gitConfig
+	if runtime.GOOS == "windows" {
+		// Without the last variable, ln -s makes a copy.
+		env = append(env, "USERPROFILE="+home, "LOCALAPPDATA="+filepath.Join(home, "cache"), "MSYS=winsymlinks:nativestrict")
+		for _, name := range []string{"COMSPEC", "PATHEXT"} {
+			env = append(env, name+"="+os.Getenv(name))
+		}
+		settings += "[core]\n\tsymlinks = true\n"
+	}
+	return env, os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(settings), 0o600)
 }
 
 func setUp(env *testscript.Env) error {

@@ -3,6 +3,7 @@ package engine
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -11,7 +12,14 @@ import (
 	"github.com/preflight/preflight/internal/proc"
 )
 
+func skipOnWindows(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("env_windows_test.go has the paths of Windows")
+	}
+}
+
 func TestEveryPathIntoAWorktreeLeadsToTheSnapshot(t *testing.T) {
+	skipOnWindows(t)
 	top := fsutil.Real(t.TempDir())
 	for _, dir := range []string{"app/nested", "app copy", "my work"} {
 		if err := os.MkdirAll(filepath.Join(top, dir), 0o750); err != nil {
@@ -47,6 +55,7 @@ func TestEveryPathIntoAWorktreeLeadsToTheSnapshot(t *testing.T) {
 }
 
 func TestPathsOutsideTheTreeAreFoundInAnyLanguage(t *testing.T) {
+	skipOnWindows(t)
 	env := proc.Env{"HOME=/home/u", "TOOLS=/opt/tools", "PROJECT=" + anySnapshot}
 	for text, want := range map[string]string{
 		`~/bin/lint`:                         "/home/u/bin/lint",
