@@ -58,6 +58,8 @@ type Review struct {
 	// FailOn is the mildest severity that blocks; zero for the command's default.
 	FailOn preflight.Severity
 	Setups []string
+	// Baseline runs the command on the base too, and counts only the findings that it did not have there.
+	Baseline bool
 }
 
 // Gate holds the settings of the "Ready for PR" verdict.

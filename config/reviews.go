@@ -24,6 +24,7 @@ func (c *Config) readReviews(entries []value) {
 		known := review.fields()
 		known["waive"] = func(v value) { review.Waive = v.nonEmpty("say why no such review is needed") }
 		known["fail_on"] = func(v value) { v.choice(v.string(), &review.FailOn, "critical", "high", "medium", "low") }
+		known["baseline"] = func(v value) { review.Baseline = v.bool() }
 		known["setup"] = func(v value) { review.Setups = v.subsetOf(c.setupNames()) }
 		entry.read(known)
 		if (review.Run == "") == (review.Waive == "") {
