@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/engine"
 	"github.com/preflight/preflight/internal/key"
 	"github.com/preflight/preflight/internal/words"
@@ -35,7 +36,7 @@ func Accepting(criteria engine.Source, remote string) engine.Source {
 		// These ask for a run. The signed passes are still looked up, to say whose word did not hold.
 		sampling := scope.Options.NoCache || scope.Options.Repeat > 1
 		if !sampling {
-			settle(vouched, claims)
+			settle(scope, vouched, claims)
 		}
 		results, err := gather(ctx, scope, claims)
 		for i := range results {
@@ -56,11 +57,15 @@ func Accepting(criteria engine.Source, remote string) engine.Source {
 // placeholder marks a claim that a signed pass will stand in for. As a pass, its source would look for its tests.
 const placeholder = "a member vouches for it"
 
-// settle keeps the claims that are vouched for from running, unless another that runs needs their files.
-func settle(vouched map[*engine.Claim]offer, claims []*engine.Claim) {
+// settle keeps the claims that are vouched for from running, unless another needs their files or their reports.
+func settle(scope *engine.Scope, vouched map[*engine.Claim]offer, claims []*engine.Claim) {
+	readsReports := slices.ContainsFunc(scope.Target.Config.Criteria, func(criterion config.Criterion) bool {
+		return criterion.Run == "" && len(criterion.Tests) > 0 && scope.Selection.Skipped(criterion.ID) == ""
+	})
 	running := engine.InOrder(slices.DeleteFunc(slices.Clone(claims), func(claim *engine.Claim) bool {
 		_, isVouched := vouched[claim]
-		return isVouched || !claim.Open()
+		isRead := readsReports && scope.MayReportTests(claim)
+		return isVouched && !isRead || !claim.Open()
 	}))
 	for claim := range vouched {
 		if !slices.Contains(running, claim) {

@@ -77,6 +77,9 @@ func fetch(ctx context.Context, repo *git.Repo, remote string) (string, error) {
 
 // Publish merges a remote's attestations into ours, and pushes the outcome. It never forces, so it loses nobody's.
 func Publish(ctx context.Context, repo *git.Repo, remote string) error {
+	if ours, err := repo.Tip(ctx, git.AttestationsRef); err != nil || ours == "" {
+		return err
+	}
 	source := repo.PushURL(ctx, remote)
 	err := withLock(ctx, repo, func() error {
 		var refused error

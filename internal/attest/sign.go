@@ -131,20 +131,26 @@ type draft struct {
 	statement *statement
 
 	bases   map[*engine.Claim]engine.Basis
+	tools   map[*engine.Claim]tools
 	results map[*engine.Claim]preflight.Result
 	unfit   []preflight.Finding
 }
 
+// gathering gives a result for each of a draft's claims, and runs those that are open.
+type gathering func() ([]preflight.Result, error)
+
 // prove gathers each shared criterion alone with what it needs. The engine then reuses no pass that
 // may have leaned on the files of another.
-func (d *draft) prove(ctx context.Context, gather func() ([]preflight.Result, error)) (err error) {
+func (d *draft) prove(ctx context.Context, gather gathering) (err error) {
 	d.results = map[*engine.Claim]preflight.Result{}
 	shared := openShared(d.scope, d.claims)
 	if d.bases, err = d.scope.Bases(ctx, shared); err != nil {
 		return err
 	}
 	shared = openShared(d.scope, shared)
-	open := slices.DeleteFunc(slices.Clone(d.claims), func(claim *engine.Claim) bool { return !claim.Open() })
+	if d.tools, err = toolsOf(ctx, d.scope, shared); err != nil {
+		return err
+	}
 	evidence := map[*engine.Claim]*preflight.Evidence{}
 	// A criterion comes before those that it needs, so that their passes can be reused.
 	for _, next := range slices.Backward(engine.InOrder(shared)) {
@@ -154,7 +160,7 @@ func (d *draft) prove(ctx context.Context, gather func() ([]preflight.Result, er
 		parts := slices.DeleteFunc(slices.Clone(shared), func(claim *engine.Claim) bool {
 			return claimid.Whole(claim.ID) != claimid.Whole(next.ID)
 		})
-		results, err := gatherOnly(engine.InOrder(parts), open, gather)
+		results, err := d.gatherOnly(parts, gather)
 		if err != nil {
 			return err
 		}
@@ -165,30 +171,38 @@ func (d *draft) prove(ctx context.Context, gather func() ([]preflight.Result, er
 				continue
 			}
 			if evidence[claim], err = d.evidenceOf(claim); err != nil {
-				d.refuse(claim, err.Error())
+				d.unfit = append(d.unfit, preflight.Finding{Message: claim.ID + " is not signed, since " + err.Error()})
 			}
 		}
 	}
-	fit := slices.DeleteFunc(shared, func(claim *engine.Claim) bool { return evidence[claim] == nil })
-	found, err := toolsOf(ctx, d.scope, fit)
-	if err != nil {
-		return err
-	}
-	for _, claim := range fit {
-		d.add(claim, evidence[claim], found[claim])
+	for _, claim := range shared {
+		if evidence[claim] != nil {
+			d.add(claim, evidence[claim])
+		}
 	}
 	return nil
 }
 
-// gatherOnly closes the other open claims for one gathering.
-func gatherOnly(chosen, open []*engine.Claim, gather func() ([]preflight.Result, error)) ([]preflight.Result, error) {
-	for _, claim := range open {
-		if !slices.Contains(chosen, claim) {
+// gatherOnly gathers some claims and their needs, with the others closed meanwhile.
+func (d *draft) gatherOnly(chosen []*engine.Claim, gather gathering) ([]preflight.Result, error) {
+	needed := engine.InOrder(chosen)
+	for _, claim := range d.claims {
+		if claim.Open() && !slices.Contains(needed, claim) {
 			claim.Decide(preflight.NotApplicable, "")
 			defer claim.Decide(preflight.NotRun, "")
 		}
 	}
-	return gather()
+	hadOtherTools := func(claim *engine.Claim) bool {
+		pass := d.scope.Store.History(d.bases[claim].Key).Pass
+		return pass != nil && d.tools[claim].fault == "" && !ranWith(d.scope, claim, pass, d.tools[claim])
+	}
+	defer func(asked bool) { d.scope.Options.NoCache = asked }(d.scope.Options.NoCache)
+	d.scope.Options.NoCache = d.scope.Options.NoCache || slices.ContainsFunc(chosen, hadOtherTools)
+	results, err := gather()
+	if err != nil {
+		return nil, err
+	}
+	return results, record(d.scope, d.claims, results, d.tools)
 }
 
 // evidenceOf returns the run behind a claim's result, if that is fit to be relied on elsewhere.
@@ -204,6 +218,10 @@ func (d *draft) evidenceOf(claim *engine.Claim) (*preflight.Evidence, error) {
 	switch evidence := history.Pass; {
 	case evidence == nil || evidence.ID != result.EvidenceID:
 		return nil, errors.New("its pass is not on record for exactly this tree; run it again")
+	case d.tools[claim].fault != "":
+		return nil, errors.New(d.tools[claim].fault)
+	case !ranWith(d.scope, claim, evidence, d.tools[claim]):
+		return nil, errors.New("its pass had other tool versions; run it again")
 	case evidence.Vacuous != "" && claim.Vacuous != preflight.Off:
 		return nil, errors.New("its pass proves nothing: " + evidence.Vacuous)
 	case len(evidence.Absent) > 0:
@@ -224,19 +242,11 @@ func (d *draft) startsAfter(key string, claim *engine.Claim) bool {
 	return false
 }
 
-func (d *draft) refuse(claim *engine.Claim, why string) {
-	d.unfit = append(d.unfit, preflight.Finding{Message: claim.ID + " is not signed, since " + why})
-}
-
-func (d *draft) add(claim *engine.Claim, evidence *preflight.Evidence, used tools) {
-	if used.fault != "" {
-		d.refuse(claim, used.fault)
-		return
-	}
+func (d *draft) add(claim *engine.Claim, evidence *preflight.Evidence) {
 	basis := d.bases[claim]
 	p := pass{
 		ID: claim.ID, Rule: ruleOf(d.scope.Target.Config.Config, claim.ID), Content: basis.Content,
-		Tools: used.versions, Variables: telling(basis.Variables), Vacuous: evidence.Vacuous != "",
+		Tools: d.tools[claim].versions, Variables: telling(basis.Variables), Vacuous: evidence.Vacuous != "",
 		Ended: evidence.Ended.Truncate(time.Millisecond), DurationMS: evidence.Ended.Sub(evidence.Started).Milliseconds(),
 	}
 	if evidence.Tests != nil {

@@ -107,6 +107,8 @@ type survey struct {
 // toolsOf finds the versions of the claims' tools. The commands run in the snapshot, where the
 // tree's version pins apply, and without set-ups: what those install is known by their inputs.
 func toolsOf(ctx context.Context, scope *engine.Scope, claims []*engine.Claim) (map[*engine.Claim]tools, error) {
+	scope = scope.For(scope.Target)
+	scope.Options.Repeat, scope.Options.Partner = 1, nil
 	s := survey{scope: scope, questions: map[string]*question{}}
 	asked := map[*engine.Claim][]*question{}
 	for _, claim := range claims {

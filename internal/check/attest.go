@@ -41,6 +41,11 @@ func Attest(
 		report.Results = slices.DeleteFunc(report.Results, isSummary)
 		report.Error = engine.Explain(err)
 	}
+	for i := range report.Results {
+		if result := &report.Results[i]; remote != "" && isSummary(*result) && result.Status == preflight.Pass {
+			result.Reason += ", and published"
+		}
+	}
 	return report
 }
 

@@ -52,7 +52,7 @@ func (r *Request) sources() []engine.Source {
 	if r.OneCheck != "" && r.OneCheck != preflight.WeakenedTests {
 		tests = leftOut(tests)
 	}
-	ofTree := criteria.Source()
+	ofTree := attest.Recording(criteria.Source())
 	if r.Attested != "" {
 		ofTree = attest.Accepting(ofTree, r.Attested)
 	}

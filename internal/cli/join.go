@@ -13,6 +13,7 @@ import (
 
 func (a *program) joinCommand() *cobra.Command {
 	var rev string
+	var skip []string
 	cmd := &cobra.Command{
 		Use:   "join REPORT...",
 		Short: "Give one verdict on the shards of a check",
@@ -31,12 +32,13 @@ together leave out a criterion.`,
 				if err != nil {
 					return err
 				}
-				return a.Show(render.ViewOf(shard.Join(tree, a.paths(args))))
+				return a.Show(render.ViewOf(shard.Join(tree, a.paths(args), skip)))
 			})
 		},
 	}
 	a.AddFormatFlag(cmd)
 	cmd.Flags().StringVar(&rev, "rev", "HEAD", "the `REV` that the shards must have judged")
+	cmd.Flags().StringSliceVar(&skip, "skip", nil, "let the shards have skipped the criteria with these `IDS`")
 	return cmd
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/preflight/preflight/internal/engine"
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/render"
 	"github.com/preflight/preflight/internal/textfile"
@@ -38,17 +39,20 @@ type joined struct {
 	// first is the shard that the others must agree with.
 	first  *shardReport
 	shards map[int]*shardReport
-	report preflight.Report
-	faults []preflight.Finding
+	// excused rules out the criteria that the shards may have skipped.
+	excused engine.Selection
+	report  preflight.Report
+	faults  []preflight.Finding
 }
 
 func (j *joined) fault(format string, args ...any) {
 	j.faults = append(j.faults, preflight.Finding{Message: fmt.Sprintf(format, args...)})
 }
 
-// Join makes one report of the shards' reports on a tree. It passes only if they all do, and together leave nothing out.
-func Join(tree string, paths []string) *preflight.Report {
-	j := &joined{shards: map[int]*shardReport{}}
+// Join makes one report of the shards' reports on a tree. It passes only if they all do,
+// and together leave out no criterion but those whose ids are given.
+func Join(tree string, paths, maySkip []string) *preflight.Report {
+	j := &joined{shards: map[int]*shardReport{}, excused: engine.NewSelection(engine.Options{Skip: maySkip}, nil)}
 	j.report.Subjects = []preflight.Subject{{Tree: tree, Compared: "the tree " + git.Short(tree)}}
 	for _, path := range paths {
 		j.read(tree, path)
@@ -118,10 +122,19 @@ func (j *joined) merge() {
 	}
 	slices.SortStableFunc(j.report.Results, func(a, b preflight.Result) int { return a.Subject - b.Subject })
 	judged := map[assignment]bool{}
+	var skipped []string
 	for i := range j.report.Results {
-		if result := &j.report.Results[i]; result.Kind == preflight.KindCriterion {
-			judged[assignment{Tree: j.report.Subjects[result.Subject].Tree, ID: result.ID}] = true
+		result := &j.report.Results[i]
+		if result.Kind != preflight.KindCriterion {
+			continue
 		}
+		judged[assignment{Tree: j.report.Subjects[result.Subject].Tree, ID: result.ID}] = true
+		if result.Status == preflight.Skipped && j.excused.RuledOut(result.ID) == "" {
+			skipped = append(skipped, result.ID)
+		}
+	}
+	if len(skipped) > 0 {
+		j.fault("the shards have skipped %s; if that is meant, give join the same --skip", words.List(skipped))
 	}
 	var unjudged []string
 	for _, planned := range j.first.Shard.Plan {
