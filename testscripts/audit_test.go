@@ -51,7 +51,10 @@ type auditListing struct {
 func listAudit(ts *testscript.TestScript) (listing auditListing) {
 	// Not through ts.Exec, which would fill the log with listings.
 	cmd := exec.Command(filepath.Join(binaries, "preflight"), "audit", "--check", "--json")
-	cmd.Dir, cmd.Env = ts.MkAbs("."), []string{"PATH=" + ts.Getenv("PATH"), "WORK=" + ts.Getenv("WORK")}
+	cmd.Dir, cmd.Env = ts.MkAbs("."), []string{"PATH=" + ts.Getenv("PATH"), "WORK=" + ts.Getenv("WORK"), "HOME=" + ts.Getenv("HOME")}
+	for _, name := range []string{"PREFLIGHT_CACHE_DIR", "XDG_CACHE_HOME"} {
+		cmd.Env = append(cmd.Env, name+"="+ts.Getenv(name))
+	}
 	out, _ := cmd.Output()
 	ts.Check(json.Unmarshal(out, &listing))
 	return listing

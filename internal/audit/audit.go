@@ -1,4 +1,4 @@
-// Package audit asks a plan's owner to confirm its statements, and records the verdicts.
+// Package audit finds what is wrong in a set of specs, puts its statements to their owner, and records the verdicts.
 package audit
 
 import (
@@ -16,7 +16,7 @@ import (
 // Stage is the step of a project's planning that an audit is.
 const Stage = "02-verify-plan"
 
-// Result is an immutable snapshot of an audit.
+// Result is how an audit stands.
 type Result struct {
 	Documents []Document
 	// Entries are in the order of the documents, and in each by id.
@@ -26,43 +26,74 @@ type Result struct {
 	Faults, Warnings []preflight.Finding
 	// Root is the folder from which every file is named.
 	Root string
-	// Report, Log and State are the files that the audit writes.
-	Report, Log, State string
 	// Changed are the documents that verdicts have edited, and ADRs the records that they led to.
 	Changed, ADRs []string
+	// FindingsOnly is set if the statements are left out. Older counts what is open, and left out by --since.
+	FindingsOnly bool
+	Older        int
 }
 
-// Document is a file that was read. A source has no Number.
+// Document is a file that was read. One that is not audited has no Number.
 type Document struct {
 	File             string
 	Role             spec.Role
 	Number, Sections int
 }
 
-// Entry is a statement or a contradiction, with its verdict.
+// Entry is a statement or a finding, with its verdict.
 type Entry struct {
 	ID string
 	state.Claim
 	// Present is false once an edit has taken it out of the documents. Only its Claim is known then.
 	Present bool
-	// Places are a contradiction's, the one to fix first. Repeats are where a statement is made again.
-	Places, Repeats []spec.Citation
-	Ambiguity       bool
-	Risk            int
+	// Finding is nil for a statement.
+	Finding *consistency.Finding
+	Verdict state.Verdict
+	// Again says why an earlier verdict no longer holds.
+	Again string
 
-	Verdict               state.Verdict
-	Feedback, Action, ADR string
-	// Again says why an earlier verdict no longer holds. Original is the text before it was modified.
-	Again, Original string
-
-	item *item
+	key       string
+	risk      int
+	automatic bool
+	// statements holds a statement and its repeats.
+	statements []*statement.Statement
+	record     *state.Record
 }
 
-// IsContradiction reports whether a consistency check found the entry.
-func (e *Entry) IsContradiction() bool { return e.Kind == string(statement.Contradiction) }
+const contradictionMark = "[Contradiction] "
 
-// Message is the text without a contradiction's mark.
+// IsFinding reports whether a rule or the reviewer found the entry.
+func (e *Entry) IsFinding() bool { return e.Kind == string(statement.Contradiction) }
+
+// Message is the text without a finding's mark.
 func (e *Entry) Message() string { return strings.TrimPrefix(e.Text, contradictionMark) }
+
+// Decision returns the owner's word on the entry, as far as it holds.
+func (e *Entry) Decision() state.Decision {
+	if e.Again != "" {
+		return state.Decision{}
+	}
+	return e.record.Decision
+}
+
+// Original returns the text before the owner modified it, or "".
+func (e *Entry) Original() string {
+	if said := e.Decision(); said.Verdict == state.Modified && (said.With == "" || !e.Present) {
+		return e.record.Claim.Text
+	}
+	return ""
+}
+
+// Places cites a finding's places, or a statement and its repeats.
+func (e *Entry) Places() (all []spec.Citation) {
+	if e.Finding != nil {
+		return e.Finding.Citations()
+	}
+	for _, s := range e.statements {
+		all = append(all, spec.Citation{File: s.Passage.Document.Path, Line: s.From.Line, Quote: s.Quote()})
+	}
+	return all
+}
 
 // Find returns the entry with this id, or nil.
 func (r *Result) Find(id string) *Entry {
@@ -72,31 +103,73 @@ func (r *Result) Find(id string) *Entry {
 // Pass reports whether nothing is left to decide or to fix.
 func (r *Result) Pass() bool { return len(r.Faults) == 0 && r.Count("").Open() == 0 }
 
-// Queue lists what is open: contradictions, then the riskiest, and last what was skipped before. A limit of 0 is none.
+// Queue lists what is open: findings and then statements, the worst first, and last what was put off. Limit 0 is none.
 func (r *Result) Queue(limit int) []*Entry {
 	queue := slices.DeleteFunc(slices.Clone(r.Entries), func(e *Entry) bool { return !e.Verdict.Open() })
-	riskiestFirst := func(a, b *Entry) int { return cmp.Or(cmp.Compare(a.Verdict, b.Verdict), cmp.Compare(b.Risk, a.Risk)) }
-	slices.SortStableFunc(queue, riskiestFirst)
-	if limit > 0 {
-		return queue[:min(limit, len(queue))]
-	}
-	return queue
+	slices.SortStableFunc(queue, func(a, b *Entry) int { return cmp.Or(cmp.Compare(a.Verdict, b.Verdict), b.risk-a.risk) })
+	return queue[:min(cmp.Or(limit, len(queue)), len(queue))]
 }
 
-// Counts sums up entries. Contradictions count among them, and in Found and Settled too.
+// Findings lists those that are in the documents now, the worst first.
+func (r *Result) Findings() []*Entry {
+	findings := slices.DeleteFunc(slices.Clone(r.Entries), func(e *Entry) bool { return e.Finding == nil })
+	slices.SortFunc(findings, func(a, b *Entry) int { return b.risk - a.risk })
+	return findings
+}
+
+// Sections divides a queue into what is asked together, and keeps its order among them and within each. A finding,
+// or a statement that disagrees with an answer, stands alone. Short neighbouring sections are joined to fill a screen.
+func Sections(queue []*Entry) (sections [][]*Entry) {
+	const screenful = 15
+	inPlace := slices.DeleteFunc(slices.Clone(queue), (*Entry).standsAlone)
+	slices.SortStableFunc(inPlace, func(a, b *Entry) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
+	leader, size := map[*Entry]*Entry{}, 0
+	for i, e := range inPlace {
+		run := 1
+		for run < screenful && i+run < len(inPlace) && e.isBeside(inPlace[i+run]) {
+			run++
+		}
+		leader[e] = e
+		if i > 0 && e.File == inPlace[i-1].File && size+run <= screenful || size < screenful && i > 0 && e.isBeside(inPlace[i-1]) {
+			leader[e] = leader[inPlace[i-1]]
+		} else {
+			size = 0
+		}
+		size++
+	}
+	number := map[*Entry]int{}
+	for _, e := range queue {
+		head := cmp.Or(leader[e], e)
+		if _, begun := number[head]; !begun {
+			number[head], sections = len(sections), append(sections, nil)
+		}
+		sections[number[head]] = append(sections[number[head]], e)
+	}
+	return sections
+}
+
+func (e *Entry) standsAlone() bool { return e.IsFinding() || e.risk >= statement.Disputed }
+
+func (e *Entry) isBeside(other *Entry) bool {
+	return e.File == other.File && slices.Equal(e.Section, other.Section)
+}
+
+// Counts sums up entries. Findings count among them, and in Found and Settled too.
 type Counts struct {
-	Total, Automatic, Approved, Denied, Modified, Resolved, Skipped, Pending int
-	Found, Settled                                                           int
+	By                    [state.Resolved + 1]int
+	Total, Found, Settled int
 }
 
 // Open is how many are still to be decided.
-func (c Counts) Open() int { return c.Skipped + c.Pending }
+func (c Counts) Open() int { return c.By[state.Skipped] + c.By[state.Undecided] }
 
 // Decided is how many are no longer open.
 func (c Counts) Decided() int { return c.Total - c.Open() }
 
 // ByOwner is how many the owner has answered, if only to skip them.
-func (c Counts) ByOwner() int { return c.Approved + c.Denied + c.Modified + c.Skipped }
+func (c Counts) ByOwner() int {
+	return c.Total - c.By[state.Undecided] - c.By[state.Automatic] - c.By[state.Resolved]
+}
 
 // Percent returns a share of the total. Only all of it is 100.
 func (c Counts) Percent(n int) int {
@@ -107,19 +180,14 @@ func (c Counts) Percent(n int) int {
 }
 
 // Count sums up a document's entries, or all for "".
-func (r *Result) Count(file string) Counts {
-	var c Counts
-	byVerdict := [...]*int{
-		state.Undecided: &c.Pending, state.Skipped: &c.Skipped, state.Approved: &c.Approved, state.Denied: &c.Denied,
-		state.Modified: &c.Modified, state.Automatic: &c.Automatic, state.Resolved: &c.Resolved,
-	}
+func (r *Result) Count(file string) (c Counts) {
 	for _, e := range r.Entries {
 		if file != "" && e.File != file {
 			continue
 		}
 		c.Total++
-		*byVerdict[e.Verdict]++
-		if e.IsContradiction() {
+		c.By[e.Verdict]++
+		if e.IsFinding() {
 			c.Found++
 			if !e.Verdict.Open() {
 				c.Settled++
@@ -145,10 +213,6 @@ func (r *Result) Status(d Document) string {
 }
 
 func refusal(message, hint string) error { return &preflight.Error{Message: message, Hint: hint} }
-
-func problem(file, message string) preflight.Finding {
-	return preflight.Finding{File: file, Message: message}
-}
 
 // first returns the first item that passes a test, or nil.
 func first[T any](items []*T, wanted func(*T) bool) *T {

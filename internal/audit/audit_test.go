@@ -28,7 +28,7 @@ func must(t fataler, err error) {
 const specs = "../../testscripts/audit/testdata"
 
 func decide(t fataler, dir string, requests ...audit.Request) (*audit.Result, error) {
-	session, err := audit.Open(context.Background(), dir, nil, &view.Scribe{})
+	session, err := audit.Open(context.Background(), audit.Options{Dir: dir}, view.Scribe{})
 	must(t, err)
 	defer session.Close()
 	_, err = session.Decide(false, requests...)
@@ -51,7 +51,7 @@ func TestVerdictsInAnyOrder(t *testing.T) {
 		dir, err := os.MkdirTemp(parent, "")
 		must(t, err)
 		must(t, os.CopyFS(dir, os.DirFS(specs)))
-		first, err := audit.Check(context.Background(), dir, nil)
+		first, err := audit.Check(context.Background(), audit.Options{Dir: dir})
 		must(t, err)
 		touched := map[string]bool{}
 		for step := range 6 {
@@ -76,7 +76,7 @@ func TestVerdictsInAnyOrder(t *testing.T) {
 					t.Fatalf("after %+v, %s (%s) is %+v", request, was.ID, was.Text, e)
 				}
 			}
-			next, err := audit.Check(context.Background(), dir, nil)
+			next, err := audit.Check(context.Background(), audit.Options{Dir: dir})
 			must(t, err)
 			if !slices.Equal(standing(now), standing(next)) {
 				t.Fatalf("after %+v the run saw\n%s\nand the next\n%s", request, standing(now), standing(next))
@@ -91,7 +91,7 @@ func TestAVersion1RunIsFinished(t *testing.T) {
 	must(t, os.CopyFS(dir, os.DirFS("state/testdata/v1")))
 	result, err := decide(t, dir)
 	must(t, err)
-	if c := result.Count(""); c.Approved != 1 || c.Denied != 1 || c.Modified != 1 || c.Skipped != 1 {
+	if c := result.Count(""); c.By[state.Approved] != 1 || c.By[state.Denied] != 1 || c.By[state.Modified] != 1 || c.By[state.Skipped] != 1 {
 		t.Errorf("the verdicts are %+v", c)
 	}
 	for file, want := range map[string]string{
@@ -100,41 +100,5 @@ func TestAVersion1RunIsFinished(t *testing.T) {
 		if data, _ := os.ReadFile(filepath.Join(dir, file)); strings.Count(string(data), want) != 1 {
 			t.Errorf("%s lacks %q:\n%s", file, want, data)
 		}
-	}
-}
-
-// large makes a set of about so many bytes.
-func large(b *testing.B, size int) string {
-	dir := b.TempDir()
-	must(b, os.CopyFS(dir, os.DirFS(specs)))
-	for file := range 8 {
-		var text strings.Builder
-		for n := 0; text.Len() < size/8; n++ {
-			fmt.Fprintf(&text, "## Queue %d-%d\n\n- The queue `q%d_%d` of F1 holds at most %d jobs, and a worker must take each within %d seconds of its arrival.\n\n", file, n, file, n, n+2, n%50+1)
-		}
-		must(b, os.WriteFile(filepath.Join(dir, fmt.Sprintf("docs/part%d-spec.md", file)), []byte(text.String()), 0o600))
-	}
-	return dir
-}
-
-func BenchmarkCheck4MB(b *testing.B) {
-	dir := large(b, 4<<20)
-	for b.Loop() {
-		_, err := audit.Check(b.Context(), dir, nil)
-		must(b, err)
-	}
-}
-
-func BenchmarkVerdict400KB(b *testing.B) {
-	for _, verdict := range []state.Verdict{state.Approved, state.Modified} {
-		b.Run(verdict.String(), func(b *testing.B) {
-			session, err := audit.Open(b.Context(), large(b, 400<<10), nil, &view.Scribe{})
-			must(b, err)
-			defer session.Close()
-			for n := 0; b.Loop(); n++ {
-				_, err := session.Decide(false, audit.Request{ID: "S5.1", Verdict: verdict, Text: fmt.Sprintf("A queue holds at most %d jobs.", n)})
-				must(b, err)
-			}
-		})
 	}
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/preflight/preflight/internal/audit/state"
 	"github.com/preflight/preflight/internal/fsutil"
 	"github.com/preflight/preflight/internal/git"
-	"github.com/preflight/preflight/internal/proc"
 	"github.com/preflight/preflight/internal/words"
 )
 
@@ -89,8 +88,8 @@ func (c *committer) uncommitted() (map[string]bool, error) {
 
 // Commit commits the audit's own changes. It refuses if a file that it changed holds someone else's too.
 // If hookOutput is nil, the output of a failing hook goes into the error.
-func (s *Session) Commit(ctx context.Context, env proc.Env, hookOutput io.Writer) (Committed, error) {
-	repo, err := git.Open(ctx, s.project.root, env)
+func (s *Session) Commit(ctx context.Context, hookOutput io.Writer) (Committed, error) {
+	repo, err := git.Open(ctx, s.project.root, s.options.Env)
 	if err != nil {
 		return Committed{}, err
 	}
@@ -103,11 +102,11 @@ func (s *Session) Commit(ctx context.Context, env proc.Env, hookOutput io.Writer
 	for _, status := range statuses {
 		c.status[status.Path] = status
 	}
-	files, untracked, err := c.choose(ctx, slices.Concat(s.result.Changed, s.result.ADRs))
+	files, untracked, err := c.choose(ctx, slices.Concat(s.whole.Changed, s.whole.ADRs))
 	if err != nil || len(files) == 0 {
 		return Committed{}, err
 	}
-	counts := s.result.Count("")
+	counts := s.whole.Count("")
 	message := fmt.Sprintf("Record the audit of the plan\n\nStage %s: %d of %s decided, %d of %s resolved.",
 		Stage, counts.Decided(), words.Count(counts.Total, "statement"),
 		counts.Settled, words.Count(counts.Found, "contradiction"))

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -22,56 +23,70 @@ type Request struct {
 	ID      string
 	Verdict state.Verdict
 	Text    string
+	// Place is which of a finding's places to edit, from 0.
+	Place int
+	// Section approves the other open statements under the same heading too. Along marks those, which get no ADR.
+	Section, Along bool
 	// Shown is the entry that the owner answered, if they were asked.
 	Shown *Entry
 }
 
+// Verdicts are the words for a verdict. A finding takes the last three.
+var Verdicts = []string{"approve", "approve-section", "deny", "modify", "skip", "fix", "dismiss", "later"}
+
+// ParseVerdict reads a verdict as a person types it. Any other word gives [state.Undecided].
+func ParseVerdict(word string) state.Verdict {
+	switch strings.ToLower(strings.TrimSpace(word)) {
+	case "approve", "approved", "a", "approve-section":
+		return state.Approved
+	case "deny", "denied", "d":
+		return state.Denied
+	case "modify", "modified", "m", "fix", "f":
+		return state.Modified
+	case "skip", "skipped", "s", "later", "l":
+		return state.Skipped
+	case "dismiss", "dismissed":
+		return state.Dismissed
+	}
+	return state.Undecided
+}
+
 // ParseRequests reads the values of --decide and --text. An error with no better hint gets the one given.
 func ParseRequests(decisions, texts []string, hint string) ([]Request, error) {
-	invalid := func(format string, args ...any) error {
-		return refusal(fmt.Sprintf(format, args...), hint)
-	}
+	invalid := func(format string, args ...any) error { return refusal(fmt.Sprintf(format, args...), hint) }
 	requests := make([]Request, len(decisions))
 	var withText []*Request
 	for i, decision := range decisions {
-		id, word, _ := strings.Cut(decision, "=")
-		id = strings.ToUpper(strings.TrimSpace(id))
-		verdict := ParseVerdict(word)
-		switch _, n := state.SplitID(id); {
-		case n == 0 || word == "":
+		id, word, _ := strings.Cut(strings.ToLower(decision), "=")
+		id = strings.TrimSpace(id)
+		id = strings.ToUpper(id[:min(len(id), 1)]) + id[min(len(id), 1):]
+		word, number, hasPlace := strings.Cut(strings.TrimSpace(word), ":")
+		place, _ := strconv.Atoi(number)
+		switch verdict := ParseVerdict(word); {
+		case !state.IsID(id) || word == "":
 			return nil, invalid("--decide takes an id and a verdict, as in S1.3=approve, not %q", decision)
 		case verdict == state.Undecided:
-			hint = words.Suggest(word, []string{"approve", "deny", "modify", "skip"})
+			hint = words.Suggest(word, Verdicts)
 			return nil, invalid("%q is no verdict", word)
+		case hasPlace && (place < 1 || !verdict.Edits()):
+			return nil, invalid("a place goes with fix, and counts from 1, as in %s=fix:2", id)
 		case slices.ContainsFunc(requests, func(r Request) bool { return r.ID == id }):
 			return nil, invalid("--decide names %s twice", id)
-		case verdict.Edits() || len(texts) == len(decisions):
+		default:
+			requests[i] = Request{ID: id, Verdict: verdict, Place: max(place-1, 0), Section: word == "approve-section"}
+		}
+		if requests[i].Verdict.Edits() || len(texts) == len(decisions) {
 			withText = append(withText, &requests[i])
 		}
-		requests[i] = Request{ID: id, Verdict: verdict}
 	}
 	if len(texts) > 0 && len(texts) != len(withText) {
-		return nil, invalid("it is unclear which verdict each --text is for: give one for each deny and modify, or one for every verdict")
+		return nil, invalid("it is unclear which verdict each --text is for: " +
+			"give one for each deny, modify and fix, or one for every verdict")
 	}
 	for i, text := range texts {
 		withText[i].Text = text
 	}
 	return requests, nil
-}
-
-// ParseVerdict reads a verdict as a person types it. Any other word gives [state.Undecided].
-func ParseVerdict(word string) state.Verdict {
-	switch strings.ToLower(strings.TrimSpace(word)) {
-	case "approve", "approved", "a":
-		return state.Approved
-	case "deny", "denied", "d":
-		return state.Denied
-	case "modify", "modified", "m":
-		return state.Modified
-	case "skip", "skipped", "s":
-		return state.Skipped
-	}
-	return state.Undecided
 }
 
 // Event is a verdict as it was given.
@@ -99,25 +114,24 @@ type Scribe interface {
 // Decide records verdicts in order, after a restart if one is wanted, and brings the files up to date.
 // It does all of that or nothing. A verdict that changes nothing has no event.
 func (s *Session) Decide(restart bool, requests ...Request) ([]*Event, error) {
-	var shown []map[string]string
-	for _, request := range requests {
-		shown = append(shown, s.basisOf(request.Shown))
+	shown := make([]map[string]string, len(requests))
+	for i, request := range requests {
+		if request.Shown != nil && request.Shown.Present {
+			shown[i] = s.basis(request.Shown)
+		}
 	}
 	if err := s.Refresh(); err != nil {
 		return nil, err
 	}
 	for i, request := range requests {
-		now := s.result.Find(request.ID)
-		was := request.Shown
-		if was != nil && was.Present {
-			unchanged := now != nil && now.Present && now.Text == was.Text && maps.Equal(shown[i], s.basisOf(now))
-			if !unchanged {
-				return nil, ErrChanged
-			}
-		}
-		if s.record(request.ID) == nil {
-			return nil, refusal("there is no statement "+request.ID,
-				"preflight audit --json lists the statements with their ids")
+		now := s.whole.Find(request.ID)
+		switch {
+		case shown[i] != nil && (now == nil || now.key != request.Shown.key || !maps.Equal(shown[i], s.basis(now))):
+			return nil, ErrChanged
+		case now == nil:
+			return nil, refusal("there is no statement "+request.ID, "its text may have changed; --json lists what is there now")
+		case request.Section:
+			requests = append(requests, s.sectionOf(now, requests)...)
 		}
 	}
 	if restart {
@@ -133,17 +147,22 @@ func (s *Session) Decide(restart bool, requests ...Request) ([]*Event, error) {
 			events = append(events, event)
 		}
 	}
+	s.judge()
 	if err := s.save(); err != nil {
 		return nil, s.rollBack(err)
 	}
 	return events, nil
 }
 
-func (s *Session) basisOf(e *Entry) map[string]string {
-	if e == nil || e.item == nil {
-		return nil
+// sectionOf approves the open statements beside one, but for those that have a request of their own.
+func (s *Session) sectionOf(e *Entry, requests []Request) (more []Request) {
+	for _, other := range s.Result().Queue(0) {
+		named := slices.ContainsFunc(requests, func(r Request) bool { return r.ID == other.ID })
+		if !named && !e.IsFinding() && !other.standsAlone() && other.isBeside(e) {
+			more = append(more, Request{ID: other.ID, Verdict: state.Approved, Along: true})
+		}
 	}
-	return s.analysis.definitions.basis(e.item)
+	return more
 }
 
 // rollBack forgets what has not reached the disk.
@@ -152,16 +171,19 @@ func (s *Session) rollBack(cause error) error {
 	return errors.Join(cause, s.Refresh())
 }
 
-// restart forgets every verdict. The ids, the log, the ADRs and the edits stay.
+// restart forgets every verdict on the documents. The ids, the log, the ADRs and the edits stay.
 func (s *Session) restart() {
-	if !slices.ContainsFunc(s.state.Records, func(r *state.Record) bool { return r.Verdict != state.Undecided }) {
-		return
-	}
+	forgot := false
 	for _, record := range s.state.Records {
-		record.Decision, record.Claim = state.Decision{ADR: record.ADR}, nil
+		if record.Claim != nil && (s.project.folder == "" || s.file(record.Claim.File) != nil) {
+			forgot = forgot || record.Verdict != state.Undecided
+			record.Decision, record.Claim = state.Decision{ADR: record.ADR}, nil
+		}
 	}
-	s.pending().Rows = append(s.pending().Rows, s.scribe.Row(&Event{At: time.Now().UTC()}))
-	s.analyse(nil)
+	if forgot {
+		s.pending().Rows = append(s.pending().Rows, s.scribe.Row(&Event{At: time.Now().UTC()}))
+	}
+	s.update(nil)
 }
 
 func (s *Session) pending() *state.Pending {
@@ -173,105 +195,59 @@ func (s *Session) pending() *state.Pending {
 
 func (s *Session) decide(request Request) (*Event, error) {
 	event := &Event{At: time.Now().UTC(), Verdict: request.Verdict, Text: edit.Clean(request.Text)}
-	record, entry := s.record(request.ID), s.result.Find(request.ID)
+	e := s.whole.Find(request.ID)
 	switch {
 	case event.Verdict == state.Modified && event.Text == "":
-		return nil, refusal("to modify "+request.ID+" takes its new text", `add --text "...", or deny it to remove it`)
-	case entry == nil:
-		return nil, refusal(request.ID+" is no longer in the documents",
-			"its text was changed or removed; preflight audit --json lists what is there now")
-	case entry.Verdict == event.Verdict && entry.Feedback == event.Text:
+		return nil, refusal("to change "+request.ID+" takes its new text", `add --text "...", or edit the file and run the audit again`)
+	case e == nil:
+		return nil, refusal(request.ID+" is no longer in the documents", "an earlier verdict of this command changed its text")
+	case !e.IsFinding() && (event.Verdict == state.Dismissed || request.Place > 0):
+		return nil, refusal(request.ID+" is a statement, not a finding", "approve, deny, modify or skip it")
+	case e.Verdict == event.Verdict && e.record.Feedback == event.Text:
 		return nil, nil
-	case entry.Verdict == state.Resolved, !entry.Present && record.With != "":
-		s.note(entry.File, "%s needs no verdict: an edit has settled it", request.ID)
-		s.judge()
+	case e.Verdict == state.Resolved, !e.Present && e.record.With != "":
+		s.note(e.File, "%s needs no verdict: an edit has settled it", request.ID)
 		return nil, nil
-	case !entry.Present:
-		if err := s.restore(record); err != nil {
+	case !e.Present:
+		if err := s.restore(e.record); err != nil {
 			return nil, err
 		}
-		entry, event.Action = s.result.Find(request.ID), "restored in "+entry.File
+		e, event.Action = s.whole.Find(request.ID), "restored in "+e.File
 	}
-	event.Entry, event.Supersedes = entry, record.ADR
+	record := e.record
+	event.Entry, event.Supersedes = e, record.ADR
 	said := state.Decision{Verdict: event.Verdict, Feedback: event.Text, ADR: record.ADR}
-	switch {
-	case event.Verdict.Edits():
-		if err := s.rewrite(event, said); err != nil {
+	if event.Verdict.Edits() {
+		if err := s.rewrite(event, said, request.Place); err != nil {
 			return nil, err
 		}
-	case event.Verdict == state.Approved:
-		said.Basis = s.analysis.definitions.basis(entry.item)
-		if entry.IsContradiction() {
-			event.Action = strings.TrimPrefix(event.Action+", accepted as it is", ", ")
+	} else {
+		if event.Verdict != state.Skipped {
+			said.Basis = s.basis(e)
 		}
-		fallthrough
-	default:
-		record.Decision, record.Claim = said, entry.item.claim()
+		record.Decision, record.Claim = said, new(e.Claim)
+	}
+	if event.Verdict == state.Approved && e.IsFinding() {
+		event.Action = strings.TrimPrefix(event.Action+", accepted as it is", ", ")
 	}
 	record.Action = event.Action
-	if needsADR(event, record) {
+	if !request.Along && needsADR(event) {
 		s.addADR(event, record)
 	}
 	s.pending().Rows = append(s.pending().Rows, s.scribe.Row(event))
-	s.judge()
 	return event, nil
 }
 
-// needsADR reports whether a verdict ends a contradiction or an ambiguity, or makes an architectural choice.
-func needsADR(event *Event, record *state.Record) bool {
+// needsADR reports whether a verdict ends or accepts a finding, or makes an architectural choice.
+func needsADR(event *Event) bool {
 	switch e := event.Entry; {
-	case event.Verdict == state.Skipped:
+	case event.Verdict == state.Skipped || event.Verdict == state.Dismissed:
 		return false
 	case len(event.Settles) > 0:
 		return true
-	case e.IsContradiction():
-		return event.Verdict == state.Approved || record.Gone
-	case e.Kind == string(statement.Stale):
-		return event.Verdict.Edits() && e.item.statement.Places()[0].Kind == statement.Architecture
+	case e.IsFinding():
+		return event.Verdict == state.Approved || e.record.Gone
+	default:
+		return e.statements[0].Kind == statement.Architecture && (e.Kind != string(statement.Stale) || event.Verdict.Edits())
 	}
-	return event.Entry.Kind == string(statement.Architecture)
-}
-
-// restore takes back the edit that removed a statement, so that it can have another verdict.
-func (s *Session) restore(record *state.Record) error {
-	lost := refusal(fmt.Sprintf("%s was %s, and its place in %s cannot be found any more", record.ID, record.Verdict, record.Claim.File),
-		"write the claim back by hand, and decide it then; "+s.project.reportPath+" has its text")
-	// The last first, so that each finds the text around it as it was left.
-	for _, trace := range slices.Backward(record.Undo) {
-		f := s.file(trace.File)
-		if f == nil || !f.doc.Role.Audited() {
-			return lost
-		}
-		splice, ok := trace.Undo(edit.TextOf(f.doc.Markdown))
-		if !ok {
-			return lost
-		}
-		changed, err := spliced(f, []edit.Splice{splice})
-		if err != nil {
-			return err
-		}
-		s.adopt(f, changed, []edit.Splice{splice})
-	}
-	for _, other := range s.state.Records {
-		if other.With == record.ID && other.Gone {
-			other.Decision, other.Claim = state.Decision{}, nil
-		}
-	}
-	record.Key = record.Was
-	old := s.items
-	s.analyse(func(unmatched []*item) {
-		// Its lead or its step's number may have changed meanwhile.
-		i := slices.IndexFunc(unmatched, func(it *item) bool {
-			was := record.Claim
-			return it.entry.File == was.File && it.entry.Kind == was.Kind && it.entry.Quote == was.Quote
-		})
-		if i >= 0 && !slices.ContainsFunc(s.items, func(it *item) bool { return it.record == record }) {
-			unmatched[i].record, record.Gone = record, false
-		}
-		carry(old, unmatched, nil, state.Undecided, nil)
-	})
-	if record.Gone {
-		return lost
-	}
-	return nil
 }

@@ -29,154 +29,139 @@ func (s *Session) numberOf(d *spec.Document) *state.Document {
 	return added
 }
 
-// number ties each item to the record of its text, and gives the others ids that were never used.
-func (s *Session) number(set *spec.Set, carry func(unmatched []*item)) {
-	documents := map[string]*state.Document{}
-	for _, d := range set.Audited {
-		documents[d.Path] = s.numberOf(d)
-	}
-	free := map[string][]*state.Record{}
+// number ties each entry to the record of its text, and gives the others ids that were never used.
+func (s *Session) number(carry func(unmatched []*Entry)) {
+	byKey, taken := map[string]*state.Record{}, map[string]bool{}
 	for _, record := range s.state.Records {
-		free[record.Key] = append(free[record.Key], record)
+		record.Gone, taken[record.ID] = true, true
+		byKey[record.Key] = record
 	}
-	take := func(key string, fits func(*state.Record) bool) (record *state.Record) {
-		if i := slices.IndexFunc(free[key], fits); i >= 0 {
-			record = free[key][i]
-			free[key] = slices.Delete(free[key], i, i+1)
-		}
-		return record
-	}
-	// Where one text stands twice, its section tells the two apart.
-	unmatched := slices.Clone(s.items)
-	for _, pass := range []struct{ gone, anywhere bool }{{false, false}, {true, false}, {false, true}, {true, true}} {
-		unmatched = slices.DeleteFunc(unmatched, func(it *item) bool {
-			it.record = take(it.key, func(record *state.Record) bool {
-				if record.Gone != pass.gone || !pass.anywhere && record.Section != it.section {
-					return false
-				}
-				number, _ := state.SplitID(record.ID)
-				return number == documents[it.entry.File].Number
-			})
-			return it.record != nil
-		})
-	}
-	for _, records := range free {
-		for _, record := range records {
-			record.Gone = true
+	var unmatched []*Entry
+	for _, e := range s.now.entries {
+		if !e.take(byKey[e.key]) {
+			unmatched = append(unmatched, e)
 		}
 	}
 	if carry != nil {
 		carry(unmatched)
 	}
-	for _, it := range unmatched {
-		if it.record != nil {
-			continue
+	s.inherit(unmatched)
+	for _, e := range unmatched {
+		if e.record == nil {
+			e.take(&state.Record{ID: s.newID(e, taken), Gone: true})
+			s.state.Records, taken[e.record.ID] = append(s.state.Records, e.record), true
 		}
-		d := documents[it.entry.File]
+	}
+	for _, e := range s.now.entries {
+		if e.IsFinding() && e.record.Verdict == state.Undecided {
+			// It is kept to show as resolved, but without its lines, or every edit above it would show in the state.
+			e.record.Claim = new(e.Claim)
+			e.record.Claim.Line, e.record.Claim.Source = 0, spec.Citation{}
+		}
+	}
+}
+
+// take gives an entry a record, unless either is taken.
+func (e *Entry) take(record *state.Record) bool {
+	if record == nil || !record.Gone || e.record != nil {
+		return false
+	}
+	e.record, record.Key, record.Section, record.Gone = record, e.key, "", false
+	return true
+}
+
+// newID counts on in the entry's document. A listing of a folder saves no count, so there the id comes from the text.
+func (s *Session) newID(e *Entry, taken map[string]bool) string {
+	if s.options.Folder == "" {
+		d := s.numberOf(s.file(e.File).doc)
 		d.Last++
-		it.record = &state.Record{ID: fmt.Sprintf("S%d.%d", d.Number, d.Last)}
-		s.state.Records = append(s.state.Records, it.record)
-		// A text that moved to another document takes its verdict along.
-		for _, key := range it.keys() {
-			moved := func(r *state.Record) bool { return r.Gone && r.Key == key && r.Verdict != state.Undecided }
-			if old := take(key, moved); old != nil {
-				it.record.Decision = old.Decision
-				it.record.Claim = it.claim()
-				old.Decision = state.Decision{}
-				old.Claim = nil
-				break
+		return fmt.Sprintf("S%d.%d", d.Number, d.Last)
+	}
+	id := "S-" + e.key[:6]
+	if e.IsFinding() {
+		id = "F-" + e.key[:6]
+	}
+	for taken[id] {
+		id += digest(id, e.key)[:1]
+	}
+	return id
+}
+
+// inherit finds the records that are an entry's under another key: that of a dismissed finding
+// of which only a part is left, and those of version 1 of the state, which are marked by their Section.
+func (s *Session) inherit(unmatched []*Entry) {
+	var decided []*state.Record
+	old := map[string][]*state.Record{}
+	for _, record := range s.state.Records {
+		if record.Gone && record.Section != "" {
+			old[record.Key] = append(old[record.Key], record)
+		}
+		if record.Gone && record.Claim != nil && (record.Section != "" || record.Verdict == state.Dismissed) {
+			decided = append(decided, record)
+		}
+	}
+	for _, e := range unmatched {
+		if len(old) > 0 && !e.IsFinding() && e.Kind != string(statement.Stale) {
+			for _, text := range e.statements[0].Texts() {
+				section := digest(e.Section...)[:6]
+				e.take(first(old[digest(text)], func(r *state.Record) bool { return r.Gone && r.Section == section }))
 			}
 		}
+		e.take(first(decided, func(r *state.Record) bool { return r.Gone && e.answeredBy(r) }))
 	}
-	for _, it := range s.items {
-		it.record.Key, it.record.Section, it.record.Gone = it.key, it.section, false
-		if it.finding != nil && it.record.Verdict == state.Undecided {
-			it.record.Claim = it.claim()
-			// Without its lines, or every edit above it would show in the state.
-			it.record.Claim.Line, it.record.Claim.Source = 0, spec.Citation{}
+}
+
+func (e *Entry) answeredBy(r *state.Record) bool {
+	switch was := r.Claim; {
+	case (e.Kind == string(statement.Stale)) != (was.Kind == string(statement.Stale)), e.IsFinding() != (was.Rule != ""):
+		return false
+	case r.Verdict == state.Dismissed:
+		return !slices.ContainsFunc(e.Finding.Parts, func(part string) bool { return r.Basis[part] == "" })
+	case e.IsFinding():
+		var texts []string
+		for _, place := range e.Finding.Places {
+			texts = append(texts, place.Text)
 		}
+		inOrder := digest(texts...)
+		slices.Reverse(texts)
+		samePlaces := slices.Contains([]string{inOrder, digest(texts...)}, r.Basis["a place that it names"])
+		return samePlaces || r.Verdict != state.Approved && was.Rule == e.Rule && was.File == e.File && was.Quote == e.Quote
+	case was.File != e.File || !slices.Equal(was.Section, e.Section):
+		return false
+	case slices.ContainsFunc(e.statements[0].Leads(), func(lead string) bool { return !strings.Contains(was.Text, lead) }):
+		return false
+	case r.Verdict == state.Modified:
+		return r.Feedback == e.Quote
+	default:
+		return was.Quote == e.Quote
 	}
 }
 
-func (it *item) claim() *state.Claim { return new(it.entry.Claim) }
-
-func (it *item) keys() []string {
-	keys := []string{it.key}
-	if it.statement != nil {
-		for _, repeat := range it.statement.Repeats {
-			keys = append(keys, statementKey(repeat))
-		}
-	}
-	return keys
-}
-
-func (s *Session) record(id string) *state.Record {
-	return first(s.state.Records, func(r *state.Record) bool { return r.ID == id })
-}
-
-// surroundings is the basis key that reopens a verdict after an edit changes the text next to it.
+// surroundings is the basis that reopens a verdict after an edit changes the text next to it.
 const surroundings = "the text around it"
 
-// carry keeps ids through an edit of ours: that of the reworded statement, of a contradiction that stands
-// in other words, and of a neighbour whose text changed only by its lead, its step's number or where its sentence ends.
-func carry(old, unmatched []*item, decided *item, verdict state.Verdict, written regions) {
-	for _, was := range old {
-		if !was.record.Gone {
-			continue
-		}
-		i := slices.IndexFunc(unmatched, func(now *item) bool {
-			switch {
-			case now.record != nil || now.entry.File != was.entry.File || (now.finding == nil) != (was.finding == nil):
-				return false
-			case was.finding != nil:
-				about := spec.Cited(was.finding.Message)
-				sameIDs := len(about) > 0 && slices.Equal(about, spec.Cited(now.finding.Message))
-				return now.entry.Rule == was.entry.Rule && (sameIDs ||
-					written.touch(now.finding.Places) && (was == decided || now.entry.Line == was.entry.Line))
-			case (now.statement.Follows == nil) != (was.statement.Follows == nil):
-				return false
-			case written.hold(now.statement):
-				return was.replaced && verdict == state.Modified
-			}
-			near := now.section == was.section || now.entry.Line == was.entry.Line
-			sameWords := strings.Contains(now.entry.Quote, was.entry.Quote) || strings.Contains(was.entry.Quote, now.entry.Quote)
-			return !was.replaced && near && sameWords
-		})
-		if i < 0 {
-			continue
-		}
-		was.record.Gone, unmatched[i].record = false, was.record
-		if was.record.Verdict != state.Undecided {
-			was.record.Basis = map[string]string{surroundings: "changed"}
-		}
-	}
-}
-
-// definitions indexes what gives each id its meaning, once a verdict needs it.
+// definitions holds the passages that define each id of each folder, and the text directly under each heading.
 type definitions struct {
-	set *spec.Set
-	// defining holds an id's passages in the document that is its home.
-	defining map[spec.ID][]*spec.Passage
-	// bodies holds the text that stands directly under each heading.
-	bodies  map[*spec.Passage][]string
-	digests map[*spec.Passage]string
+	passages map[[2]string][]*spec.Passage
+	bodies   map[*spec.Passage][]string
 }
 
-func (d *definitions) index() {
-	d.defining = map[spec.ID][]*spec.Passage{}
-	d.bodies = map[*spec.Passage][]string{}
-	d.digests = map[*spec.Passage]string{}
-	for _, document := range slices.Concat(d.set.Audited, []*spec.Document{d.set.Decisions}) {
+func (d *definitions) index(set *spec.Set) {
+	d.passages, d.bodies = map[[2]string][]*spec.Passage{}, map[*spec.Passage][]string{}
+	// A later document is the home of these ids, which an earlier one may merely list.
+	home := map[string]spec.Role{"REQ": spec.Decisions, "UJ": spec.Journeys, "TC": spec.Tests}
+	for _, document := range slices.Concat(set.Audited, []*spec.Document{set.Decisions}) {
+		if document == nil {
+			continue
+		}
 		for _, definition := range document.Definitions() {
-			key := definition.ID.Key()
-			known := d.defining[key]
-			if len(known) > 0 && known[0].Document != document {
-				if !isHome(definition.ID, document.Role) {
-					continue
-				}
-				known = nil
+			key := [2]string{document.Folder, string(definition.ID.Key())}
+			role, hasHome := home[definition.ID.Family()]
+			if known := d.passages[key]; len(known) == 0 || known[0].Document == document {
+				d.passages[key] = append(known, definition.Passage)
+			} else if hasHome && role == document.Role {
+				d.passages[key] = []*spec.Passage{definition.Passage}
 			}
-			d.defining[key] = append(known, definition.Passage)
 		}
 		for _, p := range document.Passages {
 			if p.Form != spec.Heading {
@@ -186,68 +171,44 @@ func (d *definitions) index() {
 	}
 }
 
-// isHome reports whether a document defines an id that an earlier one may merely list.
-func isHome(id spec.ID, role spec.Role) bool {
-	family := id.Family()
-	return role == spec.Decisions && family == "REQ" ||
-		role == spec.Journeys && family == "UJ" || role == spec.Tests && family == "TC"
-}
-
-// basis digests what a verdict depends on besides its text. The keys are shown to the owner when a digest changes.
-func (d *definitions) basis(it *item) map[string]string {
-	basis := map[string]string{}
-	if it.finding != nil {
-		var texts []string
-		for _, place := range it.finding.Places {
-			texts = append(texts, place.Text)
+// basis digests what a verdict depends on besides its text: the definition of each id in
+// its words, its row and its headings. The keys are shown to the owner when a digest changes.
+func (s *Session) basis(e *Entry) map[string]string {
+	basis, d := map[string]string{}, &s.now.definitions
+	if e.Finding != nil {
+		for _, part := range e.Finding.Parts {
+			basis[part] = "part"
 		}
-		return map[string]string{"a place that it names": digest(texts...)}
+		return basis
 	}
-	st := it.statement
-	if st.Kind == statement.Stale {
-		basis["the hotfix or incident"] = digest(st.Source.Quote)
+	if e.Kind == string(statement.Stale) {
+		basis["the hotfix or incident"] = digest(e.Source.Quote)
 	}
-	if d.defining == nil {
-		d.index()
+	if d.passages == nil {
+		d.index(s.now.set)
 	}
-	named := spec.Cited(st.Passage.Text)
-	for _, id := range slices.Concat(st.Cites, d.around(st.Passage)) {
-		defining := d.defining[id.Key()]
+	own := e.statements[0].Passage
+	named, cited := spec.Cited(own.Text), spec.Cited(strings.Join(e.statements[0].Identity()[1:], " | "))
+	if own.Form == spec.Row {
+		cited = append(cited, named...)
+	}
+	for _, id := range cited {
+		defining := d.passages[[2]string{own.Document.Folder, string(id.Key())}]
+		if defining == nil {
+			defining = d.passages[[2]string{"", string(id.Key())}]
+		}
 		// A statement that is part of an id's definition does not rest on its neighbours.
-		within := !slices.Contains(named, id) ||
-			slices.Contains(defining, st.Passage) || slices.Contains(defining, st.Passage.Under)
+		within := !slices.Contains(named, id) || slices.Contains(defining, own) || slices.Contains(defining, own.Under)
 		var texts []string
 		for _, p := range defining {
-			if p != st.Passage {
+			if p != own {
 				texts = append(texts, p.Text)
 			}
 			if !within {
-				texts = append(texts, d.body(p))
+				texts = append(texts, digest(d.bodies[p]...))
 			}
 		}
 		basis[string(id)] = digest(texts...)[:8]
 	}
 	return basis
-}
-
-// around lists the defined ids that tie a passage to others without being in its statements' words:
-// those in a row's cells, and in the headings above it, short of the document's title.
-func (d *definitions) around(p *spec.Passage) []spec.ID {
-	var ids []spec.ID
-	if p.Form == spec.Row {
-		ids = spec.Cited(p.Text)
-	}
-	for heading := p.Under; heading != nil; heading = heading.Under {
-		if heading != p.Document.Passages[0] {
-			ids = append(ids, spec.Cited(heading.Text)...)
-		}
-	}
-	return slices.DeleteFunc(ids, func(id spec.ID) bool { return len(d.defining[id.Key()]) == 0 })
-}
-
-func (d *definitions) body(heading *spec.Passage) string {
-	if d.digests[heading] == "" {
-		d.digests[heading] = digest(d.bodies[heading]...)
-	}
-	return d.digests[heading]
 }

@@ -6,57 +6,63 @@ import (
 	"strings"
 
 	"github.com/preflight/preflight/internal/audit/edit"
+	"github.com/preflight/preflight/internal/audit/english"
 	"github.com/preflight/preflight/internal/audit/spec"
 	"github.com/preflight/preflight/internal/audit/state"
 	"github.com/preflight/preflight/internal/audit/statement"
-	"github.com/preflight/preflight/internal/markdown"
+	"github.com/preflight/preflight/internal/words"
 )
 
-// regions are parts of documents, with the text in which their offsets count.
-type regions map[*spec.Document]region
-
-type region struct {
-	text  *edit.Text
-	parts []edit.Splice
+// placeOf returns what an edit of a finding's nth place replaces. Code has no such place.
+func (e *Entry) placeOf(n int) (edit.Place, bool) {
+	if n >= len(e.Finding.Places) || len(e.Finding.Places[n].Source) == 0 {
+		return edit.Place{}, false
+	}
+	p := e.Finding.Places[n]
+	from, to := statement.Around(p, e.Finding.Quotes[n])
+	return edit.Place{Passage: p, From: from, To: to, Claim: e.Finding.Quotes[n]}, true
 }
 
-// hold reports whether a statement, or a repeat of it, lies wholly in one of the parts.
-func (all regions) hold(st *statement.Statement) bool {
-	return st != nil && slices.ContainsFunc(st.Places(), func(place *statement.Statement) bool {
-		in := all[place.Passage.Document]
-		return slices.ContainsFunc(in.parts, func(part edit.Splice) bool {
-			return part.From <= in.text.Offset(place.From) && in.text.Offset(place.To) <= part.To
-		})
-	})
+// Written returns the markup that an edit would replace: a statement's, or that at a finding's nth place.
+func (e *Entry) Written(n int) string {
+	if e.Finding == nil {
+		return e.Quote
+	}
+	if at, ok := e.placeOf(n); ok {
+		return at.Passage.Document.Quote(at.From, at.To)
+	}
+	return ""
 }
 
-// touch reports whether a finding names a passage that holds one of the parts.
-func (all regions) touch(places []*spec.Passage) bool {
-	return slices.ContainsFunc(places, func(p *spec.Passage) bool {
-		in := all[p.Document]
-		return slices.ContainsFunc(in.parts, func(part edit.Splice) bool {
-			line := in.text.Position(part.From).Line
-			onLine := func(span markdown.Span) bool { return span.Line == line }
-			return part.Markup != "" && slices.ContainsFunc(p.Source, onLine)
-		})
-	})
-}
+var leadingLabel = words.Pattern(`^(?:\*\*[^*]+\*\*[:.]?|\S+:|[A-Z]+-?\d\S*) `)
 
-// places lists where a verdict on an item edits: at a statement and its repeats, or a contradiction's first place.
-func (s *Session) places(e *Entry) ([]edit.Place, error) {
-	if e.item.finding != nil {
-		if e.item.target == nil {
-			return nil, refusal(e.ID+" names no single claim that the audit could replace",
-				fmt.Sprintf("deny or modify a statement at %s:%d, fix it by hand, or approve it as it is", e.File, e.Line))
+// places lists where a verdict edits: at a statement and its repeats, or at one place of a finding.
+func (s *Session) places(event *Event, n int) (places []edit.Place, err error) {
+	e := event.Entry
+	for _, st := range e.statements {
+		shares := func(other *Entry) bool {
+			return slices.ContainsFunc(other.statements, func(o *statement.Statement) bool { return o != st && o.Passage == st.Passage })
 		}
-		return []edit.Place{*e.item.target}, nil
+		shared := slices.ContainsFunc(s.now.entries, shares)
+		places = append(places, edit.Place{Passage: st.Passage, From: st.From, To: st.To, Claim: st.Text(), Shared: shared})
 	}
-	var places []edit.Place
-	for _, st := range e.item.statement.Places() {
-		places = append(places, s.placeOf(st))
+	if e.Finding == nil {
+		return places, nil
 	}
-	slices.SortFunc(places, func(a, b edit.Place) int { return spec.ComparePositions(a.From, b.From) })
-	return places, nil
+	at, ok := e.placeOf(n)
+	written := e.Written(n)
+	switch label := leadingLabel().FindString(written); {
+	case !ok:
+		return nil, refusal(fmt.Sprintf("%s has no place %d that the audit can edit", e.ID, n+1), "edit the file, or dismiss it")
+	case at.Passage.Form != spec.Row && len(english.Sentences(written)) > max(len(english.Sentences(event.Text)), 1):
+		return nil, refusal("the place has several sentences, and the others would be lost", "it reads: "+written)
+	case event.Verdict != state.Modified:
+	case at.Passage.Form == spec.Row && edit.Cells(event.Text) != edit.Cells(written):
+		return nil, refusal("the place is a row, so its new text needs every cell", "it reads: "+written)
+	case len(spec.Cited(label)) > 0 && len(spec.Cited(leadingLabel().FindString(event.Text))) == 0:
+		event.Text = label + event.Text // new words for a requirement leave it its id
+	}
+	return []edit.Place{at}, nil
 }
 
 func spliced(f *file, splices []edit.Splice) (*file, error) {
@@ -108,18 +114,16 @@ func plan(event *Event, f *file, places []edit.Place) (changed *file, splices []
 		fmt.Sprintf("use other words, or edit line %d by hand", places[0].From.Line))
 }
 
-// rewrite denies or modifies a statement in memory, and updates the other records that the edit affects.
-func (s *Session) rewrite(event *Event, said state.Decision) error {
-	it, before := event.Entry.item, s.result
-	places, err := s.places(event.Entry)
+// rewrite denies or modifies an entry in memory, and updates the other records that the edit affects.
+func (s *Session) rewrite(event *Event, said state.Decision, place int) error {
+	decided, before := event.Entry, s.now.entries
+	places, err := s.places(event, place)
 	if err != nil {
 		return err
 	}
-	removed, written := regions{}, regions{}
 	var actions []string
 	for _, f := range slices.Clone(s.files) {
-		elsewhere := func(at edit.Place) bool { return at.Passage.Document != f.doc }
-		here := slices.DeleteFunc(slices.Clone(places), elsewhere)
+		here := slices.DeleteFunc(slices.Clone(places), func(at edit.Place) bool { return at.Passage.Document != f.doc })
 		if len(here) == 0 {
 			continue
 		}
@@ -127,58 +131,136 @@ func (s *Session) rewrite(event *Event, said state.Decision) error {
 		if err != nil {
 			return err
 		}
-		old, now := edit.TextOf(f.doc.Markdown), edit.TextOf(changed.doc.Markdown)
-		removed[f.doc], written[changed.doc] = region{old, splices}, region{now, edit.Landed(splices)}
-		said.Undo = append(said.Undo, edit.Traces(f.doc.Path, old, splices)...)
+		said.Undo = append(said.Undo, edit.Traces(f.doc.Path, edit.TextOf(f.doc.Markdown), splices)...)
 		actions = append(actions, verb+" "+f.doc.Path)
 		s.adopt(f, changed, splices)
 	}
 	event.Action = strings.Join(actions, ", ")
 
-	// What stood in the edited text is gone, even if the same words stand elsewhere.
-	survives := func(other *item) bool { return other != it && !removed.hold(other.statement) }
-	taken := slices.DeleteFunc(slices.Clone(s.items), survives)
-	for _, other := range taken {
-		other.record.Gone, other.replaced = true, true
+	replaced := func(e *Entry) bool {
+		return e == decided || e.Finding == nil && slices.ContainsFunc(places, func(at edit.Place) bool {
+			st := e.statements[0]
+			return at.Passage == st.Passage && spec.ComparePositions(at.From, st.To) < 0 && spec.ComparePositions(st.From, at.To) < 0
+		})
 	}
-	old := s.items
-	s.analyse(func(unmatched []*item) { carry(old, unmatched, it, said.Verdict, written) })
-
-	along := state.Decision{Verdict: said.Verdict, Feedback: said.Feedback, With: event.Entry.ID}
-	along.Action = event.Action + ", with " + event.Entry.ID
-	for _, other := range taken {
-		if other.record.Gone || other == it {
-			other.record.Decision, other.record.Claim = along, other.claim()
+	// written are the statements in the owner's new words, which need no other verdict.
+	var written []*Entry
+	s.update(func(unmatched []*Entry) {
+		written = slices.DeleteFunc(slices.Clone(unmatched), func(now *Entry) bool {
+			wrote := func(trace edit.Trace) bool { return trace.File == now.File && strings.Contains(trace.Now, now.Quote) }
+			return said.Verdict != state.Modified || now.Finding != nil || !slices.ContainsFunc(said.Undo, wrote)
+		})
+		for _, was := range before {
+			if replaced(was) && was.Finding == nil {
+				if now := first(written, func(now *Entry) bool { return now.record == nil && now.isLike(was) }); now != nil {
+					now.take(was.record)
+				}
+			} else {
+				was.carry(unmatched)
+			}
 		}
-	}
-	it.record.Decision = said
-	if it.record.Gone && it.finding == nil && said.Verdict == state.Modified {
-		// The new text is not a statement. Change the key, so that the old text cannot inherit this verdict.
-		it.record.Key = digest(markdown.Plain(event.Text))
-	}
-	it.record.Was = it.key
-	for _, now := range s.items {
+	})
+	along := state.Decision{Verdict: said.Verdict, Feedback: said.Feedback, With: decided.ID}
+	along.Action = event.Action + ", with " + decided.ID
+	for _, was := range before {
 		switch {
-		case said.Verdict != state.Modified, !written.hold(now.statement):
+		case was == decided:
+			was.record.Decision, was.record.Claim = said, new(was.Claim)
+		case !was.record.Gone:
 			continue
-		case now.record == it.record:
-			now.record.Action = event.Action
-		default:
-			now.record.Decision, now.record.Claim = along, now.claim()
+		case replaced(was):
+			was.record.Decision, was.record.Claim = along, new(was.Claim)
+		case was.IsFinding() && was.record.Verdict.Open():
+			event.Settles, was.record.Action = append(event.Settles, was), "resolved by "+decided.ID
 		}
-		now.record.Basis = s.analysis.definitions.basis(now)
-	}
-	for _, other := range taken {
-		// Change these keys too, so that the old text cannot inherit the verdict through a follow-up.
-		if other != it && other.record.Gone && other.record.Verdict == state.Modified {
-			other.record.Key = digest("modified", other.key)
+		if replaced(was) && was.record.Gone {
+			was.record.Was = was.key
 		}
 	}
-	for _, e := range before.Entries {
-		if e.IsContradiction() && e.Verdict.Open() && e.item != it && e.item.record.Gone {
-			event.Settles = append(event.Settles, e)
-			e.item.record.Action = "resolved by " + event.Entry.ID
+	for _, now := range written {
+		if now.record != decided.record {
+			now.record.Decision, now.record.Claim = along, new(now.Claim)
 		}
+	}
+	for _, now := range s.now.entries {
+		if now.record == decided.record || slices.Contains(written, now) {
+			now.record.Basis = s.basis(now)
+		}
+	}
+	s.judge()
+	return nil
+}
+
+// isLike reports whether two entries are both findings of one rule, both follow-ups, or both statements.
+func (e *Entry) isLike(other *Entry) bool {
+	return e.Rule == other.Rule && (e.Kind == string(statement.Stale)) == (other.Kind == string(statement.Stale))
+}
+
+// carry keeps an entry's id through an edit of ours that changed its key: a finding
+// still stands at one of its places, or a statement has another lead or step's number.
+func (e *Entry) carry(unmatched []*Entry) {
+	if !e.record.Gone {
+		return
+	}
+	successor := first(unmatched, func(now *Entry) bool {
+		if now.record != nil || !now.isLike(e) || e.Finding == nil {
+			sameWords := strings.Contains(now.Quote, e.Quote) || strings.Contains(e.Quote, now.Quote)
+			return now.record == nil && now.isLike(e) && now.File == e.File && sameWords
+		}
+		return slices.ContainsFunc(now.Places(), func(a spec.Citation) bool {
+			return slices.ContainsFunc(e.Places(), func(b spec.Citation) bool {
+				return a.File == b.File && (a.Line == b.Line || a.Quote == b.Quote)
+			})
+		})
+	})
+	switch {
+	case successor == nil || !successor.take(e.record) || e.record.Verdict.Open():
+	case e.Finding != nil:
+		e.record.Decision = state.Decision{ADR: e.record.ADR}
+	default:
+		e.record.Basis = map[string]string{surroundings: "changed"}
+	}
+}
+
+// restore takes back the edit that removed an entry, so that it can have another verdict.
+func (s *Session) restore(record *state.Record) error {
+	was, before := record.Claim, s.now.entries
+	lost := refusal(fmt.Sprintf("%s was %s, and its place in %s cannot be found any more", record.ID, record.Verdict, was.File),
+		"write the claim back by hand, and decide it then; "+s.project.logPath+" has its text")
+	// The last first, so that each finds the text around it as it was left.
+	for _, trace := range slices.Backward(record.Undo) {
+		f := s.file(trace.File)
+		if f == nil {
+			return lost
+		}
+		splice, ok := trace.Undo(edit.TextOf(f.doc.Markdown))
+		if !ok {
+			return lost
+		}
+		changed, err := spliced(f, []edit.Splice{splice})
+		if err != nil {
+			return err
+		}
+		s.adopt(f, changed, []edit.Splice{splice})
+	}
+	for _, other := range s.state.Records {
+		if other.With == record.ID && other.Gone {
+			other.Decision, other.Claim = state.Decision{}, nil
+		}
+	}
+	s.update(func(unmatched []*Entry) {
+		// Its lead or its step's number may have changed meanwhile.
+		for _, e := range unmatched {
+			if e.File == was.File && e.Quote == was.Quote && e.isLike(&Entry{Claim: *was}) {
+				e.take(record)
+			}
+		}
+		for _, e := range before {
+			e.carry(unmatched)
+		}
+	})
+	if record.Gone {
+		return lost
 	}
 	return nil
 }

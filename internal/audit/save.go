@@ -16,13 +16,22 @@ import (
 // save brings the disk up to date, and touches no file that is. The state goes first and
 // lists what is to follow, so that a run that is killed is finished by the next.
 func (s *Session) save() error {
-	old, err := s.project.readIfThere(s.project.reportPath)
-	if err != nil {
-		return err
-	}
-	report, err := record.Report(old, s.scribe.Report(s.result), func() string { return s.scribe.Report(s.reported) })
-	if err != nil {
-		return unreadable(s.project.reportPath, err)
+	var old, report []byte
+	var body string
+	var err error
+	// An audit of a folder keeps no report, and nothing at all before its first verdict.
+	if s.project.folder == "" {
+		old, err = s.project.readIfThere(s.project.reportPath)
+		if err != nil {
+			return err
+		}
+		body = s.scribe.Report(s.whole)
+		report, err = record.Report(old, body, s.report)
+		if err != nil {
+			return unreadable(s.project.reportPath, err)
+		}
+	} else if s.state.Pending == nil {
+		return nil
 	}
 	if pending := s.state.Pending; pending != nil && len(pending.Rows) > 0 {
 		_, pending.Seen, err = s.readLog(pending.Rows[0])
@@ -34,15 +43,12 @@ func (s *Session) save() error {
 		return err
 	}
 	if s.state.Pending != nil {
-		notes := len(s.notes)
 		if err := s.finish(); err != nil {
 			return err
 		}
-		if len(s.notes) > notes {
-			s.judge()
-		}
+		s.judge() // for its notes
 	}
-	s.reported = s.result
+	s.report = body
 	if bytes.Equal(report, old) {
 		return nil
 	}
@@ -50,6 +56,7 @@ func (s *Session) save() error {
 }
 
 func (s *Session) writeState() error {
+	s.state.Version = state.Version
 	data := s.state.Encode()
 	if contentID(data) == contentID(s.saved) {
 		return nil
@@ -158,7 +165,7 @@ func (s *Session) addADR(event *Event, verdict *state.Record) {
 		names = append(names, path.Base(adr.File))
 	}
 	title := event.Entry.Message()
-	if event.Verdict.Edits() && !event.Entry.IsContradiction() {
+	if event.Verdict.Edits() && !event.Entry.IsFinding() {
 		// In a listing of the folder, the bare claim would read as the decision.
 		title = event.Verdict.String() + " " + title
 	}
@@ -168,7 +175,7 @@ func (s *Session) addADR(event *Event, verdict *state.Record) {
 	verdict.ADR = event.ADR
 	s.pending().ADRs = append(s.pending().ADRs, adr)
 	for _, e := range event.Settles {
-		e.item.record.ADR = event.ADR
+		e.record.ADR = event.ADR
 	}
 	s.state.Changes = append(s.state.Changes, state.Change{File: adr.File, To: contentID([]byte(adr.Text))})
 }

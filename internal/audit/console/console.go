@@ -2,6 +2,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,7 +16,6 @@ import (
 	"github.com/preflight/preflight/internal/audit/view"
 	"github.com/preflight/preflight/internal/fsutil"
 	"github.com/preflight/preflight/internal/git"
-	"github.com/preflight/preflight/internal/proc"
 	"github.com/preflight/preflight/internal/render"
 	"github.com/preflight/preflight/internal/words"
 )
@@ -25,11 +25,10 @@ var ErrInterrupted = errors.New("interrupted")
 
 // Options are the command's flags and surroundings.
 type Options struct {
+	audit.Options
 	Limit           int
 	Commit, Restart bool
 
-	Dir                   string
-	Env                   proc.Env
 	Stdin, Stdout, Stderr *os.File
 	Format                render.Format
 	Style                 render.Style
@@ -52,14 +51,14 @@ func (o Options) say(line string) {
 
 // Check judges an audit, and writes nothing.
 func Check(ctx context.Context, o Options) (render.View, error) {
-	result, err := audit.Check(ctx, o.Dir, o.Env)
+	result, err := audit.Check(ctx, o.Options)
 	if err != nil {
 		return render.View{}, err
 	}
 	// The formats for CI name files from the repository's root, if there is one.
 	folder := ""
 	if o.Format != render.FormatText && o.Format != render.FormatJSON {
-		if repo, err := git.Open(ctx, o.Dir, o.Env); err == nil {
+		if repo, err := git.Open(ctx, result.Root, o.Env); err == nil {
 			defer repo.Close()
 			if below, inside := fsutil.Within(repo.Root, result.Root); inside {
 				folder = filepath.ToSlash(below)
@@ -72,7 +71,7 @@ func Check(ctx context.Context, o Options) (render.View, error) {
 // Run records the requested verdicts. Without any it asks for them in a terminal, and lists what is open elsewhere.
 func Run(ctx context.Context, o Options, requests []audit.Request) (render.View, error) {
 	if o.Commit { // fail before the first verdict, not after an hour of them
-		repo, err := git.Open(ctx, o.Dir, o.Env)
+		repo, err := git.Open(ctx, cmp.Or(o.Folder, o.Dir), o.Env)
 		if err == nil {
 			err = repo.NeedRoot()
 			repo.Close()
@@ -81,7 +80,7 @@ func Run(ctx context.Context, o Options, requests []audit.Request) (render.View,
 			return render.View{}, err
 		}
 	}
-	session, err := audit.Open(ctx, o.Dir, o.Env, &view.Scribe{})
+	session, err := audit.Open(ctx, o.Options, view.Scribe{})
 	if err != nil {
 		return render.View{}, err
 	}
@@ -109,7 +108,7 @@ func commit(ctx context.Context, o Options, session *audit.Session) (string, err
 	if o.Format == render.FormatText {
 		hookOutput = o.Stderr
 	}
-	committed, err := session.Commit(ctx, o.Env, hookOutput)
+	committed, err := session.Commit(ctx, hookOutput)
 	switch {
 	case err != nil:
 	case committed.ID == "":

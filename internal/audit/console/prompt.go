@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/term"
@@ -18,31 +19,36 @@ type prompter struct {
 	terminal *term.Terminal
 	ctx      context.Context
 	in, out  *os.File
-	restore  func()
+	before   *term.State
+	canPaste bool
 	// interrupted is set by Ctrl-C, which a raw terminal hands over as a key.
 	interrupted bool
 }
 
 func newPrompter(ctx context.Context, in, out *os.File, canPaste bool) (*prompter, error) {
-	before, err := term.MakeRaw(int(in.Fd()))
-	if err != nil {
-		return nil, err
-	}
-	p := &prompter{ctx: ctx, in: in, out: out}
+	p := &prompter{ctx: ctx, in: in, out: out, canPaste: canPaste}
 	p.terminal = term.NewTerminal(struct {
 		io.Reader
 		io.Writer
 	}{p, out}, "")
-	if canPaste {
+	return p, p.takeTerminal()
+}
+
+func (p *prompter) takeTerminal() (err error) {
+	p.before, err = term.MakeRaw(int(p.in.Fd()))
+	if err == nil && p.canPaste {
 		p.terminal.SetBracketedPasteMode(true)
 	}
-	p.restore = func() {
-		if canPaste {
-			p.terminal.SetBracketedPasteMode(false)
-		}
-		_ = term.Restore(int(in.Fd()), before)
+	return err
+}
+
+func (p *prompter) leaveTerminal() {
+	if p.canPaste {
+		p.terminal.SetBracketedPasteMode(false)
 	}
-	return p, nil
+	if p.before != nil {
+		_ = term.Restore(int(p.in.Fd()), p.before)
+	}
 }
 
 // Read gives up waiting when a signal ends the context.
@@ -71,6 +77,19 @@ type recall string
 func (recall) Add(string)      {}
 func (r recall) Len() int      { return min(len(r), 1) }
 func (r recall) At(int) string { return string(r) }
+
+// choose returns one of some answers, in lower case. It takes quit too, which gives errQuit.
+func (p *prompter) choose(prompt string, answers ...string) (string, error) {
+	for {
+		answer, err := p.ask(prompt, "")
+		switch answer := strings.ToLower(answer); {
+		case err != nil, answer == "q", answer == "quit":
+			return "", errQuit
+		case answers == nil || slices.Contains(answers, answer):
+			return answer, nil
+		}
+	}
+}
 
 // ask returns a line, or errQuit.
 func (p *prompter) ask(prompt, draft string) (string, error) {

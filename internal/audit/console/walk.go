@@ -5,247 +5,286 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
-
-	"github.com/preflight/preflight/internal/audit/view"
 
 	"github.com/preflight/preflight/internal/audit"
 	"github.com/preflight/preflight/internal/audit/edit"
+	"github.com/preflight/preflight/internal/audit/spec"
 	"github.com/preflight/preflight/internal/audit/state"
+	"github.com/preflight/preflight/internal/audit/view"
+	"github.com/preflight/preflight/internal/command"
 	"github.com/preflight/preflight/internal/engine"
 	"github.com/preflight/preflight/internal/render"
 	"github.com/preflight/preflight/internal/words"
 )
 
-// walker puts an audit's open statements to the person at the terminal.
+// walker puts an audit's open findings and statements to the person at the terminal.
 type walker struct {
-	prompter *prompter
-	session  *audit.Session
-	out      view.Printer
+	*prompter
+	options Options
+	session *audit.Session
+	out     view.Printer
 }
 
-// errBack asks for the question before this one.
-var errBack = errors.New("back")
+// errBack asks for the question before this one, and errEdited for a new look at the documents.
+var errBack, errEdited = errors.New("back"), errors.New("edited")
 
 func walk(ctx context.Context, o Options, session *audit.Session) error {
-	out := o.printer()
-	if err := out.Overview(session.Result()); err != nil {
+	const firstScreen = 3
+	out, result := o.printer(), session.Result()
+	if err := errors.Join(out.Overview(result), out.Headline(result, firstScreen, "which follow")); err != nil {
 		return err
 	}
 	prompter, err := newPrompter(ctx, o.Stdin, o.Stdout, out.Screen != nil)
 	if err != nil {
 		return err
 	}
-	w := &walker{prompter, session, out}
+	w := &walker{prompter, o, session, out}
 	w.out.Out = prompter.terminal // which writes line endings as a raw terminal needs them
-	err = w.run(o.Limit)
-	prompter.restore()
+	err = w.run()
+	prompter.leaveTerminal()
 	if err != nil && !errors.Is(err, errQuit) {
 		return err
 	}
 	out.Say("")
-	err = out.Summary(session.Result(), session.Written(), "run preflight audit to go on; every verdict is saved")
-	o.say("Report: " + session.Result().Report)
+	if _, err := session.Decide(false); err != nil { // what was edited by hand belongs in the report
+		return err
+	}
+	err = out.Summary(session.Result(), session.Written(), "run it again to go on; every verdict is saved")
 	if prompter.interrupted {
 		return ErrInterrupted
 	}
 	return err
 }
 
-func (w *walker) run(limit int) error {
+func (w *walker) run() error {
 	if err := w.resume(); err != nil {
 		return err
 	}
 	result := w.session.Result()
-	counts, first := result.Count(""), len(result.Queue(limit))
-	w.out.Say("%s approved automatically, from your recorded answers.", words.Count(counts.Automatic, "statement"))
-	switch {
-	case first == 0:
-		return nil
-	case first < counts.Open():
-		w.out.Say("%d to decide; these are the %d riskiest.", counts.Open(), first)
-	case first > 50:
-		w.out.Say("%d to decide. Quit when you like, or take only the riskiest with --limit 20.", first)
-	default:
-		w.out.Say("%d to decide.", first)
+	counts, queue := result.Count(""), result.Queue(w.options.Limit)
+	if !result.FindingsOnly {
+		automatic := words.Count(counts.By[state.Automatic], "statement")
+		w.out.Say("%s approved automatically, from your recorded answers.", automatic)
 	}
-	asked, err := w.askAll(limit, func(*audit.Entry) bool { return true }, true)
-	if err != nil {
+	if len(queue) < counts.Open() {
+		w.out.Say("%d to decide; these are the %d riskiest.", counts.Open(), len(queue))
+	} else if len(queue) > 0 && !result.FindingsOnly {
+		w.out.Say("%d to decide, on %s. Quit when you like.", len(queue), words.Count(len(audit.Sections(queue)), "screen"))
+	}
+	asked, err := w.askAll(w.options.Limit, func(*audit.Entry) bool { return true })
+	skipped := func(e *audit.Entry) bool {
+		return e.Verdict == state.Skipped && !e.IsFinding() && slices.Contains(asked, e.ID)
+	}
+	count := len(slices.DeleteFunc(w.session.Result().Queue(0), func(e *audit.Entry) bool { return !skipped(e) }))
+	if err != nil || count == 0 {
 		return err
 	}
-	skipped := func(e *audit.Entry) bool { return e.Verdict == state.Skipped && slices.Contains(asked, e.ID) }
-	count := len(slices.DeleteFunc(w.session.Result().Queue(0), func(e *audit.Entry) bool { return !skipped(e) }))
-	if count == 0 {
-		return nil
-	}
 	w.out.Say("")
-	for {
-		answer, err := w.prompter.ask(fmt.Sprintf("You skipped %d. Go through the skipped again? [Y/n] ", count), "")
-		answer = strings.ToLower(answer)
-		switch {
-		case err != nil, slices.Contains([]string{"n", "no", "q", "quit"}, answer):
-			return err
-		case slices.Contains([]string{"", "y", "yes"}, answer):
-			_, err = w.askAll(0, skipped, false)
-			return err
-		}
+	prompt := fmt.Sprintf("You skipped %d. Go through the skipped again? [Y/n] ", count)
+	answer, err := w.choose(prompt, "", "y", "yes", "n", "no")
+	if err == nil && !strings.HasPrefix(answer, "n") {
+		_, err = w.askAll(0, skipped)
 	}
+	return err
 }
 
-// resume offers the choices for an audit that was begun before.
+// resume offers the choices for an audit that was begun before. A new one waits until its findings were seen.
 func (w *walker) resume() error {
 	result := w.session.Result()
 	counts, keep := result.Count(""), "resume"
-	reopened := func(e *audit.Entry) bool { return e.Again != "" }
+	begun := counts.ByOwner() > 0 || slices.ContainsFunc(result.Entries, func(e *audit.Entry) bool { return e.Again != "" })
 	switch {
-	case counts.ByOwner() == 0 && !slices.ContainsFunc(result.Entries, reopened):
+	case (!begun || result.FindingsOnly) && counts.Found == counts.Settled:
 		return nil
+	case !begun || result.FindingsOnly:
+		_, err := w.choose("Enter to go through them, or q to quit > ", "")
+		return err
 	case counts.Open() == 0:
 		keep = "reuse"
 		w.out.Say("This audit is finished, and all its verdicts still hold.")
 	default:
-		w.out.Say("This audit was begun before: %d of %d decided, %d open.",
-			counts.Decided(), counts.Total, counts.Open())
+		w.out.Say("This audit was begun before: %d of %d decided, %d open.", counts.Decided(), counts.Total, counts.Open())
 	}
-	for {
-		// Restart has no letter: a slip must not cost every verdict.
-		answer, err := w.prompter.ask("Enter to "+keep+" it, or type restart or quit > ", "")
-		answer = strings.ToLower(answer)
-		switch {
-		case err != nil, answer == "", answer == "r", answer == keep:
-			return err
-		case answer == "restart":
-			_, err := w.session.Decide(true)
-			return err
-		case answer == "q", answer == "quit":
-			return errQuit
-		}
+	// Restart has no letter: a slip must not cost every verdict.
+	answer, err := w.choose("Enter to "+keep+" it, or type restart or quit > ", "", "r", keep, "restart")
+	if answer == "restart" {
+		_, err = w.session.Decide(true)
 	}
+	return err
 }
 
-// plan orders what is still to ask: contradictions, then a document at a time, the riskiest first.
-func (w *walker) plan(limit int, wanted func(*audit.Entry) bool, asked, files []string) []*audit.Entry {
-	done := map[string]bool{}
-	for _, id := range asked {
-		done[id] = true
-	}
-	unwanted := func(e *audit.Entry) bool { return done[e.ID] || !wanted(e) }
-	queue := slices.DeleteFunc(w.session.Result().Queue(0), unwanted)
-	if limit > 0 {
-		queue = queue[:min(len(queue), max(limit-len(asked), 0))]
-	}
-	for _, e := range queue {
-		if !e.IsContradiction() && !slices.Contains(files, e.File) {
-			files = append(files, e.File)
-		}
-	}
-	rank := func(e *audit.Entry) int {
-		if e.IsContradiction() {
-			return -1
-		}
-		return slices.Index(files, e.File)
-	}
-	slices.SortStableFunc(queue, func(a, b *audit.Entry) int { return cmp.Compare(rank(a), rank(b)) })
-	return queue
-}
-
-// askAll asks each wanted statement once. It plans anew after each verdict, since an edit changes what is open.
-func (w *walker) askAll(limit int, wanted func(*audit.Entry) bool, summaries bool) (asked []string, err error) {
-	// begun are the documents whose statements were reached, and needSummary those that still need their summary.
-	var begun, needSummary []string
+// askAll asks each wanted entry once, a section at a time. It plans anew after each verdict, which may have edited.
+func (w *walker) askAll(limit int, wanted func(*audit.Entry) bool) (asked []string, err error) {
+	// shown holds the entries of the section on the screen, as they were then.
+	var shown []*audit.Entry
 	var revisit *audit.Entry
 	for {
 		if err := w.session.Refresh(); err != nil {
 			return asked, err
 		}
 		result := w.session.Result()
-		// A verdict that an edit has overtaken is asked again.
-		for _, e := range result.Entries {
-			if e.Again != "" && !e.IsContradiction() {
-				asked = slices.DeleteFunc(asked, func(id string) bool { return id == e.ID })
-			}
-		}
-		queue := w.plan(limit, wanted, asked, begun)
-		if revisit != nil {
-			others := slices.DeleteFunc(queue, func(e *audit.Entry) bool { return e.ID == revisit.ID })
-			queue = slices.Insert(others, 0, revisit)
-		}
-		needSummary = slices.DeleteFunc(needSummary, func(file string) bool {
-			finished := !slices.ContainsFunc(queue, func(e *audit.Entry) bool { return e.File == file })
-			if finished && summaries {
-				w.out.DocumentSummary(result, file)
-			}
-			return finished
+		queue := slices.DeleteFunc(result.Queue(0), func(e *audit.Entry) bool {
+			overtaken := e.Again != "" && !e.IsFinding()
+			return !wanted(e) || !overtaken && slices.Contains(asked, e.ID) || revisit != nil && e.ID == revisit.ID
 		})
-		revisit = nil
-		if len(queue) == 0 {
-			return asked, nil
+		if limit > 0 {
+			queue = queue[:min(len(queue), max(limit-len(asked), 0))]
 		}
-		e := queue[0]
-		w.out.Question(e, len(asked)+1, len(asked)+len(queue))
-		switch err := w.answer(e, len(asked) > 0); {
+		section := slices.DeleteFunc(slices.Clone(queue), func(e *audit.Entry) bool {
+			return !slices.ContainsFunc(shown, func(was *audit.Entry) bool { return was.ID == e.ID && was.Text == e.Text })
+		})
+		isLeft := func(e *audit.Entry) bool { return e.File == shown[0].File }
+		if len(shown) > 0 && !shown[0].IsFinding() && revisit == nil && !slices.ContainsFunc(queue, isLeft) {
+			w.out.DocumentSummary(result, shown[0].File)
+		}
+		isNew := len(section) == 0
+		switch {
+		case revisit != nil:
+			section, queue, revisit = []*audit.Entry{revisit}, append(queue, revisit), nil
+		case len(queue) == 0:
+			return asked, nil
+		case isNew:
+			section = audit.Sections(queue)[0]
+			shown = section
+		}
+		w.out.Question(section, isNew, len(asked)+1, len(asked)+len(queue))
+		switch answered, err := w.answer(section, len(asked) > 0); {
 		case errors.Is(err, errBack):
 			revisit, asked = result.Find(asked[len(asked)-1]), asked[:len(asked)-1]
 		case errors.Is(err, audit.ErrChanged):
-			w.out.Say("%s changed on disk while you were reading, so nothing was recorded.", e.File)
+			w.out.Say("%s changed on disk while you were reading, so nothing was recorded.", section[0].File)
+		case errors.Is(err, errEdited):
 		case err != nil:
 			return asked, err
 		default:
-			asked = append(asked, e.ID)
-			if !slices.Contains(needSummary, e.File) {
-				needSummary = append(needSummary, e.File)
-			}
-			if !e.IsContradiction() && !slices.Contains(begun, e.File) {
-				begun = append(begun, e.File)
+			for _, request := range answered {
+				asked = append(asked, request.ID)
 			}
 		}
 	}
 }
 
 // answer asks until a verdict is recorded.
-func (w *walker) answer(e *audit.Entry, canGoBack bool) error {
+func (w *walker) answer(section []*audit.Entry, canGoBack bool) ([]audit.Request, error) {
 	for {
-		key, err := w.prompter.ask("[a]pprove [d]eny [m]odify [s]kip [b]ack [q]uit [?] > ", "")
-		request := audit.Request{ID: e.ID, Verdict: audit.ParseVerdict(key), Shown: e}
-		key = strings.ToLower(key)
-		switch {
-		case err != nil, key == "q", key == "quit":
-			return errQuit
-		case (key == "b" || key == "back") && canGoBack:
-			return errBack
-		case key == "b", key == "back":
-			w.out.Say("This is the first question; --decide changes any earlier verdict.")
-			continue
-		case key == "":
-			continue
-		case request.Verdict == state.Undecided:
-			w.out.Keys(e)
-			continue
-		case request.Verdict.Edits() && e.Present && e.Quote != "":
-			w.out.Quote(e)
-		}
-		switch request.Verdict {
-		case state.Denied:
-			w.out.Say("Feedback leaves a note in its place. Enter alone removes it.")
-			request.Text, err = w.prompter.ask("Feedback > ", "")
-		case state.Modified:
-			w.out.Say("The up arrow brings this text back to edit. Enter alone cancels.")
-			request.Text, err = w.prompter.ask("New text > ", edit.Clean(e.Quote))
-			if err == nil && request.Text == "" {
-				continue
-			}
-		}
+		requests, err := w.read(section, canGoBack)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		events, err := w.session.Decide(false, request)
+		if requests == nil {
+			continue
+		}
+		events, err := w.session.Decide(false, requests...)
+		if err == nil && len(requests) > 1 {
+			w.out.Say("%s approved.", words.Count(len(requests), "statement"))
+			return requests, nil
+		}
 		if err == nil {
-			return w.out.Recorded(w.session.Result(), events)
+			return requests, w.out.Recorded(w.session.Result(), events)
 		}
 		if errors.Is(err, audit.ErrChanged) || w.session.Refresh() != nil {
-			return err
+			return nil, err
 		}
 		_ = render.Error(w.out.Out, engine.Explain(err), w.out.Style)
 	}
 }
+
+// read takes one answer. It returns no request if that was none.
+func (w *walker) read(section []*audit.Entry, canGoBack bool) (requests []audit.Request, err error) {
+	e, prompt := section[0], "[a]pprove [d]eny [m]odify [s]kip"
+	if e.IsFinding() {
+		prompt = "[f]ix [e]dit [d]ismiss [l]ater"
+	} else if len(section) > 1 {
+		prompt = fmt.Sprintf("[a]pprove [w]hole %d [d]eny [m]odify [s]kip", len(section))
+	}
+	typed, err := w.choose(prompt + " [b]ack [q]uit [?] > ")
+	key := strings.TrimRight(typed, " :0123456789")
+	request := audit.Request{ID: e.ID, Verdict: audit.ParseVerdict(key), Shown: e}
+	switch {
+	case err != nil || key == "":
+		return nil, err
+	case (key == "b" || key == "back") && canGoBack:
+		return nil, errBack
+	case key == "b" || key == "back":
+		w.out.Say("This is the first question; --decide changes any earlier verdict.")
+		return nil, nil
+	case (key == "w" || key == "whole") && !e.IsFinding():
+		for i, other := range section {
+			requests = append(requests, audit.Request{ID: other.ID, Verdict: state.Approved, Along: i > 0, Shown: other})
+		}
+		return requests, nil
+	case e.IsFinding() && key == "d":
+		request.Verdict = state.Dismissed
+	case e.Finding != nil && (key == "e" || key == "edit"):
+		place, err := w.place(e, typed[len(key):])
+		if err != nil || place < 0 {
+			return nil, err
+		}
+		return nil, w.openEditor(e, e.Places()[place])
+	case request.Verdict == state.Undecided:
+		w.out.Keys(e)
+		return nil, nil
+	case request.Verdict == state.Denied:
+		w.out.Say("Written: %s", e.Written(0))
+		w.out.Say("Feedback leaves a note in its place. Enter alone removes it.")
+		request.Text, err = w.ask("Feedback > ", "")
+	case request.Verdict == state.Modified:
+		request.Place, err = w.place(e, typed[len(key):])
+		if err != nil || request.Place < 0 {
+			return nil, err
+		}
+		w.out.Say("Written: %s", e.Written(request.Place))
+		w.out.Say("The up arrow brings this text back to edit. Enter alone cancels.")
+		request.Text, err = w.ask("New text > ", edit.Clean(e.Written(request.Place)))
+		if request.Text == "" {
+			return nil, err
+		}
+	}
+	return []audit.Request{request}, err
+}
+
+// place returns which of a finding's places is meant, from 0, and asks if none was typed. It is -1 to cancel.
+func (w *walker) place(e *audit.Entry, typed string) (n int, err error) {
+	if e.Finding == nil || len(e.Places()) == 1 {
+		return 0, nil
+	}
+	for typed = strings.Trim(typed, " :"); ; {
+		if n, _ := strconv.Atoi(typed); n >= 1 && n <= len(e.Places()) {
+			return n - 1, nil
+		}
+		typed, err = w.choose(fmt.Sprintf("Which place, 1 to %d? > ", len(e.Places())))
+		if typed == "" {
+			return -1, err
+		}
+	}
+}
+
+// openEditor hands the terminal to the user's editor, at the place's line if it is one that takes +LINE.
+func (w *walker) openEditor(e *audit.Entry, place spec.Citation) error {
+	o := w.options
+	editor := cmp.Or(o.Env.Get("VISUAL"), o.Env.Get("EDITOR"), "vi")
+	args := []string{editor, filepath.Join(w.session.Result().Root, place.File)}
+	if takesLine().MatchString(editor) {
+		args = slices.Insert(args, 1, fmt.Sprint("+", place.Line))
+	}
+	w.leaveTerminal()
+	exit, err := command.Attach(w.ctx, command.Spec{Script: editor + ` "$@"`, Dir: o.Dir, Env: o.Env}, args, o.Stdout, o.Stderr)
+	if err := errors.Join(err, w.takeTerminal(), w.session.Refresh()); err != nil {
+		return err
+	}
+	switch now := w.session.Result().Find(e.ID); {
+	case !exit.OK():
+		w.out.Say("%s ended with code %d. Set EDITOR to your editor.", editor, exit.Code)
+	case now != nil && now.Present:
+		w.out.Say("%s still stands.", e.ID)
+	default:
+		w.out.Say("%s is gone.", e.ID)
+	}
+	return errEdited
+}
+
+var takesLine = words.Pattern(`^(?:\S*/)?(?:n?vim?|gvim|nano|pico|emacs\w*|micro|kak|hx|joe|mg)(?: |$)`)

@@ -21,13 +21,13 @@ type Place struct {
 	Shared bool
 }
 
-// Whole returns all of a passage as a place. Code, and an empty row, have none.
-func Whole(p *spec.Passage) (Place, bool) {
-	if len(p.Source) == 0 {
-		return Place{}, false
-	}
-	return Place{Passage: p, From: p.Source[0].Position, To: p.Source[len(p.Source)-1].End(), Claim: p.Text}, true
+// bounds returns where all of a passage starts and ends.
+func bounds(p *spec.Passage) Place {
+	return Place{From: p.Source[0].Position, To: p.Source[len(p.Source)-1].End()}
 }
+
+// Cells counts the cells that some markup would fill.
+func Cells(markup string) int { return len(cells(markup)) }
 
 // Quote returns the markup at a place.
 func (t *Text) Quote(at Place) string { return t.String[t.Offset(at.From):t.Offset(at.To)] }
@@ -35,7 +35,7 @@ func (t *Text) Quote(at Place) string { return t.String[t.Offset(at.From):t.Offs
 // Replace puts a person's clean text at a place.
 func (t *Text) Replace(at Place, text string) Splice {
 	markup, quote := inline(text), t.Quote(at)
-	whole, _ := Whole(at.Passage)
+	whole := bounds(at.Passage)
 	switch {
 	case at.Passage.Form == spec.Row:
 		// Text with as many bars as the claim has is meant for its cells.
@@ -75,7 +75,7 @@ func (t *Text) Mark(at Place, id, feedback string) Splice {
 // It fails for what other text hangs on: a heading, or an item with items below it.
 func (t *Text) Remove(at Place) (Splice, bool) {
 	p := at.Passage
-	whole, _ := Whole(p)
+	whole := bounds(p)
 	from, to := t.Offset(at.From), t.Offset(at.To)
 	before, after := t.String[t.Offset(whole.From):from], t.String[to:t.Offset(whole.To)]
 	switch {

@@ -65,16 +65,6 @@ func Apply(d *markdown.Document, splices []Splice) ([]byte, error) {
 	return d.Apply(edits...)
 }
 
-// Landed returns where each splice's markup lies once all are made. They must be in order.
-func Landed(splices []Splice) []Splice {
-	landed, shift := make([]Splice, len(splices)), 0
-	for i, s := range splices {
-		landed[i] = Splice{s.From + shift, s.From + shift + len(s.Markup), s.Markup}
-		shift += len(s.Markup) - (s.To - s.From)
-	}
-	return landed
-}
-
 // Trace is what it takes to undo a splice after other edits: what stood there, and the text on either side.
 type Trace struct {
 	File   string `json:"file"`

@@ -40,20 +40,7 @@ func readReport(data []byte) (*report, error) {
 		return nil, err
 	}
 	r := &report{document: document, text: document.Text()}
-	var found [][]int
-	// Only the lines that can match go to the slow matcher.
-	start := 0
-	for line := range strings.Lines(r.text) {
-		if strings.Contains(line, "<!-- preflight audit: ") {
-			if match := marks().FindStringSubmatchIndex(line); match != nil {
-				for i := range match {
-					match[i] += start
-				}
-				found = append(found, match)
-			}
-		}
-		start += len(line)
-	}
+	found := marks().FindAllStringSubmatchIndex(r.text, -1)
 	word := func(i int) string { return r.text[found[i][2]:found[i][3]] }
 	switch {
 	case len(found) == 0:
@@ -70,8 +57,8 @@ func readReport(data []byte) (*report, error) {
 func digest(body string) string { return fsutil.NewDigest(strings.TrimSpace(body)).String()[:12] }
 
 // Report returns a file with this body in our block. Lines that someone wrote into the
-// block move below it; earlier gives the body that we may have written last.
-func Report(data []byte, body string, earlier func() string) ([]byte, error) {
+// block move below it; earlier is the body that we may have written last.
+func Report(data []byte, body, earlier string) ([]byte, error) {
 	r, err := readReport(data)
 	if err != nil {
 		return nil, err
@@ -81,7 +68,7 @@ func Report(data []byte, body string, earlier func() string) ([]byte, error) {
 	case r.from == r.to:
 		block = gapAfter(r.text) + block + "\n"
 	case digest(r.body) != r.digest:
-		if kept := foreign(r.body, body+earlier()); kept != "" {
+		if kept := foreign(r.body, body+earlier); kept != "" {
 			block += "\n\n" + kept
 		}
 	}
@@ -142,7 +129,7 @@ const (
 var (
 	// likeOurs is the header of a table that our rows fit.
 	likeOurs = words.Pattern(`(?i)^\|[ *]*(?:time|date|when)[^|]*\|[^|]*(?:id|statement)[^|]*\|[^|]*(?:verdict|decision)[^|]*\|[^|]*\|\s*$`)
-	ourRow   = words.Pattern(`^\| \d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ \| (?:S\d+\.\d+|all) \| \w+ \| .* \|\n$`)
+	ourRow   = words.Pattern(`^\| \d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ \| (?:S\d+\.\d+|[SF]-\w+|all) \| \w+ \| .* \|\n$`)
 )
 
 func decode(data []byte) (*markdown.Document, string, error) {

@@ -25,7 +25,6 @@ func TestNextADR(t *testing.T) {
 func TestOthersBytesStay(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("# Mine\r\n")
 	const row = "| 2026-01-02T03:04:05Z | S1.1 | approved | it |"
-	none := func() string { return "" }
 	for _, mine := range []string{"", "# Mine", "\ufeff# Mine\r\n", "caf\xe9\n\n\n", "| a | b |\n|---|---|\n", utf16} {
 		once, _ := Append([]byte(mine), []string{row})
 		twice, err := Append(once, []string{row})
@@ -35,9 +34,9 @@ func TestOthersBytesStay(t *testing.T) {
 			t.Errorf("the log %q became %q: %v", mine, twice, err)
 		}
 
-		first, _ := Report([]byte(mine), "one\n", none)
-		second, err := Report(first, "two\n", none)
-		direct, _ := Report([]byte(mine), "two\n", none)
+		first, _ := Report([]byte(mine), "one\n", "")
+		second, err := Report(first, "two\n", "")
+		direct, _ := Report([]byte(mine), "two\n", "")
 		if err != nil || !bytes.HasPrefix(second, []byte(mine)) || !bytes.Equal(second, direct) || !OnlyOurReport([]byte(mine), second) {
 			t.Errorf("the report %q became %q: %v", mine, second, err)
 		}
@@ -49,9 +48,9 @@ func TestOthersBytesStay(t *testing.T) {
 
 func TestAFormatterLeavesNothingToKeep(t *testing.T) {
 	const body = "| a | b |\n|---|---|\n"
-	report, _ := Report(nil, body, nil)
+	report, _ := Report(nil, body, "")
 	formatted := bytes.Replace(report, []byte(body), []byte("| a   | b   |\n| --- | --- |\n"), 1)
-	if got, _ := Report(formatted, body, func() string { return body }); !bytes.Equal(got, report) {
+	if got, _ := Report(formatted, body, body); !bytes.Equal(got, report) {
 		t.Errorf("got %q", got)
 	}
 }

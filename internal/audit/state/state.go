@@ -20,7 +20,7 @@ import (
 )
 
 // Version is that of the format.
-const Version = 1
+const Version = 2
 
 // State is all that an audit remembers. It holds nothing of the machine.
 type State struct {
@@ -43,9 +43,9 @@ type Document struct {
 // Record ties an id to a statement's text.
 type Record struct {
 	ID string `json:"id"`
-	// Key and Section are digests of the text, and of the headings above it.
+	// Key is a digest of the text. Section, that of the headings above it, is set while the key is of version 1.
 	Key     string `json:"key"`
-	Section string `json:"section"`
+	Section string `json:"section,omitempty"`
 	Gone    bool   `json:"gone,omitempty"`
 	// Claim is kept for what stays in the report once it is gone: a contradiction, or what has a verdict.
 	Claim *Claim `json:"claim,omitempty"`
@@ -112,19 +112,21 @@ type ADR struct {
 // Verdict is how a statement stands.
 type Verdict uint8
 
-// The verdicts. Only the owner's, from Skipped to Modified, are stored.
+// The verdicts. Only the owner's, from Skipped to Dismissed, are stored.
 const (
 	Undecided Verdict = iota
 	Skipped
 	Approved
 	Denied
 	Modified
+	// Dismissed is a finding that is wrong, or does not matter.
+	Dismissed
 	Automatic
 	// Resolved is a contradiction that the documents no longer have.
 	Resolved
 )
 
-var verdictNames = []string{"pending", "skipped", "approved", "denied", "modified", "auto_approved", "resolved"}
+var verdictNames = []string{"pending", "skipped", "approved", "denied", "modified", "dismissed", "auto_approved", "resolved"}
 
 func (v Verdict) String() string { return verdictNames[v] }
 
@@ -151,7 +153,12 @@ func (v *Verdict) UnmarshalText(text []byte) error {
 var (
 	conflict  = words.Pattern(`(?m)^(?:<{7}|>{7})(?: |\r?$)`)
 	idPattern = words.Pattern(`^S([1-9]\d{0,8})\.([1-9]\d{0,8})$`)
+	// textID is the id of a statement or a finding of a folder. It comes from the text, and is stored only with a verdict.
+	textID = words.Pattern(`^[SF]-[\da-f]{6,}$`)
 )
+
+// IsID reports whether a text has the form of an id.
+func IsID(id string) bool { return idPattern().MatchString(id) || textID().MatchString(id) }
 
 // SplitID returns the two numbers of an id such as S1.3, or zeros for anything else.
 func SplitID(id string) (document, n int) {
@@ -162,10 +169,13 @@ func SplitID(id string) (document, n int) {
 	return document, n
 }
 
-// CompareIDs orders ids by their numbers. Without leading zeros, the shorter of two is the smaller.
+// CompareIDs orders ids such as S1.3 by their numbers, which have no leading zeros. Other ids come after, and are equal.
 func CompareIDs(a, b string) int {
-	documentA, _, _ := strings.Cut(a, ".")
-	documentB, _, _ := strings.Cut(b, ".")
+	documentA, _, numberedA := strings.Cut(a, ".")
+	documentB, _, numberedB := strings.Cut(b, ".")
+	if !numberedA || !numberedB {
+		return strings.Count(b, ".") - strings.Count(a, ".")
+	}
 	compare := func(a, b string) int { return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b)) }
 	return cmp.Or(compare(documentA, documentB), compare(a, b))
 }
@@ -225,7 +235,7 @@ func (s *State) validate() error {
 			return errors.New("a statement is null")
 		}
 		switch document, n := SplitID(r.ID); {
-		case n == 0 || n > last[document]:
+		case !IsID(r.ID) || n > last[document]:
 			return fmt.Errorf("the id %q was never given out", r.ID)
 		case seen[r.ID]:
 			return fmt.Errorf("two statements have the id %s", r.ID)
@@ -247,6 +257,19 @@ func (s *State) validate() error {
 	return nil
 }
 
+// Changed lists the documents that verdicts have edited, and the ADRs that were written.
+func (s *State) Changed() (documents, adrs []string) {
+	for _, change := range s.Changes {
+		if change.From == "" {
+			adrs = append(adrs, change.File)
+		} else {
+			documents = append(documents, change.File)
+		}
+	}
+	slices.Sort(documents)
+	return slices.Compact(documents), adrs
+}
+
 // files lists what the state would have us write or commit.
 func (s *State) files() (files []string) {
 	for _, change := range s.Changes {
@@ -266,10 +289,13 @@ func (s *State) files() (files []string) {
 // Encode writes a line for each document, statement and change, so that a verdict is one line of a diff.
 func (s *State) Encode() []byte {
 	slices.SortFunc(s.Documents, func(a, b *Document) int { return cmp.Compare(a.Number, b.Number) })
-	slices.SortFunc(s.Records, func(a, b *Record) int { return CompareIDs(a.ID, b.ID) })
-	out := bytes.NewBufferString(fmt.Sprintf("{\n  \"version\": %d", Version))
+	records := slices.DeleteFunc(slices.Clone(s.Records), func(r *Record) bool {
+		return r.ID[1] == '-' && r.Verdict == Undecided && r.ADR == ""
+	})
+	slices.SortFunc(records, func(a, b *Record) int { return cmp.Or(CompareIDs(a.ID, b.ID), cmp.Compare(a.ID, b.ID)) })
+	out := bytes.NewBufferString(fmt.Sprintf("{\n  \"version\": %d", s.Version))
 	list(out, "documents", s.Documents)
-	list(out, "statements", s.Records)
+	list(out, "statements", records)
 	list(out, "changes", s.Changes)
 	if s.Pending != nil {
 		out.WriteString(",\n  \"pending\": ")

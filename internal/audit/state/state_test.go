@@ -31,7 +31,7 @@ func TestVersion1Opens(t *testing.T) {
 
 func TestDamageIsNamed(t *testing.T) {
 	for _, c := range [][3]string{
-		{`"version": 1`, `"version": 2, "new": 1`, "has version 2"},
+		{`"version": 1`, `"version": 3, "new": 1`, "has version 3"},
 		{`"version": 1,`, ``, "no version"},
 		{`"id":"S1.2"`, `"id":"S1.1"`, "two statements have the id S1.1"},
 		{`"id":"S1.2"`, `"id":"S1.999"`, "never given out"},

@@ -1,348 +1,281 @@
 package statement
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/preflight/preflight/internal/audit/english"
 	"github.com/preflight/preflight/internal/audit/spec"
+	"github.com/preflight/preflight/internal/markdown"
 	"github.com/preflight/preflight/internal/words"
 )
 
-// claim is what a statement says, in the form in which it is rated.
-type claim struct {
-	section *section
-	cue     cue
-	// frame holds the leads of its list, or the subject of its row.
-	frame []*title
-	parts []part
-	// step is its place in an ordered list, from 1, if the order matters.
-	step int
-	// undivided is set to compare all its sentences as one.
-	undivided bool
+// Proposal is a claim that an outside extractor quotes. Line may be 0.
+type Proposal struct {
+	File  string `json:"file"`
+	Quote string `json:"quote"`
+	Line  int    `json:"line"`
+	Kind  Kind   `json:"kind"`
 }
 
-// part is a paragraph's text or a cell's, with its label or its header.
-type part struct {
-	label *title
-	text  string
-	terms []term
-}
-
-// Extract returns a document's statements in order. No two overlap.
-func Extract(d *spec.Document) []*Statement {
-	var all []*Statement
-	newExtractor(d).each(func(s *Statement, isClaim bool) {
-		if isClaim {
-			all = append(all, s.finish())
+// Extract returns a document's statements in order. No two overlap. A proposal makes a
+// statement of the whole sentence, item or row around its quote, since a part can say the opposite.
+func Extract(d *spec.Document, proposals []Proposal) (all []*Statement) {
+	proposed := map[*spec.Passage][]Proposal{}
+	for _, proposal := range proposals {
+		if p, quote, err := Locate(d, proposal.Quote, proposal.Line); err == nil {
+			proposed[p] = append(proposed[p], Proposal{Quote: quote, Kind: proposal.Kind})
 		}
-	})
-	return all
-}
-
-type extractor struct {
-	outline  *outline
-	document *spec.Document
-	leads    map[*spec.Passage]*title
-	counted  map[list]int
-	// only limits the work to some passages.
-	only func(*spec.Passage) bool
-}
-
-type list struct{ under, lead *spec.Passage }
-
-func newExtractor(d *spec.Document) *extractor {
-	return &extractor{outline: newOutline(d), document: d, leads: map[*spec.Passage]*title{}, counted: map[list]int{}}
-}
-
-// each visits all that could be a statement.
-func (e *extractor) each(visit func(s *Statement, isClaim bool)) {
-	for i, p := range e.document.Passages {
+	}
+	o, counted := newOutline(d), map[*frame]int{}
+	for _, p := range d.Passages {
 		if p.Form == spec.Heading || len(p.Source) == 0 {
 			continue
 		}
-		lead := p.Lead
-		previous := e.document.Passages[max(i-1, 0)]
-		afterLabel := i > 0 && previous.Form == spec.Prose && isBareLabel(previous)
-		if afterLabel && p.Form == spec.Prose && lead == nil && p.Bold == "" {
-			lead = previous
+		above := o.above(p)
+		if above.cue&steps != 0 && p.Form == spec.Item && isNumbered(p) {
+			counted[above]++
+			above = above.with(fmt.Sprint("step ", counted[above]), 0)
 		}
-		c := e.surroundings(p, lead)
-		switch {
-		case e.only != nil && !e.only(p):
-		case p.Form == spec.Row:
-			e.row(p, c, visit)
-		default:
-			e.paragraph(p, c, visit)
-		}
-	}
-}
-
-func isBareLabel(p *spec.Passage) bool {
-	return p.Bold != "" && strings.TrimRight(p.Text, " :") == strings.TrimRight(p.Bold, " :")
-}
-
-// surroundings gathers what headings and leads say of a passage.
-func (e *extractor) surroundings(p, lead *spec.Passage) claim {
-	c := claim{section: e.outline.section(p.Under)}
-	c.cue = c.section.cue
-	if e.outline.retired[p] {
-		c.cue |= aside
-	}
-	for ; lead != nil; lead = lead.Lead {
-		if t := e.lead(lead); t != nil {
-			c.frame, c.cue = slices.Insert(c.frame, 0, t), c.cue|t.cue&^generic
-			if e.outline.retired[lead] {
-				c.cue |= aside
+		for _, s := range o.units(p, above) {
+			s.Kind = o.kind(s)
+			for _, proposal := range proposed[p] {
+				if s.Kind == "" && (p.Form == spec.Row || overlaps(s.own, proposal.Quote)) {
+					s.Kind = proposal.Kind
+				}
+			}
+			if s.Kind != "" {
+				all = append(all, s)
 			}
 		}
 	}
-	if c.cue&included != 0 && c.section.cue&excluded != 0 {
-		c.cue &^= excluded
-	}
-	inJourney := (e.document.Role == spec.Journeys || c.cue&journey != 0) && len(c.frame) == 0
-	if p.Form == spec.Item && (c.cue&steps != 0 || inJourney) && isNumbered(p) {
-		e.counted[list{p.Under, p.Lead}]++
-		c.step = e.counted[list{p.Under, p.Lead}]
-	}
-	return c
+	return all
 }
 
 func isNumbered(p *spec.Passage) bool {
-	before := strings.TrimRight(p.Document.Markdown.Source(p.Source[0].Line)[:p.Source[0].Column], " \t")
-	return strings.HasSuffix(before, ".") || strings.HasSuffix(before, ")")
+	before := p.Document.Markdown.Source(p.Source[0].Line)[:p.Source[0].Column]
+	return english.EndsIn(strings.TrimRight(before, " \t"), ".", ")")
 }
 
-// lead returns the words that introduce a list, or nil if the paragraph before it does not.
-func (e *extractor) lead(p *spec.Passage) *title {
-	t, known := e.leads[p]
-	if known || len(p.Source) == 0 {
-		return t
+// overlaps reports whether a sentence holds a quote, or one of the quote's sentences.
+func overlaps(text, quote string) bool {
+	return slices.ContainsFunc(english.Sentences(quote), func(part string) bool { return strings.Contains(text, part) })
+}
+
+var blockMarks = words.Pattern(`(?m)^[ \t>]*(?:(?:[-*+]|\d+[.)]|#+)[ \t]+)?(?:\[[ xX]\][ \t]+)?`)
+
+// Locate finds the passage that holds a quote, with or without its markup and however it is wrapped.
+// Of several it takes the nearest to a line. It also returns the quote as the passage has it.
+func Locate(d *spec.Document, quote string, line int) (found *spec.Passage, text string, err error) {
+	bare := markdown.Plain(strings.Trim(blockMarks().ReplaceAllString(quote, ""), "| \t\r\n"))
+	if !strings.ContainsFunc(bare, english.IsWordRune) {
+		return nil, "", errors.New("the quote has no words")
+	}
+	distance := func(p *spec.Passage) int { return max(p.Line-line, line-p.Line) }
+	for _, p := range d.Passages {
+		for _, wanted := range []string{bare, strings.TrimSpace(quote)} {
+			if holds(p.Text, wanted) && holds(p.Standing(), wanted) && (found == nil || distance(p) < distance(found)) {
+				found, text = p, wanted
+			}
+		}
+	}
+	if found == nil {
+		return nil, "", fmt.Errorf("the quote %q is not in %s", words.Clip(bare, 80), d.Path)
+	}
+	return found, text, nil
+}
+
+// holds does not find "10 MB" in "110 MB".
+func holds(text, part string) bool {
+	before, after, found := strings.Cut(text, part)
+	joined := func(a, b string) bool {
+		pair := a[max(len(a)-1, 0):] + b[:min(len(b), 1)]
+		return len(pair) == 2 && !strings.ContainsFunc(pair, func(r rune) bool { return !english.IsWordRune(r) })
+	}
+	return found && (!joined(before, part) && !joined(part, after) || holds(after, part))
+}
+
+// Around returns the part of a passage that an edit of a quote should replace: its sentence, or all of anything else.
+func Around(p *spec.Passage, quote string) (from, to markdown.Position) {
+	from, to = p.Source[0].Position, p.Source[len(p.Source)-1].End()
+	if p.Form == spec.Prose || p.Form == spec.Item {
+		g := newParagraph(p)
+		parts := slices.DeleteFunc(g.parts(true), func(part segment) bool { return !overlaps(part.text, quote) })
+		if len(parts) > 0 {
+			return g.position(parts[0].from), g.position(parts[len(parts)-1].to)
+		}
+	}
+	return from, to
+}
+
+// units returns all in a passage that could be a statement.
+func (o *outline) units(p *spec.Passage, above *frame) (all []*Statement) {
+	if p.Form == spec.Row {
+		return o.row(p, above)
 	}
 	g := newParagraph(p)
-	if p.Form == spec.Prose && isWritten(p.Text) && !mayIntroduce(strings.ToLower(p.Text)) && !isBareLabel(p) {
+	for _, part := range g.parts(p.Form == spec.Prose) {
+		if p.Struck {
+			part.text = spec.Unstruck(g.markup[part.from:part.to])
+		}
+		all = append(all, &Statement{p, g.position(part.from), g.position(part.to), "", part.text, above})
+	}
+	return all
+}
+
+var (
+	nameHeader  = words.Pattern(`(?i)\b(?:name|title|feature|journey|scenario|case|component|metric|setting|topic|item)$`)
+	plainHeader = words.Pattern(`(?i)^(?:description|details|notes|statement|requirement|feature|value|item|)$`)
+)
+
+// row makes one statement of a row. Its id and its first cell are its subject, and cells that only cite are left out.
+func (o *outline) row(p *spec.Passage, above *frame) []*Statement {
+	var cells []int
+	id := ""
+	for i, cell := range p.Cells[:min(len(p.Cells), len(p.Header))] {
+		text, header := spec.CellText(cell), o.read(p.Header[i].Text)
+		switch cites := uncited("("+text+")") == ""; {
+		case isPlaceholder(text):
+		case cites && len(cells) == 0 && id == "":
+			id, above = text, above.with(text, o.read(text)&work)
+		case header&bookkeeping != 0 && strings.Count(text, " ") < 4 && o.read(text)&(excluded|included|unreal) != 0:
+			cells = append(cells, i) // of all that a status can say, only the scope is a claim
+		case cites && header&needs == 0:
+		case header&(bookkeeping|aside) == 0, i == 0 && !english.IsDigit(text[0]), hasMeasure(text):
+			cells = append(cells, i)
+		}
+	}
+	if len(cells) == 0 || strings.Contains(p.Text, spec.DenialMark) {
 		return nil
 	}
-	if regions := g.regions(); len(regions) > 0 {
-		last := regions[len(regions)-1]
-		if p.Form == spec.Prose {
-			fields := g.fields(last)
-			sentences := g.sentences(fields[len(fields)-1])
-			last = sentences[len(sentences)-1]
-		}
-		label, rest := cutLabel(last.text)
-		lower := strings.ToLower(last.text)
-		switch {
-		case label != "" && rest != "" && (p.Form == spec.Item || strings.HasSuffix(rest, ":")):
-			t = &title{text: strings.TrimRight(last.text, ":"), terms: read(uncited(last.text))}
-			t.cue = e.outline.titles.read(label).cue &^ generic
-		case p.Form == spec.Item || strings.HasSuffix(lower, ":") || strings.HasSuffix(lower, "：") || isBareLabel(p) ||
-			mayIntroduce(lower) || strings.Count(lower, " ") < 3 && !strings.HasSuffix(lower, "."):
-			t = e.outline.titles.read(last.text)
-		}
-	}
-	e.leads[p] = t
-	return t
-}
-
-func mayIntroduce(lower string) bool {
-	return english.ContainsAny(lower, "following", "these ", "below.")
-}
-
-func (e *extractor) paragraph(p *spec.Passage, around claim, visit func(*Statement, bool)) {
-	g := newParagraph(p)
-	for _, region := range g.regions() {
-		for _, unit := range g.units(region, p.Form) {
-			c, text := around, unit.text
-			if markup := g.markup[unit.from:unit.to]; p.Struck {
-				text = spec.Unstruck(markup)
-				if strings.HasPrefix(markup, "~~") {
-					c.cue |= aside
-				}
-			}
-			body := part{text: text}
-			if label, rest := cutLabel(text); label != "" && rest != "" {
-				body = part{label: e.outline.titles.read(label), text: rest}
-				c.cue |= body.label.cue &^ generic
-			}
-			if isMarked(text) {
-				c.cue |= assumed
-			}
-			body.terms = read(body.text)
-			c.parts = []part{body}
-			s := &Statement{Passage: p, From: g.position(unit.from), To: g.position(unit.to), Text: text, claim: &c}
-			visit(s, c.holds(p))
-		}
-	}
-}
-
-// units divides a region into what is asked as one: an item, a labelled field, or a sentence with its dependents.
-func (g *paragraph) units(region segment, form spec.Form) []segment {
-	if form == spec.Item {
-		return []segment{region}
-	}
-	var units []segment
-	for _, field := range g.fields(region) {
-		label, _ := cutLabel(field.text)
-		if label != "" && boldLabel().MatchString(g.markup[field.from:min(field.from+120, field.to)]) {
-			units = append(units, field)
-			continue
-		}
-		for i, sentence := range g.sentences(field) {
-			if last := len(units) - 1; i > 0 && needsPrevious(sentence.text) && len(units[last].text) < 600 {
-				units[last] = segment{units[last].from, sentence.to, units[last].text + " " + sentence.text}
-			} else {
-				units = append(units, sentence)
-			}
-		}
-	}
-	return units
-}
-
-// needsPrevious reports whether a sentence means nothing without the one before it.
-func needsPrevious(sentence string) bool {
-	first, _, _ := strings.Cut(sentence, " ")
-	switch strings.TrimSuffix(first, ",") {
-	case "It", "Its", "They", "Their", "Otherwise", "Then", "However", "But", "Except", "Unless", "Instead":
-		return true
-	}
-	return false
-}
-
-// finish gives a statement its quote, its kind, and the context that its text needs.
-func (s *Statement) finish() *Statement {
-	const longestLead = 160
-	c, own := s.claim, s.Text
-	var context []string
-	for _, subject := range c.subjects() {
-		context = append(context, subject.text)
-	}
-	var framed cue
-	for _, t := range c.frame {
-		context = append(context, words.Clip(t.text, longestLead))
-		framed |= t.cue
-	}
-	if c.step > 0 {
-		context = append(context, fmt.Sprint("step ", c.step))
-	}
-	if len(context) > 0 {
-		s.Text = strings.Join(context, " › ") + " — " + own
-	}
-	switch fromHeading := c.section.cue & c.cue &^ framed; {
-	case fromHeading&excluded != 0:
-		s.Text = "Out of scope: " + s.Text
-	case fromHeading&included != 0:
-		s.Text = "In scope: " + s.Text
-	}
-	if c.cue&assumed != 0 && !isMarked(s.Text) {
-		s.Text = "Assumed: " + s.Text
-	}
-	s.Quote, s.Kind = s.Passage.Document.Quote(s.From, s.To), c.kind(s.Passage.Document.Role)
-	seen := map[spec.ID]bool{}
-	for _, id := range slices.Concat(spec.Cited(s.Text), c.section.ids) {
-		if !seen[id] {
-			s.Cites = append(s.Cites, id)
-			seen[id] = true
-		}
-	}
-	return s
-}
-
-// subjects returns the headings that say more than the claim does by itself.
-func (c *claim) subjects() []*title {
-	return slices.DeleteFunc(slices.Clone(c.section.subjects), func(subject *title) bool {
-		isNew := func(t term) bool { return !t.is(aspect) && t.key != and && !c.mentions(t.key) }
-		return !slices.ContainsFunc(subject.terms, isNew)
-	})
-}
-
-func (c *claim) mentions(key string) bool {
-	inPart := func(p part) bool { return has(p.terms, key) || p.label != nil && has(p.label.terms, key) }
-	return slices.ContainsFunc(c.parts, inPart) ||
-		slices.ContainsFunc(c.frame, func(t *title) bool { return has(t.terms, key) })
-}
-
-var nameHeader = words.Pattern(`(?i)\b(?:name|title|feature|journey|scenario|case|component|metric|setting|topic|item)$`)
-
-// row makes one statement of a table's row. The first cell with words is its subject.
-func (e *extractor) row(p *spec.Passage, c claim, visit func(*Statement, bool)) {
-	if strings.Contains(p.Text, spec.DenialMark) {
-		return
-	}
-	var cells []int
-	var id string
-	for i := range min(len(p.Cells), len(p.Header)) {
-		text, header := cellText(p, i), e.outline.titles.read(p.Header[i].Text)
-		terms := read(text)
-		if isMarked(text) {
-			c.cue |= assumed
-		}
-		switch bookkept := header.cue&(bookkeeping|aside) != 0; {
-		case p.Cells[i].Source.Markup == "" || isPlaceholder(text):
-		case onlyCites(terms) && len(cells) == 0 && id == "":
-			id = text
-			if slices.ContainsFunc(spec.Cited(text), isTest) {
-				c.cue |= testCase
-			}
-		case bookkept && i > 0 && e.outline.titles.read(text).cue&(excluded|included|unreal) != 0 && strings.Count(text, " ") < 4:
-			// Of all that a status can say, only the scope is a claim.
-			cells = append(cells, i)
-		case onlyCites(terms) && header.cue&needs == 0:
-		case bookkept && (i > 0 || classes(terms) == figure) && !slices.ContainsFunc(terms, isMeasured):
-		default:
-			cells = append(cells, i)
-		}
-	}
-	if len(cells) == 0 {
-		return
-	}
-	onlyFirst := len(cells) == 1 && cells[0] == 0 && len(p.Cells) > 1
-	isListing := c.cue&(excluded|included|assumed) != 0 || p.Document.Role == spec.Features
-	if onlyFirst && !isListing && finite(read(p.Cells[0].Text)) < 0 {
-		// Only the subject is left.
-		c.cue |= bookkeeping
-	}
-	if id != "" {
-		c.frame = append(slices.Clip(c.frame), &title{text: id, terms: read(id)})
-	}
-	first := cellText(p, cells[0])
-	if len(cells) > 1 && finite(read(first)) < 0 && (id == "" || nameHeader().MatchString(p.Header[cells[0]].Text)) {
-		c.frame = append(slices.Clip(c.frame), &title{text: first, terms: read(uncited(first))})
-		cells = cells[1:]
-		c.cue |= e.outline.titles.read(p.Header[0].Text).cue & (settings | needs | listing | excluded | unreal)
-		c.cue |= e.outline.titles.read(first).cue & (excluded | included)
-		if len(cells) == 1 && len(p.Cells) == 2 {
-			c.cue |= e.outline.titles.read(first).cue & bookkeeping
-		}
+	first := spec.CellText(p.Cells[cells[0]])
+	if len(cells) > 1 && !isSentence(first) && (id == "" || nameHeader().MatchString(p.Header[cells[0]].Text)) {
+		above, cells = above.with(first, o.read(p.Header[0].Text)&(listing|needs|settings|excluded|unreal)), cells[1:]
 	}
 	var texts []string
 	for _, i := range cells {
-		text, header := cellText(p, i), e.outline.titles.read(p.Header[i].Text)
-		body := part{label: header, text: text, terms: read(text)}
-		c.cue |= header.cue &^ (generic | bookkeeping | aside | steps | intent | amendment)
-		isPlainHeader := among(strings.ToLower(header.text), "description details notes statement requirement feature value item")
-		if header.text != "" && !isPlainHeader {
-			text = header.text + ": " + text
+		text := spec.CellText(p.Cells[i])
+		if !plainHeader().MatchString(p.Header[i].Text) {
+			text = p.Header[i].Text + ": " + text
 		}
-		c.parts = append(c.parts, body)
 		texts = append(texts, text)
 	}
-	s := &Statement{
-		Passage: p, From: p.Cells[cells[0]].Source.Position, To: p.Cells[cells[len(cells)-1]].Source.End(),
-		Text: strings.Join(texts, "; "), claim: &c,
-	}
-	visit(s, c.holds(p))
+	from, to := p.Cells[cells[0]].Source.Position, p.Cells[cells[len(cells)-1]].Source.End()
+	return []*Statement{{p, from, to, "", strings.Join(texts, "; "), above}}
 }
 
-func cellText(p *spec.Passage, i int) string {
-	if p.Cells[i].Struck {
-		return spec.Unstruck(p.Cells[i].Source.Markup)
+var (
+	placeholder = words.Pattern(`(?i)^(?:[^\pL\d✅❌✓✗✔]*|n/?a\.?|\[[^\]]*\]\.?|<[^>]*>\.?|\{[^}]*\}\.?)$|` +
+		`^[^\pL]*(?:tb[dca]|todo:|fixme|to be (?:determined|decided|defined)|\[?needs clarification)`)
+	// selfTalk is about the document, or an instruction to the reader.
+	selfTalk = words.Pattern(`(?i)^(?:(?:this|the following) (?:\w+ )?(?:doc|document|section|table|diagram|spec\w*|plan)\b|` +
+		`(?:see|refer to|for (?:more|details|example)|e\.g|here (?:is|are)|` +
+		`open the|click|choose|select|navigate|run the)\b|https?://\S+$)`)
+	modal     = anyOf(`should can cannot may will always only default`)
+	firm      = anyOf(`must shall never`)
+	speed     = anyOf(`latency throughput p50 p90 p95 p99 uptime availability concurrent performance within under`)
+	setting   = anyOf(`default config configuration configurable variable flag setting`)
+	structure = anyOf(`api backend frontend server service database store queue worker module component library layer
+		deploy host container endpoint cache architecture cluster gateway schema`)
+)
+
+func isPlaceholder(text string) bool { return placeholder().MatchString(text[:min(len(text), 80)]) }
+
+// hasMeasure reports whether a text has a number with a unit.
+func hasMeasure(text string) bool { return len(units(english.Tokens(text, nil))) > 0 }
+
+func units(tokens []english.Token) (all []string) {
+	for i := range tokens {
+		if amount, _ := english.AmountAt(tokens[i:]); amount.Unit != "" {
+			all = append(all, amount.Unit)
+		}
 	}
-	return p.Cells[i].Text
+	return all
 }
 
-func onlyCites(terms []term) bool {
-	isWord := func(t term) bool { return !t.is(reference|operator) || t.key == not }
-	return classes(terms)&reference != 0 && !slices.ContainsFunc(terms, isWord)
+// hasName reports whether a word other than the first starts with a capital, as Redis does.
+func hasName(tokens []english.Token) bool {
+	return slices.ContainsFunc(tokens[1:], func(token english.Token) bool { return token.Text != token.Lower })
+}
+
+func stems(tokens []english.Token) []string {
+	all := make([]string, len(tokens))
+	for i, token := range tokens {
+		all[i] = token.Stem
+	}
+	return all
+}
+
+// kind says what a unit claims, or "" if it claims nothing that the owner should be asked.
+func (o *outline) kind(s *Statement) Kind {
+	label, body := cutLabel(s.own)
+	c, role := s.frame.cue, s.Passage.Document.Role
+	if label != "" && s.Passage.Form != spec.Row && len(spec.Cited(label)) == 0 {
+		c |= o.read(label)
+	}
+	tokens := english.Tokens(s.own, nil)
+	said, measures, lower := stems(tokens), units(tokens), strings.ToLower(s.own)
+	switch {
+	case c&aside != 0, o.retired[s.Passage], role == spec.Tasks, s.isNoClaim(body):
+		return ""
+	case c&assumed != 0 || isMarked(s.own):
+		return Assumption
+	case c&bookkeeping != 0 && len(measures) == 0:
+		return ""
+	case c&(excluded|included) != 0 || strings.Contains(lower, "out of scope"):
+		return Scope
+	case len(measures) == 0 && !firm.in(said) && !s.commits(c, body, tokens):
+		return ""
+	case s.isStep():
+		return Order
+	case c&settings != 0 || role == spec.Settings || setting.in(said) && strings.ContainsAny(s.own, "_0123456789"):
+		return ConfigMapping
+	case speed.in(said) && (slices.Contains(measures, "s") || slices.Contains(measures, "%")):
+		return Performance
+	case s.isPremise():
+		return Assumption
+	case c&needs != 0 || strings.Contains(lower, "depends on"):
+		return Dependency
+	case english.ContainsAny(lower, " before ", " after the ") && len(measures) == 0:
+		return Order
+	case structure.in(said) && role != spec.Features && role != spec.Requirements && role != spec.Journeys:
+		return Architecture
+	}
+	return Feature
+}
+
+func (s *Statement) isStep() bool { return strings.HasPrefix(s.frame.text, "step ") }
+
+func (s *Statement) isPremise() bool {
+	return strings.Contains(strings.ToLower(s.frame.text), "assumption")
+}
+
+// isNoClaim is true of a label, a link, a question, a placeholder, an opinion, and talk of the document itself.
+func (s *Statement) isNoClaim(body string) bool {
+	p := s.Passage
+	isLabel := p.Form != spec.Row && !isSentence(s.own) && strings.TrimRight(s.own, " :") == strings.TrimRight(p.Bold, " :")
+	return isLabel || strings.HasPrefix(p.Source[0].Markup, "["+p.Text+"](") || isPlaceholder(body) ||
+		english.EndsIn(s.own, "?", ":", "：") || selfTalk().MatchString(body[:min(len(body), 60)]) ||
+		english.ContainsAny(" "+strings.ToLower(body), " i think", " we think", " we hope", " we believe")
+}
+
+// commits reports whether a text with no amount and no "must" is still worth the owner's time.
+// What cites other ids mostly tracks the work on a claim that is made there.
+func (s *Statement) commits(c cue, body string, tokens []english.Token) bool {
+	p, role, said := s.Passage, s.Passage.Document.Role, stems(tokens)
+	switch {
+	case c&work != 0 || role == spec.Tests || len(spec.Cited(body)) > 1:
+		return false
+	case s.isStep() || role == spec.Journeys:
+		return body == s.own && slices.Contains([]string{"the", "a", "an", "each"}, said[0])
+	case isSentence(s.own) && body == s.own, modal.in(said), len(p.Defines()) > 0, s.isPremise():
+		return true
+	case p.Form == spec.Row:
+		return c&(listing|needs|settings) != 0
+	}
+	isTask := strings.HasPrefix(p.Text, "[ ]") && len(said) > 5
+	return isTask || c&needs != 0 || firm.in(terms(s.frame.text)) || structure.in(said) && hasName(tokens) && len(said) < 12 ||
+		c&listing != 0 && (role == spec.Features || role == spec.Requirements)
 }

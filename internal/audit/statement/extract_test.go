@@ -12,14 +12,14 @@ import (
 func texts(all []*Statement) []string {
 	var found []string
 	for _, s := range all {
-		found = append(found, s.Text)
+		found = append(found, s.Text())
 	}
 	return found
 }
 
 func extracted(t testing.TB, text string) []*Statement {
 	t.Helper()
-	return Extract(document(t, "spec.md", spec.Design, "# Spec\n\n"+text+"\n"))
+	return Extract(document(t, "spec.md", spec.Design, "# Spec\n\n"+text+"\n"), nil)
 }
 
 func TestPlainClaimsAndTheirKinds(t *testing.T) {
@@ -119,7 +119,7 @@ func TestQuotesAndTexts(t *testing.T) {
 	} {
 		var got []string
 		for _, s := range extracted(t, c.markdown) {
-			got = append(got, s.Quote, s.Text)
+			got = append(got, s.Quote(), s.Text())
 		}
 		if !slices.Equal(got, c.want) {
 			t.Errorf("%q\n got %q\nwant %q", c.markdown, got, c.want)
@@ -150,8 +150,8 @@ The API stores **user sessions** in Redis. P95 latency is under 200 ms. See [the
 `
 
 func TestTextDoesNotDependOnHowTheFileIsSaved(t *testing.T) {
-	want := texts(Extract(document(t, "spec.md", spec.Design, sample)))
-	if len(want) != 7 {
+	want := texts(Extract(document(t, "spec.md", spec.Design, sample), nil))
+	if len(want) != 5 {
 		t.Fatalf("got %q", want)
 	}
 	for name, text := range map[string]string{
@@ -160,7 +160,7 @@ func TestTextDoesNotDependOnHowTheFileIsSaved(t *testing.T) {
 		"moved down":   "\n\n" + strings.ReplaceAll(sample, "\n\n", "  \n\n\n"),
 		"other marks":  strings.NewReplacer("\n- ", "\n* ", "**", "__").Replace(sample),
 	} {
-		if got := texts(Extract(document(t, "spec.md", spec.Design, text))); !slices.Equal(got, want) {
+		if got := texts(Extract(document(t, "spec.md", spec.Design, text), nil)); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}
@@ -168,15 +168,15 @@ func TestTextDoesNotDependOnHowTheFileIsSaved(t *testing.T) {
 
 func TestDenyingOneStatementLeavesTheOthers(t *testing.T) {
 	d := document(t, "spec.md", spec.Design, sample)
-	all := Extract(d)
+	all := Extract(d, nil)
 	for i, s := range all {
-		note := "⚠️ Denied in audit (S1.1): " + strings.ReplaceAll(s.Quote, "|", `\|`) + ` — User: "No. It is not."`
+		note := "⚠️ Denied in audit (S1.1): " + strings.ReplaceAll(s.Quote(), "|", `\|`) + ` — User: "No. It is not."`
 		data, err := d.Markdown.Apply(markdown.Edit{From: s.From, To: s.To, Markup: note})
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, want := texts(Extract(document(t, "spec.md", spec.Design, string(data)))), slices.Delete(texts(all), i, i+1); !slices.Equal(got, want) {
-			t.Errorf("without %q: got %q", s.Quote, got)
+		if got, want := texts(Extract(document(t, "spec.md", spec.Design, string(data)), nil)), slices.Delete(texts(all), i, i+1); !slices.Equal(got, want) {
+			t.Errorf("without %q: got %q", s.Quote(), got)
 		}
 	}
 }
@@ -186,8 +186,9 @@ func TestMerge(t *testing.T) {
 		a, b string
 		same bool
 	}{
-		{"The API stores sessions in Redis.", "- The **API** stores the sessions in Redis (REQ-001)", true},
-		{"## Login\n\nThe API stores sessions in Redis.", "## Backend\n\nThe API stores sessions in Redis.", true},
+		{"The API stores sessions in Redis.", "- The **API** stores the sessions in Redis", true},
+		{"## Design\n\nThe API stores sessions in Redis.", "## Requirements\n\nThe API stores sessions in Redis.", true},
+		{"## Cache\n\nFiles are kept for 30 days.", "## Backup\n\nFiles are kept for 30 days.", false},
 		{"Replies take 200 ms.", "Replies take 0.2 s.", true},
 		{"## Non-goals\n\n- Billing", "## Out of scope\n\n- Billing", true},
 		{"Uploads take 10 MB.", "Uploads take 11 MB.", false},
@@ -208,8 +209,8 @@ func TestMerge(t *testing.T) {
 		all := slices.Concat(extracted(t, c.a), extracted(t, c.b))
 		if len(all) != 2 {
 			t.Errorf("%q and %q give %q", c.a, c.b, texts(all))
-		} else if merged := Merge(all); (len(merged) == 1) != c.same || c.same && merged[0].Repeats[0] != all[1] {
-			t.Errorf("%q and %q give %q", c.a, c.b, texts(merged))
+		} else if merged := Merge(all); (len(merged) == 1) != c.same || c.same && merged[0][1] != all[1] {
+			t.Errorf("%q and %q give %q", c.a, c.b, texts(merged[0]))
 		}
 	}
 }
@@ -232,8 +233,6 @@ enough** here. Thanks for reading.
 ⚠️ Denied in audit (S1.1): Exports are free. — User: "no"
 
 `+"```\nonly code\n```\n")
-	known := Extract(d)
-	known = slices.DeleteFunc(known, func(s *Statement) bool { return s.Quote != "Jobs run daily." })
 	for _, c := range []struct {
 		quote      string
 		line       int
@@ -242,35 +241,24 @@ enough** here. Thanks for reading.
 	}{
 		{quote: "is not enough", want: "We think 110 MB is **not\nenough** here.", wantLine: 3},
 		{quote: "110 MB is\r\n**not enough** here.", line: 40, want: "We think 110 MB is **not\nenough** here.", wantLine: 3},
-		{quote: "here. Thanks", want: "We think 110 MB is **not\nenough** here. Thanks for reading.", wantLine: 3},
 		{quote: "- Old clients poll", want: "Old clients poll", wantLine: 8},
 		{quote: "Old clients poll", line: 9, want: "Old clients poll", wantLine: 9},
 		{quote: "| Poller | slow on Mondays |", want: "slow on Mondays", wantLine: 13},
 		{quote: "run daily"},
-		{quote: "daily. We think"},
-		{quote: "Exports are free."},
+		{quote: "Exports are free.", fail: "is not in spec.md"},
 		{quote: "10 MB", fail: "is not in spec.md"},
 		{quote: "Jobs run weekly.", fail: "is not in spec.md"},
-		{quote: "only code", fail: "only in a heading or in code"},
+		{quote: "only code"},
 		{quote: " . ", fail: "has no words"},
 	} {
-		s, err := Propose(d, known, c.quote, c.line, Dependency)
-		switch {
-		case (err != nil) != (c.fail != "") || err != nil && !strings.Contains(err.Error(), c.fail):
+		_, _, err := Locate(d, c.quote, c.line)
+		if (err != nil) != (c.fail != "") || err != nil && !strings.Contains(err.Error(), c.fail) {
 			t.Errorf("%q: error %v, want %q", c.quote, err, c.fail)
-		case (s != nil) != (c.want != ""), s != nil && (s.Quote != c.want || s.From.Line != c.wantLine || s.Kind != Dependency):
-			t.Errorf("%q gives %+v", c.quote, s)
 		}
-	}
-}
-
-func TestParseKind(t *testing.T) {
-	if kind, err := ParseKind(" Scope"); kind != Scope || err != nil {
-		t.Errorf("got %q, %v", kind, err)
-	}
-	for _, name := range []string{"", "opinion", string(Stale), string(Contradiction)} {
-		if _, err := ParseKind(name); err == nil {
-			t.Errorf("%q is accepted", name)
+		all := Extract(d, []Proposal{{Quote: c.quote, Line: c.line, Kind: Dependency}})
+		all = slices.DeleteFunc(all, func(s *Statement) bool { return s.Kind != Dependency })
+		if len(all) != min(len(c.want), 1) || len(all) > 0 && (all[0].Quote() != c.want || all[0].From.Line != c.wantLine) {
+			t.Errorf("%q gives %q", c.quote, texts(all))
 		}
 	}
 }

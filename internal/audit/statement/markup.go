@@ -3,9 +3,8 @@ package statement
 import (
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
+	"github.com/preflight/preflight/internal/audit/english"
 	"github.com/preflight/preflight/internal/audit/spec"
 	"github.com/preflight/preflight/internal/markdown"
 	"github.com/preflight/preflight/internal/words"
@@ -46,12 +45,30 @@ func (g *paragraph) position(offset int) markdown.Position {
 }
 
 func plain(markup string) string {
-	isMarkup := func(r rune) bool { return strings.ContainsRune("*_`[<&\\~", r) || r != '\n' && unicode.IsControl(r) }
-	if !strings.ContainsFunc(markup, isMarkup) {
-		return strings.Join(strings.Fields(markup), " ")
-	}
 	return markdown.Plain(strings.TrimSuffix(strings.ReplaceAll(markup, "\\\n", "\n"), "\\"))
 }
+
+// parts divides a paragraph into what is asked as one: a labelled field, or a sentence with those that lean on it.
+func (g *paragraph) parts(divided bool) (parts []segment) {
+	if !divided {
+		return g.regions()
+	}
+	for _, region := range g.regions() {
+		for _, field := range g.fields(region) {
+			isField := g.hasLabel(field.from)
+			for i, sentence := range g.sentences(field) {
+				if last := len(parts) - 1; i > 0 && (isField || leans().MatchString(sentence.text)) {
+					parts[last] = segment{parts[last].from, sentence.to, parts[last].text + " " + sentence.text}
+				} else {
+					parts = append(parts, sentence)
+				}
+			}
+		}
+	}
+	return parts
+}
+
+var leans = words.Pattern(`^(?:Its?|They|Their|Otherwise|Then|However|But|Except|Unless|Instead)\b`)
 
 var checkbox = words.Pattern(`^\[[ xX]\]\s+`)
 
@@ -68,10 +85,7 @@ func (g *paragraph) regions() []segment {
 			all = append(all, segment{from, from + len(part), plain(part)})
 		}
 	}
-	at := 0
-	if strings.HasPrefix(g.markup, "[") {
-		at = len(checkbox().FindString(g.markup))
-	}
+	at := len(checkbox().FindString(g.markup))
 	for _, part := range spec.Undenied(g.markup[at:]) {
 		add(at+part[0], at+part[1])
 	}
@@ -79,7 +93,7 @@ func (g *paragraph) regions() []segment {
 }
 
 // cut divides a segment at those offsets that lie outside all markup, so that the parts read as the whole does.
-func (g *paragraph) cut(whole segment, offsets []int) []segment {
+func (g *paragraph) cut(whole segment, offsets []int, complete func(text string) bool) []segment {
 	const patience = 24
 	var parts []segment
 	failed := 0
@@ -90,7 +104,7 @@ func (g *paragraph) cut(whole segment, offsets []int) []segment {
 		markup := strings.TrimRight(g.markup[whole.from:at], " \t\n")
 		text := plain(markup)
 		rest, same := strings.CutPrefix(whole.text, text)
-		if !same || text == "" || rest == "" || unclosed(markup) {
+		if !same || text == "" || rest == "" || unclosed(markup) || !complete(text) {
 			failed++
 			continue
 		}
@@ -113,47 +127,37 @@ func unclosed(markup string) bool {
 		strings.Contains(markup, "<") && len(openingTag().FindAllStringIndex(markup, -1)) > strings.Count(markup, "</")
 }
 
-var boldLabel = words.Pattern(`^(?:(?:\*\*|__)[^*\n]{1,60}?(?:[:：] ?(?:\*\*|__)|(?:\*\*|__)(?: \([^()]*\))?[:：])|(?:Q|A|Question|Answer|Decision|Status|Assumed|Inferred)\d*: )`)
+var boldLabel = words.Pattern(`^(?:(?:\*\*|__)[^*\n]{1,60}?(?:[:：] ?(?:\*\*|__)|(?:\*\*|__)(?: \([^()]*\))?[:：])|` +
+	`(?:Q|A|Question|Answer|Decision|Status|Assumed|Inferred)\d*: )`)
+
+func (g *paragraph) hasLabel(at int) bool {
+	return boldLabel().MatchString(g.markup[at:min(at+120, len(g.markup))])
+}
 
 // fields divides a segment before each line that starts with a label.
 func (g *paragraph) fields(whole segment) []segment {
 	var offsets []int
 	for _, start := range g.starts[1:] {
-		if whole.from < start && start < whole.to && boldLabel().MatchString(g.markup[start:min(start+120, whole.to)]) {
+		if whole.from < start && start < whole.to && g.hasLabel(start) {
 			offsets = append(offsets, start)
 		}
 	}
-	return g.cut(whole, offsets)
+	return g.cut(whole, offsets, func(string) bool { return true })
 }
 
-// sentences divides a segment after each sentence.
+var sentenceEnd = words.Pattern(`[.?!][*_~"”’)]*\s|。`)
+
+// sentences divides a segment where its plain text has a new sentence.
 func (g *paragraph) sentences(whole segment) []segment {
+	sentences := english.Sentences(whole.text)
+	if len(sentences) < 2 {
+		return []segment{whole}
+	}
 	var offsets []int
-	for i := whole.from; i < whole.to; i++ {
-		if end := sentenceEnd(g.markup[:whole.to], i); end > 0 {
-			offsets = append(offsets, end)
-		}
+	for _, end := range sentenceEnd().FindAllStringIndex(g.markup[whole.from:whole.to], -1) {
+		offsets = append(offsets, whole.from+end[1])
 	}
-	return g.cut(whole, offsets)
-}
-
-// sentenceEnd returns where the sentence ends if the mark at an offset ends one and another follows, or else 0.
-func sentenceEnd(text string, i int) int {
-	if text[i] == "。"[0] && strings.HasPrefix(text[i:], "。") && i+len("。") < len(text) {
-		return i + len("。")
-	}
-	if text[i] != '.' && text[i] != '?' && text[i] != '!' {
-		return 0
-	}
-	rest := strings.TrimLeft(text[i+1:], `*_~"”’)`)
-	next := strings.TrimLeft(rest, " \t\n")
-	first, _ := utf8.DecodeRuneInString(next)
-	if len(next) == len(rest) || next == "" || unicode.IsLower(first) || strings.ContainsRune("([—-", first) {
-		return 0
-	}
-	switch strings.ToLower(text[strings.LastIndexAny(text[:i], " \n(")+1 : i]) {
-	case "e.g", "i.e", "vs", "cf", "approx", "incl", "excl", "fig", "dr", "mr", "ms.", "mrs", "u.s", "max", "ca":
-		return 0
-	}
-	return len(text) - len(rest)
+	return g.cut(whole, offsets, func(text string) bool {
+		return slices.ContainsFunc(sentences, func(sentence string) bool { return strings.HasSuffix(text, sentence) })
+	})
 }

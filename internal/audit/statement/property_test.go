@@ -2,7 +2,6 @@ package statement
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -72,13 +71,13 @@ func checkStatements(t *testing.T, text, log string) {
 	if err != nil || logErr != nil {
 		return
 	}
-	all := Extract(d)
+	all := Extract(d, []Proposal{{Quote: log, Kind: Feature}})
 	var edits []markdown.Edit
 	for i, s := range all {
-		if s.Quote == "" || s.Text == "" || spec.ComparePositions(s.From, s.To) >= 0 || i > 0 && spec.ComparePositions(s.From, all[i-1].To) < 0 {
-			t.Fatalf("%q is empty or out of order", s.Quote)
+		if s.Quote() == "" || s.Text() == "" || spec.ComparePositions(s.From, s.To) >= 0 || i > 0 && spec.ComparePositions(s.From, all[i-1].To) < 0 {
+			t.Fatalf("%q is empty or out of order", s.Quote())
 		}
-		edits = append(edits, markdown.Edit{From: s.From, To: s.To, Markup: s.Quote})
+		edits = append(edits, markdown.Edit{From: s.From, To: s.To, Markup: s.Quote()})
 	}
 	data, err := d.Markdown.Apply(edits...)
 	if err != nil {
@@ -87,37 +86,8 @@ func checkStatements(t *testing.T, text, log string) {
 	if isASCII := !strings.ContainsFunc(text, func(r rune) bool { return r > '~' || r == '\r' }); isASCII && string(data) != text {
 		t.Fatalf("the quotes are not what stands there: %q", data)
 	}
-	if s, _ := Propose(d, all, log, 0, Feature); s != nil && slices.ContainsFunc(all, s.overlaps) {
-		t.Fatalf("the proposal %q overlaps", s.Quote)
-	}
-	Rate(&spec.Set{Decisions: decisions, Brief: decisions, History: []*spec.Document{decisions}}, Merge(all))
-}
-
-// BenchmarkStatements extracts, merges and rates 4 MB of specs against 2,000 answers and 200 hotfixes.
-func BenchmarkStatements(b *testing.B) {
-	random := rand.New(rand.NewPCG(1, 2))
-	noun := func() string {
-		n := int(random.ExpFloat64() * 300)
-		return string([]byte{"bcdfghjklm"[n%10], 'a', "bcdfghjklm"[n/10%10], 'o', "bcdfghjklm"[n/100%10], 'n'})
-	}
-	sentence := func() string {
-		return fmt.Sprintf("The %s %s stores each **%s** in `%s_db` for at most %d days, and sends the %s to the %s.", noun(), noun(), noun(), noun(), random.IntN(90), noun(), noun())
-	}
-	var text, log, hotfixes strings.Builder
-	for n := 1; text.Len() < 4<<20; n++ {
-		fmt.Fprintf(&text, "## F%d: %s\n\n%s %s\n\n- **Purpose**: %s\n- **Source**: REQ-%d\n\n| Name | Description |\n|---|---|\n| %s | %s |\n\n", n, noun(), sentence(), sentence(), sentence(), n, noun(), sentence())
-	}
-	log.WriteString(table())
-	for n := range 2000 {
-		fmt.Fprintf(&log, "| REQ-%d | %s | %s | confirmed |\n", n, noun(), sentence())
-	}
-	for range 200 {
-		fmt.Fprintf(&hotfixes, "- The %s lost a %s\n", noun(), noun())
-	}
-	d := document(b, "spec.md", spec.Design, text.String())
-	set := &spec.Set{Decisions: document(b, "log.md", spec.Decisions, log.String()), History: []*spec.Document{document(b, "hotfix-log.md", spec.History, hotfixes.String())}}
-	b.SetBytes(int64(text.Len()))
-	for b.Loop() {
-		Rate(set, Merge(Extract(d)))
+	rater := NewRater(&spec.Set{Decisions: decisions, Brief: decisions, History: []*spec.Document{decisions}})
+	for _, repeats := range Merge(all) {
+		rater.Rate(repeats, spec.Citation{})
 	}
 }

@@ -8,13 +8,13 @@ import (
 
 	"github.com/preflight/preflight/internal/audit/spec"
 	"github.com/preflight/preflight/internal/markdown"
-	"github.com/preflight/preflight/preflight"
+	"github.com/preflight/preflight/internal/words"
 )
 
 // Kind is what a statement is about.
 type Kind string
 
-// The kinds.
+// The kinds. Stale is the follow-up to a statement that a hotfix or an incident touches.
 const (
 	Feature       Kind = "feature"
 	Architecture  Kind = "architecture"
@@ -25,177 +25,104 @@ const (
 	Scope         Kind = "scope"
 	Assumption    Kind = "assumption"
 	Contradiction Kind = "contradiction"
-	// Stale is the follow-up to a statement that a hotfix or an incident touches.
-	Stale Kind = "stale"
+	Stale         Kind = "stale"
 )
 
-// Confidence is how well the owner's answers support a statement.
-type Confidence int
+// Kinds are those that a document can claim.
+var Kinds = []Kind{Feature, Architecture, Dependency, Order, Performance, ConfigMapping, Scope, Assumption}
 
-// The confidences. Only High is approved without asking.
-const (
-	Low Confidence = iota
-	Medium
-	High
-)
-
-// Statement is a claim in an audited document.
+// Statement is a claim in an audited document. It does not change once it is extracted.
 type Statement struct {
 	Passage *spec.Passage
-	// From and To enclose Quote, which is the claim's markup as it is written.
+	// From and To enclose the claim's markup.
 	From, To markdown.Position
-	Quote    string
-	// Text is the claim in plain words, with what it needs from its table's header or its list's lead.
-	Text string
-	Kind Kind
-	// Cites are the ids that it names, or that its section defines.
-	Cites []spec.ID
-	// Repeats are the other places that say the same. They are not listed on their own.
-	Repeats []*Statement
-
-	Confidence Confidence
-	Reason     string
-	// Source is what the confidence rests on; zero if there is nothing.
-	Source spec.Citation
-	// Risk orders the questions: the highest comes first.
-	Risk int
-	// Follows is the statement that a Stale one asks about. They share their place and their quote.
-	Follows *Statement
-
-	claim *claim
+	Kind     Kind
+	// own is its words without markup, and frame is all that stands above them.
+	own   string
+	frame *frame
 }
 
-// ParseKind reads the name of a kind that a document can claim, in any letter case.
-func ParseKind(name string) (Kind, error) {
-	var names []string
-	for _, kind := range []Kind{Feature, Architecture, Dependency, Order, Performance, ConfigMapping, Scope, Assumption} {
-		if strings.EqualFold(strings.TrimSpace(name), string(kind)) {
-			return kind, nil
+// Quote returns the claim's markup as it is written.
+func (s *Statement) Quote() string { return s.Passage.Document.Quote(s.From, s.To) }
+
+// Text is the claim in plain words, after the headings and leads that give it its meaning.
+func (s *Statement) Text() string {
+	own := terms(s.own)
+	return s.text(func(heading *frame) bool { return heading.defines || len(foreign(heading.text, own)) > 0 })
+}
+
+// Texts returns the text with each choice of its headings. One of them is its text in version 1 of the state.
+func (s *Statement) Texts() (all []string) {
+	for choice := range 1 << len(s.Passage.Section()) {
+		all = append(all, s.text(func(*frame) bool {
+			shown := choice%2 == 1
+			choice /= 2
+			return shown
+		}))
+	}
+	return all
+}
+
+func (s *Statement) text(shows func(heading *frame) bool) string {
+	var context []string
+	prefix, scoped := "", false
+	for f := range s.frame.outwards {
+		switch {
+		case f.heading && f.own&(excluded|included) != 0 && !f.defines:
+			scoped = true
+		case !f.heading || shows(f):
+			context = append(context, words.Clip(f.text, 160))
 		}
-		names = append(names, string(kind))
 	}
-	return "", &preflight.Error{
-		Message: fmt.Sprintf("%q is no kind of statement", name),
-		Hint:    "use one of " + strings.Join(names, ", "),
+	switch {
+	case s.frame.cue&assumed != 0 && !isMarked(s.own):
+		prefix = "Assumed: "
+	case scoped && s.frame.cue&excluded != 0:
+		prefix = "Out of scope: "
+	case scoped:
+		prefix = "In scope: "
 	}
+	if len(context) == 0 {
+		return prefix + s.own
+	}
+	slices.Reverse(context)
+	return prefix + strings.Join(context, " › ") + " — " + s.own
 }
 
-func (c Confidence) String() string { return [...]string{"low", "medium", "high"}[c] }
-
-// Places lists every place where a statement is made. A follow-up stands for the one it asks about.
-func (s *Statement) Places() []*Statement {
-	if s.Follows != nil {
-		s = s.Follows
+// Identity holds all that the statement's meaning rests on. Wrapping, markup and its document's title are no part.
+func (s *Statement) Identity() []string {
+	parts := []string{s.Passage.Document.Folder, s.own}
+	for f := range s.frame.outwards {
+		parts = append(parts, f.text)
 	}
-	return append([]*Statement{s}, s.Repeats...)
+	return parts
 }
 
-// Merge moves each statement that repeats an earlier one into that one's Repeats, and returns the others in order.
-// A repeat has the same context, and differs only in markup, articles, endings or the way a number is written.
-func Merge(all []*Statement) []*Statement {
-	kept := make([]*Statement, 0, len(all))
-	first, byName := map[string]*Statement{}, map[string]*Statement{}
+// Leads returns what introduces the statement below its headings: its list's leads, or its row's subject.
+func (s *Statement) Leads() (leads []string) {
+	for f := s.frame; f.outer != nil && !f.heading; f = f.outer {
+		leads = append(leads, words.Clip(f.text, 160))
+	}
+	return leads
+}
+
+// Merge groups the statements that say the same: in the same words, under the same subject, in one feature's folder.
+func Merge(all []*Statement) (groups [][]*Statement) {
+	known := map[string]int{}
 	for _, s := range all {
-		key, loose := s.meaning(false), ""
-		earlier := first[key]
-		if earlier == nil && s.hasGlobalName() {
-			// Within one document, the headings are there to tell two such statements apart.
-			loose = s.meaning(true)
-			if other := byName[loose]; other != nil && !other.isMadeIn(s.Passage.Document) {
-				earlier = other
+		said := terms(s.own)
+		key := fmt.Sprintln(s.Passage.Document.Folder, s.frame.cue&(excluded|assumed|unreal), spec.Cited(s.own), wording(s.own))
+		for f := range s.frame.outwards {
+			if !f.heading || f.defines || f.own&excluded == 0 && len(foreign(f.text, said)) > 0 {
+				key += "\n" + f.text
 			}
 		}
-		if earlier != nil {
-			earlier.Repeats = append(append(earlier.Repeats, s), s.Repeats...)
-			s.Repeats = nil
-			continue
+		i, again := known[key]
+		if !again {
+			i, known[key] = len(groups), len(groups)
+			groups = append(groups, nil)
 		}
-		first[key] = s
-		kept = append(kept, s)
-		if loose != "" && byName[loose] == nil {
-			byName[loose] = s
-		}
+		groups[i] = append(groups[i], s)
 	}
-	return kept
-}
-
-func (s *Statement) isMadeIn(d *spec.Document) bool {
-	isThere := func(repeat *Statement) bool { return repeat.Passage.Document == d }
-	return s.Passage.Document == d || slices.ContainsFunc(s.Repeats, isThere)
-}
-
-// hasGlobalName reports whether a statement is about what all documents call the same: a feature's id, or a variable.
-func (s *Statement) hasGlobalName() bool {
-	return slices.ContainsFunc(s.claim.section.subjects, namesFeature) || s.claim.namesVariable()
-}
-
-func namesFeature(t *title) bool {
-	return len(t.terms) > 0 && t.terms[0].is(reference) && isFeature(t.terms[0].word)
-}
-
-func (c *claim) namesVariable() bool {
-	if len(c.frame) != 1 || len(c.frame[0].terms) == 0 || c.cue&unreal != 0 || classes(c.section.terms)&qualifier != 0 {
-		return false
-	}
-	name := c.frame[0].terms[0].word
-	return strings.Contains(name, "_") && name == strings.ToUpper(name)
-}
-
-// meaning is a key that two statements share if they say the same.
-// With byName it leaves out the titles that a global name makes needless.
-func (s *Statement) meaning(byName bool) string {
-	c := s.claim
-	key := make([]byte, 0, 2*len(s.Text))
-	write := func(terms []term) {
-		for i := range terms {
-			key = append(append(key, terms[i].key...), 0, byte(terms[i].link))
-			// "Is blocking" is not "is blocked", nor are "their files" all files.
-			if terms[i].form == participle || terms[i].owned {
-				key = append(key, 0)
-			}
-		}
-	}
-	portable := c.isPortable()
-	if !portable {
-		key = fmt.Appendln(key, c.cue&(excluded|included|assumed), c.step)
-		for _, id := range s.Cites {
-			if id.Family() == "F" {
-				key = append(key, id.Key()...)
-			}
-		}
-		for _, t := range slices.Concat(c.subjects(), c.frame) {
-			switch {
-			case byName && namesFeature(t) && classes(t.terms)&qualifier == 0:
-				write(t.terms[:1])
-			case !byName || !c.namesVariable() || t == c.frame[0]:
-				write(t.terms)
-			}
-		}
-	}
-	for _, p := range c.parts {
-		if p.label != nil && !portable {
-			write(p.label.terms)
-		}
-		if text := uncited(p.text); text != p.text {
-			write(read(text))
-		} else {
-			write(p.terms)
-		}
-	}
-	return string(key)
-}
-
-// isPortable reports whether a claim means the same under any heading: a full sentence with a name and no number.
-func (c *claim) isPortable() bool {
-	qualified := c.cue&(excluded|included|assumed|unreal) != 0 || classes(c.section.terms)&qualifier != 0
-	if len(c.parts) != 1 || len(c.frame) > 0 || c.step > 0 || qualified {
-		return false
-	}
-	body := c.parts[0]
-	labelled := body.label != nil && body.label.cue&generic == 0
-	if labelled || len(body.terms) < 3 ||
-		classes(body.terms)&figure != 0 || !slices.ContainsFunc(body.terms[1:], isProper) {
-		return false
-	}
-	return !newClause(body.terms).dependent
+	return groups
 }

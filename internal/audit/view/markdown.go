@@ -7,19 +7,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/preflight/preflight/internal/render"
-
 	"github.com/preflight/preflight/internal/audit"
-	"github.com/preflight/preflight/internal/audit/spec"
 	"github.com/preflight/preflight/internal/audit/state"
+	"github.com/preflight/preflight/internal/render"
 	"github.com/preflight/preflight/internal/words"
 )
 
 // Scribe writes an audit's report, log rows and ADRs. It is an [audit.Scribe].
-type Scribe struct {
-	// rows caches the escaped rows of the previous report.
-	rows map[string]string
-}
+type Scribe struct{}
 
 // prose escapes text, but does not put it in a code span only for its dashes and quotation marks.
 func prose(escape func(string) string, text string) string {
@@ -48,10 +43,7 @@ func tableRow(cells ...string) string {
 	return row.String() + "|"
 }
 
-type document struct {
-	strings.Builder
-	earlier, rows map[string]string
-}
+type document struct{ strings.Builder }
 
 func (d *document) printf(format string, args ...any) { fmt.Fprintf(&d.Builder, format, args...) }
 
@@ -59,19 +51,11 @@ func (d *document) table(title string, header ...string) {
 	d.printf("\n%s\n\n| %s |\n|%s\n", title, strings.Join(header, " | "), strings.Repeat("---|", len(header)))
 }
 
-func (d *document) row(cells ...string) {
-	key := strings.Join(cells, "\x00")
-	d.rows[key] = d.earlier[key]
-	if d.rows[key] == "" {
-		d.rows[key] = tableRow(cells...) + "\n"
-	}
-	d.WriteString(d.rows[key])
-}
+func (d *document) row(cells ...string) { d.WriteString(tableRow(cells...) + "\n") }
 
 // Report has no time and no line of an audited document, so that it changes only when the audit does.
-func (s *Scribe) Report(r *audit.Result) string {
-	d, c := &document{earlier: s.rows, rows: make(map[string]string, len(r.Entries))}, r.Count("")
-	s.rows = d.rows
+func (Scribe) Report(r *audit.Result) string {
+	d, c := &document{}, r.Count("")
 	standing := "complete"
 	if !r.Pass() {
 		standing = "in progress"
@@ -88,9 +72,8 @@ func (s *Scribe) Report(r *audit.Result) string {
 		}
 	}
 	d.table("## Consistency", "Check", "Rule", "Result")
-	for i := range r.Checks {
-		status, remark := checkStatus(r, &r.Checks[i])
-		d.row(r.Checks[i].Title, string(r.Checks[i].Rule), strings.TrimPrefix(status+", "+remark, nothingToRead+", "))
+	for _, check := range checks(r) {
+		d.row(check.Title, check.ID, strings.TrimPrefix(check.Status+", "+check.Reason, nothingToRead+", "))
 	}
 	file := ""
 	for _, e := range r.Entries {
@@ -103,9 +86,9 @@ func (s *Scribe) Report(r *audit.Result) string {
 		if e.Source.File != "" && !strings.Contains(source, e.Source.File) {
 			source += " (" + e.Source.File + ")"
 		}
-		verdict := strings.ReplaceAll(e.Verdict.String(), "_", "-")
-		d.row(e.ID, strings.Join(e.Section, " / "), cmp.Or(e.Original, e.Text), source, e.Confidence, verdict, e.Feedback,
-			strings.Trim(e.Action+e.Again+"; "+e.ADR, "; "))
+		verdict, said := strings.ReplaceAll(e.Verdict.String(), "_", "-"), e.Decision()
+		d.row(e.ID, strings.Join(e.Section, " / "), cmp.Or(e.Original(), e.Text), source, e.Confidence, verdict,
+			said.Feedback, strings.Trim(said.Action+e.Again+"; "+said.ADR, "; "))
 	}
 	d.table("## Summary", "Statements", "Count", "Share")
 	d.row("All", strconv.Itoa(c.Total), "")
@@ -121,7 +104,7 @@ func (s *Scribe) Report(r *audit.Result) string {
 }
 
 // Row keeps the claim beside its id, so that the log can be read on its own.
-func (*Scribe) Row(event *audit.Event) string {
+func (Scribe) Row(event *audit.Event) string {
 	at := event.At.Format(time.RFC3339)
 	if event.Entry == nil {
 		return "| " + at + " " + tableRow("all", "restarted", "earlier verdicts no longer count")
@@ -144,7 +127,7 @@ func ownersLabel(event *audit.Event) string {
 }
 
 // ADR is the record of a verdict that settles something.
-func (*Scribe) ADR(event *audit.Event) string {
+func (Scribe) ADR(event *audit.Event) string {
 	d, e := &document{}, event.Entry
 	verb := "Confirm"
 	decision := "The owner confirmed the statement."
@@ -156,13 +139,13 @@ func (*Scribe) ADR(event *audit.Event) string {
 		verb = "Reword"
 		decision = "The owner gave new words for it."
 		consequence = "The plan now has the owner's words."
-	case e.IsContradiction():
+	case e.IsFinding():
 		verb = "Accept"
 		decision = "The owner accepts the documents as they are."
 		consequence = "The finding no longer blocks, until one of its places changes."
 	}
-	if e.IsContradiction() && event.Verdict.Edits() {
-		verb, decision = "Resolve", strings.Replace(decision, " it.", " the first of these places.", 1)
+	if e.IsFinding() && event.Verdict.Edits() {
+		verb, decision = "Resolve", strings.Replace(decision, " it.", " one of these places.", 1)
 	}
 	d.printf("# %s: %s %s: %s\n\n", event.ADR, verb, e.ID, prose(render.Inline, words.Clip(e.Message(), 100)))
 	d.printf("- **Status**: Accepted\n- **Date**: %s\n- **Stage**: %s\n", event.At.Format(time.DateOnly), audit.Stage)
@@ -170,13 +153,9 @@ func (*Scribe) ADR(event *audit.Event) string {
 		d.printf("- **Supersedes**: %s\n", prose(render.Inline, event.Supersedes))
 	}
 	d.printf("\n## Context\n\nThe audit put %s to the owner: %s\n\n", e.ID, prose(render.Inline, e.Text))
-	places := e.Places
-	if !e.IsContradiction() {
-		places = append([]spec.Citation{{File: e.File, Line: e.Line}}, e.Repeats...)
-	}
-	for _, place := range places {
+	for _, place := range e.Places() {
 		d.printf("- In %s", prose(render.Inline, location(place.File, place.Line)))
-		if e.IsContradiction() {
+		if e.IsFinding() {
 			d.printf(": %s", prose(render.Inline, words.Clip(place.Quote, 500)))
 		}
 		d.WriteString("\n")

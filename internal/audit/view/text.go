@@ -1,16 +1,19 @@
 package view
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/rivo/uniseg"
 
 	"github.com/preflight/preflight/internal/audit"
-	"github.com/preflight/preflight/internal/audit/consistency"
+	"github.com/preflight/preflight/internal/audit/spec"
 	"github.com/preflight/preflight/internal/audit/state"
+	"github.com/preflight/preflight/internal/markdown"
 	"github.com/preflight/preflight/internal/render"
 	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
@@ -83,118 +86,124 @@ func location(file string, line int) string {
 
 func spaced(name string) string { return strings.ReplaceAll(name, "_", " ") }
 
-// openFindings counts the contradictions of a check that still block.
-func openFindings(r *audit.Result, rule consistency.Rule) (open int) {
-	for _, e := range r.Entries {
-		if e.Rule == string(rule) && e.Verdict.Open() {
-			open++
+// Headline shows what is wrong, the worst first, up to a limit. Rest says where the others are.
+func (v *Printer) Headline(r *audit.Result, limit int, rest string) error {
+	return v.write(func(p *page) {
+		open := slices.DeleteFunc(r.Queue(0), func(e *audit.Entry) bool { return !e.IsFinding() })
+		if !p.Quiet {
+			audited := slices.DeleteFunc(slices.Clone(r.Documents), func(d audit.Document) bool { return d.Number == 0 })
+			p.Line(p.Paint(render.Strong, "preflight: "), words.Count(len(open), "open finding"),
+				" in ", words.Count(len(audited), "document"))
+			p.Line()
+		}
+		if !p.Quiet || v.Gate {
+			p.entries(open, limit, rest)
+		}
+	})
+}
+
+// entries lists the start of a queue.
+func (p *page) entries(queue []*audit.Entry, limit int, rest string) {
+	shown := queue[:min(cmp.Or(limit, len(queue)), len(queue))]
+	for _, e := range shown {
+		about := location(e.File, e.Line) + "  " + e.Confidence + ", " + e.Kind
+		if e.IsFinding() {
+			about = e.Finding.Severity.String() + ", " + e.Rule
+		}
+		if e.Verdict == state.Skipped {
+			about += ", put off"
+		}
+		p.Line("  ", p.Paint(render.Bad, "OPEN "), " ", e.ID, "  ", p.Paint(render.Faint, render.Safe(about)))
+		p.wrapped(render.Faint, render.Indent, e.Message())
+		if e.Again != "" {
+			p.wrapped(render.Faint, render.Indent+"again:  ", e.Again)
+		}
+		if e.IsFinding() {
+			p.places(e, render.Indent)
+			p.Line()
+		} else if p.Verbose {
+			p.wrapped(render.Faint, render.Indent+"why:    ", e.Reason)
 		}
 	}
-	return open
-}
-
-const nothingToRead = "nothing_to_read"
-
-// checkStatus gives pass, fail or nothing_to_read, and what there is to say about it.
-func checkStatus(r *audit.Result, check *consistency.Outcome) (status, remark string) {
-	switch open := openFindings(r, check.Rule); {
-	case open > 0:
-		return "fail", fmt.Sprintf("%d open", open)
-	case len(check.Findings) > 0:
-		return "pass", fmt.Sprintf("%d accepted", len(check.Findings))
-	case check.Read == 0:
-		return nothingToRead, strings.TrimSuffix("nothing to read: "+check.Unread, ": ")
+	if len(shown) < len(queue) {
+		p.Line(render.Indent, fmt.Sprintf("and %d more, %s", len(queue)-len(shown), rest))
 	}
-	return "pass", fmt.Sprintf("%d read", check.Read)
 }
 
-// Overview shows the documents and the consistency checks.
+// places quotes a finding's places, under the numbers that fix takes.
+func (p *page) places(e *audit.Entry, indent string) {
+	for i, place := range e.Places() {
+		p.wrapped(render.Strong, fmt.Sprintf("%s%d. ", indent, i+1), cite(place))
+	}
+}
+
+func cite(c spec.Citation) string {
+	return location(c.File, c.Line) + ` "` + words.Clip(markdown.Squeeze(c.Quote), 220) + `"`
+}
+
+// Overview says what each file was taken for, and which rules had something to read.
 func (v *Printer) Overview(r *audit.Result) error {
 	return v.write(func(p *page) {
 		if p.Quiet {
 			return
 		}
-		width := len("Document")
-		var sources []string
-		for _, d := range r.Documents {
-			if d.Number == 0 {
-				sources = append(sources, d.File)
-			} else {
-				width = max(width, uniseg.StringWidth(render.Safe(d.File)))
+		const shownFiles = 8
+		p.Line(p.Paint(render.Strong, "Read as:"))
+		for rest := r.Documents; len(rest) > 0; {
+			var files []string
+			role := rest[0].Role
+			for ; len(rest) > 0 && rest[0].Role == role; rest = rest[1:] {
+				name := rest[0].File
+				if c := r.Count(name); !r.FindingsOnly && c.Total > 0 {
+					name += fmt.Sprintf(" (%d of %d open)", c.Open(), c.Total)
+				}
+				files = append(files, name)
 			}
+			if len(files) > shownFiles && !p.Verbose {
+				files = append(files[:3], fmt.Sprintf("and %d more, which -v lists", len(files)-3))
+			}
+			p.wrapped(render.Faint, fmt.Sprintf("  %-13s ", role), strings.Join(files, ", "))
 		}
-		audited := words.Count(len(r.Documents)-len(sources), "document")
-		p.Line(p.Paint(render.Strong, "preflight: "), "audit of ", audited)
-		header := fmt.Sprintf("  %-3s %-*s  Sections  Statements  Open  Status", "", width, "Document")
-		p.Line(p.Paint(render.Faint, header))
-		for _, d := range r.Documents[:len(r.Documents)-len(sources)] {
-			c, name := r.Count(d.File), render.Safe(d.File)
-			name += strings.Repeat(" ", width-uniseg.StringWidth(name))
-			status := spaced(r.Status(d))
-			p.Line(fmt.Sprintf("  S%-2d %s  %8d  %10d  %4d  %s", d.Number, name, d.Sections, c.Total, c.Open(), status))
-		}
-		p.wrapped(render.Faint, "  Sources: ", words.List(sources))
-		p.Line()
-		for i := range r.Checks {
-			status, remark := checkStatus(r, &r.Checks[i])
-			word, tone := "n/a", render.Faint
-			switch status {
-			case "pass":
-				word, tone = "ok", render.Good
-			case "fail":
-				word, tone = p.open, render.Bad
-			}
-			p.marked(tone, word, r.Checks[i].Title+" ("+remark+")")
-		}
-		p.Line()
-	})
-}
-
-// queue lists what is open, as far as the limit allows. Without one it keeps to a screenful, unless verbose.
-func (v *Printer) queue(r *audit.Result, limit int) error {
-	return v.write(func(p *page) {
-		if p.Quiet && !v.Gate {
-			return
-		}
-		rest := "past --limit"
-		if limit == 0 && !p.Verbose {
-			limit, rest = render.ShownFindings, "which -v or --json lists"
-		}
-		queue := r.Queue(limit)
-		for _, e := range queue {
-			about := e.Confidence + ", " + e.Kind
-			if e.IsContradiction() {
-				about = e.Rule
-			}
-			if e.Verdict == state.Skipped {
-				about += ", skipped"
-			}
-			place := render.Safe(location(e.File, e.Line))
-			p.Line("  ", p.Paint(render.Bad, "OPEN "), " ", e.ID, "  ", place, "  ", p.Paint(render.Faint, render.Safe(about)))
-			p.wrapped(render.Faint, render.Indent, e.Text)
-			for _, place := range e.Places[min(1, len(e.Places)):min(shownPlaces, len(e.Places))] {
-				p.wrapped(render.Faint, render.Indent+"and:    ", location(place.File, place.Line))
-			}
-			if e.Again != "" {
-				p.wrapped(render.Faint, render.Indent+"again:  ", e.Again)
-			}
+		p.Line(p.Paint(render.Strong, "Rules:"))
+		byStatus := map[string][]string{}
+		for _, check := range checks(r) {
+			name := check.ID + " (" + check.Reason + ")"
 			if p.Verbose {
-				p.wrapped(render.Faint, render.Indent+"why:    ", e.Reason)
+				name = check.Title + " (" + check.Reason + ")"
+			} else if check.Status == nothingToRead {
+				name = check.ID
+			}
+			byStatus[check.Status] = append(byStatus[check.Status], name)
+		}
+		row := func(tone render.Tone, word, lead, status string) {
+			if names := byStatus[status]; len(names) > 0 {
+				p.marked(tone, word, lead+strings.Join(names, ", "))
 			}
 		}
-		if more := r.Count("").Open() - len(queue); more > 0 {
-			p.Line(render.Indent, fmt.Sprintf("and %d more, %s", more, rest))
-		}
-		if len(queue) > 0 && !p.Quiet {
-			p.Line()
-		}
+		row(render.Bad, p.open, "", "fail")
+		row(render.Good, "ok", "", "pass")
+		row(render.Faint, "n/a", "nothing to read for ", nothingToRead)
+		p.Line()
 	})
 }
 
 // List shows the whole audit where nobody can be asked.
 func (v *Printer) List(r *audit.Result, written []string, limit int) error {
-	const next = "run preflight audit in a terminal, or preflight audit --decide ID=approve|deny|modify|skip"
-	return errors.Join(v.Overview(r), v.queue(r, limit), v.Summary(r, written, next))
+	next := "run it in a terminal, or add --decide ID=fix|dismiss|later"
+	if !r.FindingsOnly {
+		next += " for a finding, ID=approve|deny|modify|skip for a statement"
+	}
+	rest := "past --limit"
+	if limit == 0 && !v.Style.Verbose {
+		limit, rest = render.ShownFindings, "which -v or --json lists"
+	}
+	err := errors.Join(v.Headline(r, limit, rest), v.Overview(r), v.write(func(p *page) {
+		if queue := slices.DeleteFunc(r.Queue(0), (*audit.Entry).IsFinding); len(queue) > 0 && (!p.Quiet || v.Gate) {
+			p.entries(queue, limit, rest)
+			p.Line()
+		}
+	}))
+	return errors.Join(err, v.Summary(r, written, next))
 }
 
 // share is one line of a summary.
@@ -205,9 +214,9 @@ type share struct {
 
 func shares(c audit.Counts) []share {
 	return []share{
-		{"Approved automatically", c.Automatic}, {"Approved", c.Approved},
-		{"Denied", c.Denied}, {"Modified", c.Modified},
-		{"Resolved by an edit", c.Resolved}, {"Skipped", c.Skipped}, {"Pending", c.Pending},
+		{"Approved automatically", c.By[state.Automatic]}, {"Approved", c.By[state.Approved]},
+		{"Denied", c.By[state.Denied]}, {"Modified", c.By[state.Modified]}, {"Dismissed", c.By[state.Dismissed]},
+		{"Resolved by an edit", c.By[state.Resolved]}, {"Skipped", c.By[state.Skipped]}, {"Pending", c.By[state.Undecided]},
 	}
 }
 
@@ -225,19 +234,20 @@ func (v *Printer) Summary(r *audit.Result, written []string, next string) error 
 			return
 		}
 		c := r.Count("")
-		if !p.Quiet {
+		if !p.Quiet && !r.FindingsOnly {
 			p.Line(p.Paint(render.Strong, "Summary: "), words.Count(c.Total, "statement"))
 			for _, share := range shares(c) {
 				p.Line(fmt.Sprintf("  %-22s %5d  %3d%%", share.label, share.count, c.Percent(share.count)))
 			}
 			p.Line(fmt.Sprintf("  Consistency issues: %d found, %d resolved", c.Found, c.Settled))
 			p.wrapped(plainTone, "  Documents changed:  ", listOrNone(r.Changed))
-			if len(r.ADRs) > 0 {
-				p.Line(fmt.Sprintf("  ADRs written:       %d", len(r.ADRs)))
-			}
-			if !v.Gate {
-				p.wrapped(plainTone, "  Files written:      ", listOrNone(written))
-			}
+			p.Line(fmt.Sprintf("  ADRs written:       %d", len(r.ADRs)))
+		}
+		if !p.Quiet && !v.Gate && (len(written) > 0 || !r.FindingsOnly) {
+			p.wrapped(plainTone, "  Files written:      ", listOrNone(written))
+		}
+		if r.Older > 0 && !p.Quiet {
+			p.marked(render.Wary, "note", fmt.Sprintf("--since leaves out %d that were open before", r.Older))
 		}
 		p.warnings(r)
 		p.verdict(r, next)
@@ -262,13 +272,18 @@ func (p *page) verdict(r *audit.Result, next string) {
 	c := r.Count("")
 	switch open := c.Found - c.Settled; {
 	case r.Pass() && p.Quiet:
+	case r.Pass() && r.FindingsOnly:
+		p.Line(p.Paint(render.Good, "PASS"), ": no finding is open")
 	case r.Pass():
-		p.Line(p.Paint(render.Good, "PASS"), ": every statement is decided, and no contradiction is open")
+		p.Line(p.Paint(render.Good, "PASS"), ": no finding is open, and every statement is decided")
 	case c.Open() == 0:
 		p.Line(p.Paint(render.Bad, p.open), ": fix what is listed above")
 	default:
-		undecided := words.Count(c.Open()-open, "undecided statement")
-		p.Line(p.Paint(render.Bad, p.open), ": ", words.Count(open, "open contradiction"), ", ", undecided)
+		undecided := ", " + words.Count(c.Open()-open, "undecided statement")
+		if r.FindingsOnly {
+			undecided = ""
+		}
+		p.Line(p.Paint(render.Bad, p.open), ": ", words.Count(open, "open finding"), undecided)
 		p.wrapped(plainTone, "Next: ", next)
 	}
 }
@@ -284,19 +299,16 @@ func (v *Printer) Recorded(r *audit.Result, events []*audit.Event) error {
 			if event.Verdict == state.Skipped {
 				tone = render.Wary
 			}
-			p.wrapped(tone, "  "+event.Entry.ID+" "+event.Verdict.String()+" ", outcome(event))
+			outcome := ""
+			if parts := effects(event); len(parts) > 0 {
+				outcome = "(" + strings.Join(parts, "; ") + ")"
+			}
+			p.wrapped(tone, "  "+event.Entry.ID+" "+event.Verdict.String()+" ", outcome)
 			if now := r.Find(event.Entry.ID); now != nil && now.Again != "" {
 				p.marked(render.Wary, "note", now.ID+" stays open: "+now.Again)
 			}
 		}
 	})
-}
-
-func outcome(event *audit.Event) string {
-	if parts := effects(event); len(parts) > 0 {
-		return "(" + strings.Join(parts, "; ") + ")"
-	}
-	return ""
 }
 
 // effects says what a verdict did.
@@ -319,8 +331,7 @@ func (v *Printer) Progress(r *audit.Result, written []string) error {
 		if c := r.Count(""); !p.Quiet {
 			p.warnings(r)
 			p.wrapped(plainTone, "Files written: ", listOrNone(written))
-			total := words.Count(c.Total, "statement")
-			p.Line(fmt.Sprintf("%d of %s decided (%d%%), %d open", c.Decided(), total, c.Percent(c.Decided()), c.Open()))
+			p.Line(fmt.Sprintf("%d of %d decided (%d%%), %d open", c.Decided(), c.Total, c.Percent(c.Decided()), c.Open()))
 		}
 	})
 }

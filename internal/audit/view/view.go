@@ -6,6 +6,7 @@ import (
 	"io"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/preflight/preflight/internal/audit"
 	"github.com/preflight/preflight/internal/audit/spec"
@@ -39,6 +40,9 @@ func report(r *audit.Result, folder string, limit int) *preflight.Report {
 	byRule := map[string][]preflight.Finding{}
 	for _, e := range r.Queue(limit) {
 		finding := preflight.Finding{File: e.File, Line: e.Line, Message: e.ID + ": " + e.Text}
+		if places := e.Places(); e.IsFinding() && len(places) > 1 {
+			finding.Message += " (see " + location(path.Join(folder, places[1].File), places[1].Line) + ")"
+		}
 		byRule[e.Rule] = append(byRule[e.Rule], finding)
 	}
 	report := &preflight.Report{
@@ -57,19 +61,18 @@ func report(r *audit.Result, folder string, limit int) *preflight.Report {
 		}
 		return preflight.Pass
 	}
-	for i := range r.Checks {
-		check := &r.Checks[i]
-		word, remark := checkStatus(r, check)
-		status := failsOn(openFindings(r, check.Rule))
-		if word == nothingToRead {
+	for _, check := range checks(r) {
+		status := failsOn(check.Open)
+		if check.Status == nothingToRead {
 			status = preflight.NotApplicable
 		}
-		add(string(check.Rule), check.Title, remark, status, byRule[string(check.Rule)])
+		add(check.ID, check.Title, check.Reason, status, byRule[check.ID])
 	}
-	c := r.Count("")
-	undecided := c.Open() - (c.Found - c.Settled)
-	remark := fmt.Sprintf("%d of %d undecided", undecided, c.Total-c.Found)
-	add("statements", "Every statement is decided", remark, failsOn(undecided), byRule[""])
+	if c := r.Count(""); !r.FindingsOnly {
+		undecided := c.Open() - (c.Found - c.Settled)
+		remark := fmt.Sprintf("%d of %d undecided", undecided, c.Total-c.Found)
+		add("statements", "Every statement is decided", remark, failsOn(undecided), byRule[""])
+	}
 	faults := words.Count(len(r.Faults), "fault")
 	add("documents", "The documents and the state can be audited", faults, failsOn(len(r.Faults)), r.Faults)
 	return report
@@ -118,12 +121,14 @@ type jsonAudit struct {
 	Contradictions []jsonContradiction `json:"contradictions"`
 	Checks         []jsonCheck         `json:"checks"`
 	Queue          []string            `json:"queue"`
+	Sections       [][]string          `json:"sections"`
 	Summary        *jsonSummary        `json:"summary"`
 	Commit         string              `json:"commit"`
 }
 
 type jsonDocument struct {
 	File       string `json:"file"`
+	Role       string `json:"role"`
 	Number     *int   `json:"number"`
 	Sections   int    `json:"sections"`
 	Statements int    `json:"statements"`
@@ -161,6 +166,7 @@ type jsonContradiction struct {
 	Places    []spec.Citation `json:"places"`
 	Ambiguity bool            `json:"ambiguity"`
 	Verdict   state.Verdict   `json:"verdict"`
+	Severity  string          `json:"severity"`
 }
 
 type jsonCheck struct {
@@ -179,6 +185,7 @@ type jsonSummary struct {
 	Approved   int      `json:"approved"`
 	Denied     int      `json:"denied"`
 	Modified   int      `json:"modified"`
+	Dismissed  int      `json:"dismissed"`
 	Resolved   int      `json:"resolved"`
 	Skipped    int      `json:"skipped"`
 	Pending    int      `json:"pending"`
@@ -199,10 +206,46 @@ func nullIfZero(n int) *int {
 	return &n
 }
 
+// repeats are the other places where a statement is made.
+func repeats(e *audit.Entry) []spec.Citation {
+	if e.IsFinding() || !e.Present {
+		return nil
+	}
+	return e.Places()[1:]
+}
+
+const nothingToRead = "nothing_to_read"
+
+// checks says how each rule stands: pass, fail or nothing_to_read.
+func checks(r *audit.Result) (all []jsonCheck) {
+	found, open := map[string]int{}, map[string]int{}
+	for _, e := range r.Findings() {
+		found[e.Rule]++
+		if e.Verdict.Open() {
+			open[e.Rule]++
+		}
+	}
+	for _, outcome := range r.Checks {
+		id := string(outcome.Rule)
+		c := jsonCheck{id, outcome.Title, "pass", fmt.Sprint(outcome.Read, " read"), outcome.Read, found[id], open[id]}
+		switch {
+		case c.Open > 0:
+			c.Status, c.Reason = "fail", fmt.Sprint(c.Open, " open")
+		case c.Found > 0:
+			c.Reason = fmt.Sprint(c.Found, " accepted")
+		case c.Read == 0:
+			c.Status, c.Reason = nothingToRead, strings.TrimSuffix("nothing to read: "+outcome.Unread, ": ")
+		}
+		all = append(all, c)
+	}
+	return all
+}
+
 func statementJSON(e *audit.Entry) jsonStatement {
+	said := e.Decision()
 	out := jsonStatement{
 		e.ID, e.File, nullIfZero(e.Line), list(e.Section), e.Text, e.Quote, e.Kind, e.Confidence, e.Reason,
-		nil, list(e.Repeats), e.Verdict, e.Feedback, e.Action, e.ADR, e.Again, e.Original, e.Present,
+		nil, list(repeats(e)), e.Verdict, said.Feedback, said.Action, said.ADR, e.Again, e.Original(), e.Present,
 	}
 	if e.Source.File != "" {
 		out.Source = &e.Source
@@ -213,7 +256,7 @@ func statementJSON(e *audit.Entry) jsonStatement {
 func emptyJSON() jsonAudit {
 	return jsonAudit{
 		Schema: render.Schema, Issues: []render.JSONIssue{}, Warnings: []render.JSONIssue{},
-		Documents:  []jsonDocument{},
+		Documents: []jsonDocument{}, Sections: [][]string{},
 		Statements: []jsonStatement{}, Contradictions: []jsonContradiction{}, Checks: []jsonCheck{}, Queue: []string{},
 	}
 }
@@ -224,8 +267,8 @@ func writeJSON(w io.Writer, r *audit.Result, limit int, commit string) error {
 	out.Pass, out.Verdict = r.Pass(), render.PassIf(r.Pass())
 	out.Commit = commit
 	out.Summary = &jsonSummary{
-		c.Total, c.Automatic, c.Approved, c.Denied, c.Modified, c.Resolved, c.Skipped, c.Pending,
-		c.Percent(c.Decided()),
+		c.Total, c.By[state.Automatic], c.By[state.Approved], c.By[state.Denied], c.By[state.Modified],
+		c.By[state.Dismissed], c.By[state.Resolved], c.By[state.Skipped], c.By[state.Undecided], c.Percent(c.Decided()),
 		c.Found, c.Settled, list(r.Changed), list(r.ADRs),
 	}
 	out.Issues = render.JSONIssues(issues(r.Faults))
@@ -244,23 +287,24 @@ func writeJSON(w io.Writer, r *audit.Result, limit int, commit string) error {
 	for _, e := range listed {
 		out.Statements = append(out.Statements, statementJSON(e))
 	}
-	for _, e := range r.Entries {
-		if e.IsContradiction() && e.Present {
-			found := jsonContradiction{e.ID, e.Rule, e.Message(), e.File, e.Line, list(e.Places), e.Ambiguity, e.Verdict}
-			out.Contradictions = append(out.Contradictions, found)
+	for _, section := range audit.Sections(queue) {
+		var ids []string
+		for _, e := range section {
+			ids = append(ids, e.ID)
 		}
+		out.Sections = append(out.Sections, ids)
+	}
+	for _, e := range r.Findings() {
+		out.Contradictions = append(out.Contradictions, jsonContradiction{
+			e.ID, e.Rule, e.Message(), e.File, e.Line, list(e.Places()), e.Finding.Ambiguity, e.Verdict,
+			e.Finding.Severity.String(),
+		})
 	}
 	for _, d := range r.Documents {
 		c := r.Count(d.File)
-		document := jsonDocument{d.File, nullIfZero(d.Number), d.Sections, c.Total, c.Open(), r.Status(d)}
+		document := jsonDocument{d.File, d.Role.String(), nullIfZero(d.Number), d.Sections, c.Total, c.Open(), r.Status(d)}
 		out.Documents = append(out.Documents, document)
 	}
-	for i := range r.Checks {
-		check := &r.Checks[i]
-		status, remark := checkStatus(r, check)
-		open := openFindings(r, check.Rule)
-		listed := jsonCheck{string(check.Rule), check.Title, status, remark, check.Read, len(check.Findings), open}
-		out.Checks = append(out.Checks, listed)
-	}
+	out.Checks = checks(r)
 	return render.JSONLine(w, out)
 }

@@ -4,18 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/preflight/preflight/internal/render"
-
 	"github.com/preflight/preflight/internal/audit"
-	"github.com/preflight/preflight/internal/audit/spec"
 	"github.com/preflight/preflight/internal/audit/statement"
+	"github.com/preflight/preflight/internal/render"
 	"github.com/preflight/preflight/internal/words"
-)
-
-const (
-	// shownPlaces and shownQuote keep a question on one screen.
-	shownPlaces = 4
-	shownQuote  = 220
 )
 
 // Say writes a paragraph.
@@ -23,74 +15,53 @@ func (v *Printer) Say(format string, args ...any) {
 	_ = v.write(func(p *page) { p.wrapped(plainTone, "", fmt.Sprintf(format, args...)) })
 }
 
-// Question shows a statement to decide: the nth of so many.
-func (v *Printer) Question(e *audit.Entry, n, of int) {
+// Question shows the first of a section's entries: the nth of so many. If whole, the others are listed below it.
+func (v *Printer) Question(section []*audit.Entry, whole bool, n, of int) {
+	e := section[0]
 	_ = v.write(func(p *page) {
 		place := fmt.Sprintf(" %d of %d, %d%% done ", n, of, 100*(n-1)/of)
 		p.Line()
-		rule := strings.Repeat("-", max(2, p.width-len(place)-2))
-		p.Line(p.Paint(render.Faint, "--"), place, p.Paint(render.Faint, rule))
-		tone := render.Wary
-		if e.Confidence == statement.Low.String() {
-			tone = render.Bad
+		p.Line(p.Paint(render.Faint, "--"), place, p.Paint(render.Faint, strings.Repeat("-", max(2, p.width-len(place)-2))))
+		about := e.Kind + ", " + e.Confidence + " confidence  " + location(e.File, e.Line)
+		if e.Finding != nil {
+			about = e.Finding.Severity.String() + ", " + e.Rule
 		}
-		about := render.Safe(e.Kind) + ", " + p.Paint(tone, render.Safe(e.Confidence)+" confidence")
-		p.Line(p.Paint(render.Strong, e.ID), "  ", about, "  ", render.Safe(location(e.File, e.Line)))
-		// The first heading is the document's title.
-		if section := e.Section; len(section) > 0 {
-			path := render.Safe(strings.Join(section[min(1, len(section)-1):], " > "))
-			if p.width > 0 {
-				path = render.Fit(path, p.width)
+		p.wrapped(render.Strong, e.ID+"  ", about)
+		p.Line()
+		p.wrapped(plainTone, "  ", e.Message())
+		p.Line()
+		field := func(label, text string) {
+			if text != "" {
+				p.wrapped(render.Faint, fmt.Sprintf("  %-8s", label), text)
 			}
-			p.Line(p.Paint(render.Faint, render.Inert(path)))
-		}
-		p.Line()
-		p.wrapped(plainTone, "  ", e.Text)
-		p.Line()
-		field := func(label, text string) { p.wrapped(render.Faint, fmt.Sprintf("  %-8s", label), text) }
-		cite := func(c spec.Citation) string {
-			return location(c.File, c.Line) + ` "` + words.Clip(c.Quote, shownQuote) + `"`
 		}
 		if !e.Verdict.Open() {
 			field("Now:", spaced(e.Verdict.String()))
 		}
-		if e.Again != "" {
-			field("Again:", e.Again)
+		field("Again:", e.Again)
+		if e.IsFinding() {
+			p.places(e, "  ")
+		} else {
+			field("Why:", e.Reason)
 		}
-		switch {
-		case !e.Present:
-		case e.IsContradiction():
-			for i, c := range e.Places[:min(len(e.Places), shownPlaces)] {
-				field([]string{"Here:", "And:"}[min(i, 1)], cite(c))
-			}
-			if more := len(e.Places) - shownPlaces; more > 0 {
-				field("", fmt.Sprintf("and %d more", more))
-			}
-			field("Note:", `approve changes nothing, and is also the answer to a wrong finding; deny removes the text at "Here", and modify replaces it`)
-		case e.Source.File == "":
-			field("Why:", e.Reason)
-			field("Source:", "none")
-		default:
-			field("Why:", e.Reason)
+		if !e.IsFinding() && e.Source.File != "" {
 			field("Source:", cite(e.Source))
 		}
-		var repeats []string
-		for _, c := range e.Repeats {
-			repeats = append(repeats, location(c.File, c.Line))
-		}
-		if len(repeats) > 0 {
-			field("Also:", words.List(repeats))
+		for _, repeat := range repeats(e) {
+			field("Also:", location(repeat.File, repeat.Line))
 		}
 		if e.Kind == string(statement.Stale) {
 			field("Note:", "approve says that it still holds; deny and modify edit the statement")
 		}
+		if whole && len(section) > 1 {
+			p.Line()
+			p.Line(p.Paint(render.Faint, "  The rest of this section, "+words.Count(len(section)-1, "statement")+":"))
+			for _, other := range section[1:] {
+				p.wrapped(render.Faint, fmt.Sprintf("  %5d  ", other.Line), other.Text)
+			}
+		}
 		p.Line()
 	})
-}
-
-// Quote shows the markup that a verdict is about to replace.
-func (v *Printer) Quote(e *audit.Entry) {
-	_ = v.write(func(p *page) { p.wrapped(render.Faint, "  Written: ", strings.ReplaceAll(e.Quote, "\n", " ")) })
 }
 
 // DocumentSummary follows the last question on a document.
@@ -112,21 +83,26 @@ func (v *Printer) DocumentSummary(r *audit.Result, file string) {
 
 // Keys explains the answers to a question.
 func (v *Printer) Keys(e *audit.Entry) {
-	approve, it := "it is true as it stands", "it"
-	if e.IsContradiction() {
-		approve, it = "the documents may stay as they are", `the text at "Here"`
+	keys := []string{
+		"a  approve: it is true as it stands",
+		"w  whole section: approve it, and the rest of its section",
+		"d  deny: remove it, or leave a note with your feedback in its place",
+		"m  modify: replace it with your own words",
+		"s  skip: leave it open; it is offered again at the end",
+	}
+	if e.IsFinding() {
+		keys = []string{
+			"f  fix: type new words for one of its places; f2 takes the second",
+			"e  edit: open one of its places in $EDITOR; e2 takes the second",
+			"d  dismiss: it stays away until its text changes",
+			"l  later: leave it open",
+			"a  accept: keep the documents as they are, and record that in an ADR",
+		}
 	}
 	_ = v.write(func(p *page) {
 		p.Line("Type a letter, then Enter. Each verdict is saved at once.")
-		for _, key := range [][2]string{
-			{"a", "approve: " + approve},
-			{"d", "deny: remove " + it + ", or leave a note with your feedback in its place"},
-			{"m", "modify: replace " + it + " with your own words"},
-			{"s", "skip: leave it open; it is offered again at the end"},
-			{"b", "back: change the verdict before this one"},
-			{"q", "quit: the next run resumes here"},
-		} {
-			p.wrapped(render.Strong, "  "+key[0]+"  ", key[1])
+		for _, key := range append(keys, "b  back: change the verdict before this one", "q  quit: the next run resumes here") {
+			p.wrapped(render.Strong, "  "+key[:3], key[3:])
 		}
 	})
 }
