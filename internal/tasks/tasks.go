@@ -3,7 +3,8 @@
 // Every format gives a [Task] with a [Status], and every Markdown format starts
 // from the sections of [outline]. [ParsePlan] is strict, because a sweep runs
 // and rewrites what it finds. [ParseList] reads a tool's plan through it, and in
-// any other file takes whatever looks like a task.
+// any other file takes whatever looks like a task. The two differ on a few words
+// and signs, such as "archived" and [-], on which users rely; status.go has both sets.
 package tasks
 
 import (
