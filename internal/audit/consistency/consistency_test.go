@@ -1,10 +1,12 @@
 package consistency
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
@@ -23,17 +25,17 @@ func load(t testing.TB, name string) []txtar.File {
 
 func read(t testing.TB, files []txtar.File) *spec.Set {
 	t.Helper()
-	set := &spec.Set{}
-	for i, file := range files {
-		role := spec.Further
-		if i < int(spec.Settings) {
-			role = spec.Role(i + 1)
-		}
-		d, err := spec.Read("docs/"+file.Name, role, file.Data)
-		if err != nil {
-			t.Fatal(err)
-		}
-		d.Number, set.Audited = i+1, append(set.Audited, d)
+	fsys := fstest.MapFS{}
+	for _, file := range files {
+		fsys[file.Name] = &fstest.MapFile{Data: file.Data}
+	}
+	listed, err := spec.Discover(fsys, ".", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	set, err := spec.Load(fsys, listed)
+	if err != nil {
+		t.Fatal(err)
 	}
 	return set
 }
@@ -45,16 +47,17 @@ func findings(t testing.TB, files []txtar.File, settings string) []string {
 		t.Fatal(err)
 	}
 	var all []string
+	keys := map[string]bool{}
 	for _, outcome := range Check(read(t, files), c.Audit.Template) {
 		if outcome.Read == 0 && (outcome.Unread == "" || outcome.Findings != nil) {
 			t.Errorf("%s read nothing, and says %q with %d findings", outcome.Rule, outcome.Unread, len(outcome.Findings))
 		}
 		for _, f := range outcome.Findings {
 			line := fmt.Sprintf("%s: %s", f.Rule, f.Message)
-			if len(f.Places) == 0 || slices.Contains(all, line) {
+			if len(f.Places) == 0 || len(f.Quotes) != len(f.Places) || keys[f.Key] {
 				t.Errorf("%q has no place, or is given twice", line)
 			}
-			all = append(all, line)
+			all, keys[f.Key] = append(all, line), true
 		}
 	}
 	return all
@@ -64,7 +67,7 @@ func findings(t testing.TB, files []txtar.File, settings string) []string {
 func edit(t *testing.T, files []txtar.File, change string) {
 	t.Helper()
 	name, change, _ := strings.Cut(strings.ReplaceAll(change, `\n`, "\n"), ": ")
-	file := &files[slices.IndexFunc(files, func(f txtar.File) bool { return strings.HasPrefix(f.Name, name) })]
+	file := &files[slices.IndexFunc(files, func(f txtar.File) bool { return strings.HasPrefix(f.Name, name) || strings.Contains(f.Name, "/"+name) })]
 	text := string(file.Data)
 	if added, ok := strings.CutPrefix(change, "+ "); ok {
 		file.Data = []byte(text + "\n## More\n\n" + added + "\n")
@@ -77,9 +80,9 @@ func edit(t *testing.T, files []txtar.File, change string) {
 	file.Data = []byte(strings.Replace(text, old, strings.TrimPrefix(replacement, " "), 1))
 }
 
-// Each paragraph of a file in testdata/cases names a set and perhaps a template, edits it, and lists after ! all that is found.
+// Each paragraph of a file in testdata/cases or layouts names a set and perhaps a template, edits it, and lists after ! all that is found.
 func TestCases(t *testing.T) {
-	for _, file := range load(t, "cases") {
+	for _, file := range append(load(t, "cases"), load(t, "layouts")...) {
 		for block := range strings.SplitSeq(strings.TrimSpace(string(file.Data)), "\n\n") {
 			t.Run(file.Name, func(t *testing.T) {
 				lines := strings.Split(block, "\n")
@@ -116,7 +119,7 @@ func TestARuleWithNothingToReadSaysSo(t *testing.T) {
 	}
 }
 
-func TestPlacesStartWithWhatToMend(t *testing.T) {
+func TestPlacesStartWithWhatToFix(t *testing.T) {
 	files := load(t, "tables")
 	edit(t, files, "spec: after 30 seconds => after 45 seconds")
 	var got []string
@@ -127,7 +130,7 @@ func TestPlacesStartWithWhatToMend(t *testing.T) {
 			}
 		}
 	}
-	if want := []string{"docs/spec.md:16", "docs/config-spec.md:5"}; !slices.Equal(got, want) {
+	if want := []string{"spec.md:16", "config-spec.md:5"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
@@ -156,7 +159,7 @@ phrases = ["Redis + state"]
 }
 
 func FuzzCheck(f *testing.F) {
-	for _, name := range []string{"tables", "headings", "lists"} {
+	for _, name := range []string{"tables", "headings", "lists", "spec-kit", "kiro", "bmad", "openspec"} {
 		for i, file := range load(f, name) {
 			f.Add(uint8(i), file.Data)
 		}
@@ -165,50 +168,68 @@ func FuzzCheck(f *testing.F) {
 		if _, err := spec.Read("a.md", spec.Further, data); err != nil {
 			t.Skip()
 		}
-		files := load(t, "tables")
+		files := load(t, []string{"tables", "spec-kit", "kiro", "bmad"}[which/16%4])
 		files[int(which)%len(files)].Data = data
 		findings(t, files, "[audit]\ntemplate = '"+[]string{"utility", "job"}[which/8%2]+"'")
 	})
 }
 
-// large returns a consistent set of about 4 MB.
-func large() []txtar.File {
-	var texts [5]strings.Builder
-	texts[0].WriteString("# Features\n\n**Goal**: lend books without paper cards.\n\nOut of scope: fines.\n\n## Features\n\n")
-	texts[1].WriteString("# Spec\n\n## Components\n\n")
-	texts[4].WriteString("# Configuration\n\n| Key | Default |\n|---|---|\n")
-	const prose = "The desk clerk finds the member's record, and the service stores each change in the journal before it answers. "
-	for i := 1; i <= 3400; i++ {
-		name := strings.Map(func(r rune) rune { return rune("bcfhjkmpqz"[r-'0']) }, fmt.Sprintf("%04d", i)) + "x"
-		fmt.Fprintf(&texts[0], "### F%d: Shelf %s\n\n%s\n\n- **Acceptance**: the %[2]s list opens within 2 seconds.\n- **Out of scope**: printed %[2]s labels.\n\n", i, name, prose)
-		fmt.Fprintf(&texts[1], "### Keeper %[2]s\n\nImplements F%[1]d. The %[2]s timeout is 30 seconds. %[3]s%[3]s\n\n", i, name, prose)
-		fmt.Fprintf(&texts[2], "## UJ-%04d: Browse %s\n\n**Features**: F%[1]d\n\n1. Open the page in a browser.\n2. %[3]s\n\n", i, name, prose)
-		fmt.Fprintf(&texts[3], "## TC-%04d: Open %s\n\n- **Covers**: UJ-%04[1]d, F%[1]d\n- The %[2]s list opens in 2s under Playwright.\n- %[3]s%[3]s\n\n", i, name, prose)
-		fmt.Fprintf(&texts[4], "| `%s_timeout` | 30s |\n", name)
+func TestASetReadsTheSameHoweverItIsSaved(t *testing.T) {
+	for name, change := range map[string]string{
+		"spec-kit": "001-loans/tasks: [US2] => [US7]", "kiro": "tasks: 1.2, 2.1 => 2.9", "bmad": "1.1.story: (AC: 2) => (AC: 5)",
+	} {
+		files := load(t, name)
+		edit(t, files, change)
+		want := findings(t, files, "")
+		for i := range files {
+			files[i].Data = append([]byte("\ufeff"), bytes.ReplaceAll(files[i].Data, []byte("\n"), []byte("\r\n"))...)
+		}
+		if got := findings(t, files, ""); len(want) == 0 || !slices.Equal(got, want) {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
 	}
-	var files []txtar.File
-	for i, name := range []string{"feature-list.md", "spec.md", "user-journeys.md", "test-plan.md", "config-spec.md"} {
-		files = append(files, txtar.File{Name: name, Data: []byte(texts[i].String())})
-	}
-	return files
 }
 
-func BenchmarkCheck(b *testing.B) {
-	files, size := large(), 0
-	for _, file := range files {
-		size += len(file.Data)
+func TestAKeyLastsUntilItsTextChanges(t *testing.T) {
+	files := load(t, "kiro")
+	key := func(change string) string {
+		edit(t, files, change)
+		return Ranked(Check(read(t, files), nil))[0].Key
 	}
-	c, err := config.Parse([]byte("[audit]\ntemplate = 'utility'"))
-	if err != nil {
-		b.Fatal(err)
+	first := key("tasks: 1.2, 2.1 => 2.1")
+	if key(`requirements: ## Requirements => A new paragraph.\n\n## Requirements`) != first {
+		t.Error("an edit elsewhere changed the key")
 	}
-	set := read(b, files)
-	b.SetBytes(int64(size))
-	for b.Loop() {
-		for _, outcome := range Check(set, c.Audit.Template) {
-			if outcome.Findings != nil {
-				b.Fatal(outcome.Findings[0].Message)
-			}
-		}
+	if key("requirements: a second scan => another scan") == first {
+		t.Error("the key outlived its text")
+	}
+}
+
+func TestSinceShowsOnlyTheNewFaults(t *testing.T) {
+	files := load(t, "kiro")
+	edit(t, files, "tasks: 1.2, 2.1 => 2.1")
+	before := Check(read(t, files), nil)
+	if left := Ranked(Since(before, before)); left != nil {
+		t.Errorf("nothing changed, and %q is new", left[0].Message)
+	}
+	edit(t, files, "tasks: 2.2, 2.3 => 2.2")
+	now := Check(read(t, files), nil)
+	got := Ranked(Since(now, before))
+	if len(got) != 1 || !strings.HasPrefix(got[0].Message, "Requirement 2.3: ") || got[0].Key != Ranked(now)[0].Key {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestTheWorstComesFirst(t *testing.T) {
+	files := load(t, "kiro")
+	edit(t, files, `tasks: + - [ ] 9. Compose a birthday jingle with trumpets`)
+	edit(t, files, "design: + The printer is TBD.")
+	edit(t, files, "design: 2 seconds => 9 seconds")
+	var got []Rule
+	for _, f := range Ranked(Check(read(t, files), nil)) {
+		got = append(got, f.Rule)
+	}
+	if want := []Rule{"same-claim", "open-question", "task-requirement"}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -1,242 +1,358 @@
 package consistency
 
 import (
-	"github.com/preflight/preflight/internal/audit/english"
-
+	"maps"
 	"slices"
+	"strings"
+	"sync"
 
+	"github.com/preflight/preflight/internal/audit/english"
 	"github.com/preflight/preflight/internal/audit/spec"
 	"github.com/preflight/preflight/internal/words"
 )
 
+// widestRange is the most ids that a range can cover. A wider one says "everything", which shows nothing.
+const widestRange = 12
+
 var (
-	componentColumn = anyOf("component|module|service|package|owner|implemented|layer|subsystem|where")
-	testColumn      = anyOf("test|tc|case|covered|coverage|verified|proof|e2e")
-	journeyColumn   = anyOf("journey|uj|covered")
-	verdictColumn   = anyOf("status|coverage|covered|state")
-	notComponents   = anyOf("performance|constraints|assumptions|limitations|risks|glossary|non functional|acceptance|milestones|roadmap|timeline|priorities")
-	designLabel     = anyOf("component|module|service|package|architecture|design|mapping|traceability|feature|layer")
-	mapsTo          = anyOf("implement|provide|handle|serve|deliver|own|realize|realise|responsible|lives in|maps to|mapped to|built in|powers|cover|support")
-	testedBy        = anyOf("tested|verify|covered|exercise|prove|check")
-	featureLine     = anyOf("feature|covers")
-	listMark        = words.Pattern(`[,;:+/|()→]| and | [—–-] `)
+	blank   = words.Pattern(`(?i)^[^\pL\d]*(?:tb[dca]|todo|none|n/a|missing|not (?:yet )?(?:covered|tested|mapped))?[^\pL\d]*$`)
+	unknown = words.Pattern(`(?i)^[^\pL\d]*(?:tb[dca]|to be \w+|missing|not (?:yet )?(?:covered|tested|mapped))[^\pL\d]*(?:$|\()`)
+	// doubt follows an id that is named only to say that it is not covered.
+	doubt = words.Pattern(`(?i)^[ (:]*(?:is |are |will be \w+ )?(?:not (?:yet )?\w+ed|tb[dc]|deferred|later)\b`)
+	// undertakes comes before an id in a sentence that says it is covered.
+	undertakes = words.Pattern(`(?i)\b(?:implement|cover|provid|handl|serv|deliver|support|reali[sz]|verif|test)\w* |\(`)
+	intro      = words.Pattern(`(?i)^[^\pL]*(?:overview|introduction|scope|in scope|purpose|summary|dependencies|notes)\b`)
 )
 
-// unfilled reports whether a row leaves open what it should name, as in "F3 | TBD".
-func (n *node) unfilled(target english.Phrases) bool {
-	targets, filled, others := 0, 0, 0
-	for i, cell := range n.cells {
-		blank := placeholder(cell)
-		openVerdict := blank && verdictColumn.In(n.columns[i]) && doubtful(english.Words(cell))
-		if openVerdict || blank && lacking.At(english.Words(cell)) > 0 && !target.In(n.columns[i]) {
-			return true
-		}
-		if !blank {
-			others++
-		}
-		// The cell that says what the row is about is not the answer.
-		if target.In(n.columns[i]) && (i > 0 || len(n.defines) == 0) {
-			targets++
-			if !blank {
-				filled++
-			}
-		}
-	}
-	isTest := n.defines != nil && n.defines[0].ID.Family() == "TC"
-	return targets > 0 && filled == 0 && !isTest || len(n.cells) > 1 && others < 2
-}
-
-// isPlaceholder reports whether a passage, or a heading with all below it, is only a placeholder such as TBD.
-func (n *node) isPlaceholder(target english.Phrases) bool {
-	switch {
-	case n.Form == spec.Row:
-		return n.unfilled(target)
-	case len(n.defines) == 0:
-		return false
-	case len(n.children) == 0:
-		return n.Form != spec.Heading && n.defines[0].Title != "" && placeholder(n.defines[0].Title)
-	}
-	hasContent := func(child *node) bool { return child.zone == body && child.text != "" && !placeholder(child.text) }
-	leftOpen := func(child *node) bool { return target.Is(child.label) && child.rest != "" && placeholder(child.rest) }
-	return !n.hasChild(hasContent) || n.hasChild(leftOpen)
-}
-
-// covers returns the ids that a passage can be said to cover. In a document's introduction that takes a row, or a
-// sentence with one of some verbs and no range.
-func (n *node) covers(target, verbs english.Phrases, aside bool) []spec.ID {
-	if n.zone != body || n.isPlaceholder(target) {
+// covers returns the ids that a passage covers: those that it names, and neither leaves out nor mentions in passing.
+func (n *node) covers() (ids []spec.ID) {
+	references := spec.References(n.text)
+	if references == nil || !n.claims() || n.isPlaceholder() {
 		return nil
 	}
-	var ids []spec.ID
-	for _, c := range n.clauses {
-		for _, m := range c.affirmed {
-			listed := n.Form == spec.Row || n.Form == spec.Item && !n.Quoted && n.parent != nil && n.parent.isTitle()
-			byPlace := !aside && (!n.intro || listed && (!m.Range || len(n.cells) > 1 && n.column(target) >= 0))
-			byVerb := !m.Range && !n.Quoted && verbs.In(c.tokens) && !aboutDocument.In(c.tokens)
-			if byPlace || byVerb {
-				ids = append(ids, m.IDs...)
-			}
+	owned := n.entry() != nil
+	inHeader := n.Form == spec.Prose && (n.parent == nil || n.parent.isTitle())
+	inIntro := n.owner(func(up *node) bool { return intro().MatchString(up.label()) }) != nil
+	if !owned && n.Form != spec.Row && (inHeader || inIntro) {
+		return nil
+	}
+	// A range counts in a row, in a task, and in an entry's own line or labelled list. It never does in prose.
+	listed := n.Form == spec.Row || n.Task || n.defines != nil || owned && n.label() != ""
+	isProse := n.Form == spec.Prose && n.label() == "" && n.defines == nil
+	for _, m := range references {
+		switch {
+		case m.Range && (!listed || len(m.IDs) > widestRange):
+		case negatedAt(n.text, m.From, 2), doubt().MatchString(n.text[m.To:]):
+		case isProse && !undertakes().MatchString(n.text[max(m.From-60, 0):m.From]):
+		default:
+			ids = append(ids, m.IDs...)
 		}
 	}
 	return ids
 }
 
-var aboutDocument = anyOf("this document|this spec|this specification|this plan|this test plan|this file|this design|the system|the product")
-
-// uncovered returns the in-scope features that nothing covers, by id or by name. A feature stands for its parts.
-func (p *plan) uncovered(ids []spec.ID, byName func(*node) bool) []*item {
-	cited, done := map[spec.ID]bool{}, map[*item]bool{}
-	for _, id := range ids {
-		cited[id.Key()] = true
-	}
-	for _, it := range p.featuresIn(ids) {
-		done[it] = true
-	}
-	features := p.features.live()
-	// Where most features are cited by id, only the exact name counts, not its words within a sentence.
-	strict := 2*len(done) >= len(features)
-	missing, named := map[*item]bool{}, map[string]bool{}
-	for _, it := range features {
-		if done[it] || cited[it.key.Parent()] {
-			continue
-		}
-		name := terms(shortName(it.title))
-		if _, asked := named[termsKey(name)]; !asked {
-			named[termsKey(name)] = p.named(name, strict, byName)
-		}
-		missing[it] = !named[termsKey(name)]
-	}
-	return slices.DeleteFunc(features, func(it *item) bool {
-		parent := p.features.get(it.id.Parent())
-		return !missing[it] || parent != nil && parent != it && (missing[parent] || !parent.live() || !done[parent])
-	})
+// entry returns the task, test case or the like that a passage belongs to, or nil.
+func (n *node) entry() *node {
+	return n.owner(func(up *node) bool { return up.Task || up.defines != nil && !up.isTitle() })
 }
 
-// named reports whether a passage that passes a test has the terms of a name.
-func (p *plan) named(name []string, strict bool, accept func(*node) bool) bool {
-	return slices.ContainsFunc(p.clausesWith(name), func(c *clause) bool {
-		if from, to := c.span(name); !accept(c.node) || negated(c.tokens, from, to) || lacking.In(c.tokens) {
-			return false
+// isPlaceholder reports whether an entry leaves open what it should name, as in "F3 | TBD".
+func (n *node) isPlaceholder() bool {
+	if n.Form != spec.Row {
+		isEmpty := n.Form == spec.Heading && !n.filled && (n.defines == nil || !n.defines[0].Named)
+		return isEmpty || n.defines != nil && unknown().MatchString(n.defines[0].Title)
+	}
+	filled := 0
+	for i, cell := range n.Cells {
+		text := spec.CellText(cell)
+		if unknown().MatchString(text) {
+			return true
 		}
-		parts := append(listMark().Split(c.text, -1), c.text)
-		isName := func(part string) bool { return termsKey(terms(part)) == termsKey(name) }
-		return !strict || slices.ContainsFunc(parts, isName)
-	})
+		// An id's own name is no answer.
+		isName := n.defines != nil && n.defines[0].Named && text == n.defines[0].Title && len(n.Cells) > 2 && i == 1
+		if !blank().MatchString(text) && !isName {
+			filled++
+		}
+	}
+	return filled < 2 && len(n.Cells) > 1
 }
 
-func (p *plan) reportUncovered(r *report, missing []*item, format string, role spec.Role) {
-	r.Read = len(p.features.live())
-	r.Unread = p.name(spec.Features) + " lists no feature that is in scope"
-	for _, it := range missing {
-		r.add(it.nodes[:1], format, it, p.name(role))
-	}
-}
+// cited holds the items that some passages cover.
+type cited map[*item]bool
 
-// onComponents reports whether a passage says what a component does, going by its place or by a component's name.
-func (n *node) onComponents(components map[string]*node) bool {
-	if n.under(notComponents) && !n.under(componentColumn) {
-		return false
-	}
-	isText := n.Form == spec.Prose || n.Form == spec.Item
-	if len(components) == 0 || !isText || n.owner != nil || n.under(designLabel) || featureLine.In(n.label) {
-		return true
-	}
-	const longest = 3
-	said := terms(n.text)
-	if n.parent != nil {
-		said = append(said, terms(n.parent.text)...)
-	}
-	for i := range said {
-		for end := i + 1; end <= min(i+longest, len(said)); end++ {
-			if components[termsKey(said[i:end])] != nil {
-				return true
+func (p *plan) citedBy(nodes []*node) cited {
+	c := cited{}
+	for _, n := range nodes {
+		for _, id := range n.covers() {
+			it := p.lookUp(n.Document, id)
+			// A story's list of criteria does not cover itself.
+			if it != nil && it.node != n && (n.Document != it.node.Document || n.owner(isTask) != nil) {
+				c[it] = true
 			}
-		}
-	}
-	return false
-}
-
-func (p *plan) checkComponents(r *report) {
-	var ids []spec.ID
-	components := p.components()
-	for _, n := range p.byRole[spec.Design] {
-		if n.cites() != nil {
-			ids = append(ids, n.covers(componentColumn, mapsTo, !n.onComponents(components))...)
-		}
-	}
-	for _, it := range p.features.live() {
-		// "Auth library in the API" names the component "Auth library".
-		title := terms(it.title)
-		for i := 0; i+2 <= len(title); i++ {
-			if components[termsKey(title[i:i+2])] != nil && len(title) > 2 {
-				ids = append(ids, it.key)
-			}
-		}
-		// The feature list may do the mapping itself.
-		it.walk(func(n *node) {
-			said := n.rest
-			if column := n.column(componentColumn); column >= 0 {
-				said = n.cells[column]
-			} else if !componentColumn.Is(n.label) {
-				return
-			}
-			for _, part := range listMark().Split(said, -1) {
-				if components[termsKey(terms(part))] != nil {
-					ids = append(ids, it.key)
+			// TC-F7-001 tests F7.
+			if inner := strings.Split(string(id), "-"); len(inner) == 3 {
+				for _, id := range spec.Cited(inner[1]) {
+					c[p.lookUp(n.Document, id)] = true
 				}
 			}
-		})
+		}
 	}
-	p.reportUncovered(r, p.uncovered(ids, func(n *node) bool {
-		maps := !n.intro || n.Form == spec.Row || n.has(mapsTo)
-		return n.role() == spec.Design && maps && !n.under(notComponents) && !n.isPlaceholder(componentColumn)
-	}), "%s maps to no component in %s", spec.Design)
+	return c
 }
 
-func (p *plan) checkJourneys(r *report) {
-	inJourney := func(n *node) bool {
-		if n.role() != spec.Journeys || n.isPlaceholder(journeyColumn) {
-			return false
+func isTask(n *node) bool { return n.Task }
+
+// wanted returns the ids of a series that stand and have no parts, and those of them that are not cited.
+func (s *series) wanted(c cited) (all, missing []*item) {
+	for _, it := range s.items {
+		parent := s.byKey[it.ID.Parent().Key()]
+		// Lettered parts are details of their whole, while numbered ones stand for it.
+		isDetail := parent != nil && parent != it && !english.IsDigit(it.ID[len(it.ID)-1])
+		hasParts := slices.ContainsFunc(it.parts, func(part *item) bool { return english.IsDigit(part.ID[len(part.ID)-1]) })
+		if s.byKey[it.ID.Key()] != it || it.node.zone != body || isDetail || hasParts || parent != nil && parent.node.zone != body {
+			continue
 		}
-		if around := p.journeys.around(n); around != nil {
-			return anyLive(around)
+		all = append(all, it)
+		if !c[it] && !c[parent] && !slices.ContainsFunc(it.parts, func(part *item) bool { return c[part] }) {
+			missing = append(missing, it)
 		}
-		return len(p.journeys.items) == 0 && !n.intro || p.journeys.citesLive(n) || p.journeys.leadsLive(n)
 	}
-	var ids []spec.ID
-	for _, n := range p.byRole[spec.Journeys] {
-		if inJourney(n) && !p.inPassing(n) {
-			ids = append(ids, n.covers(journeyColumn, testedBy, false)...)
-		}
+	return all, missing
+}
+
+// within returns the passages of some roles that a scope reaches.
+func (p *plan) within(scope string, roles ...spec.Role) []*node {
+	return filter(p.scopes[scope], func(n *node) bool { return slices.Contains(roles, n.role()) })
+}
+
+func (r *report) uncovered(it *item, cause, what string, by *node) {
+	subject := string(it.ID)
+	if subject == "" {
+		subject = quoted(it.Title)
 	}
-	for _, it := range p.features.live() {
-		it.walk(func(n *node) {
-			if (n.column(journeyColumn) >= 0 || journeyColumn.At(n.label) > 0) && p.journeys.citesLive(n) {
-				ids = append(ids, it.key)
+	r.add(fault{
+		cause: cause, severity: Medium, places: []place{whole(it.node)}, beside: by,
+		subject: subject, tail: ": " + what + " in " + by.file(),
+	})
+}
+
+// checkCover makes the rule that each feature, or each journey, is covered by the document of another role.
+func (p *plan) checkCover(home, by spec.Role, what string) func(*report) {
+	return func(r *report) {
+		for _, folder := range p.folders {
+			scope := folder[0].Document.Folder
+			nodes := p.within(scope, by)
+			if nodes == nil {
+				continue
 			}
+			c := p.citedBy(nodes)
+			p.coverIndirectly(c, nodes)
+			all, missing := p.listed(scope, home, c)
+			r.Read += len(all)
+			for _, it := range unnamed(missing, nodes, isTraced(all, missing)) {
+				r.uncovered(it, scope, "no "+what, nodes[0])
+			}
+		}
+	}
+}
+
+var listMark = words.Pattern(`[,;:|()]| [—–-] `)
+
+// unnamed returns the items that no passage calls by name. Where ids are the custom, a name must stand by itself.
+func unnamed(items []*item, nodes []*node, alone bool) []*item {
+	if items == nil {
+		return nil
+	}
+	spell := func(part string) string { return "| " + strings.Join(english.Terms(part), " ") + " |" }
+	var said strings.Builder
+	for _, n := range filter(nodes, func(n *node) bool { return n.claims() && !n.isPlaceholder() }) {
+		for _, part := range listMark().Split(n.text, -1) {
+			if !slices.ContainsFunc(english.Terms(part), english.IsNegation) {
+				said.WriteString(spell(part))
+			}
+		}
+	}
+	return filter(items, func(it *item) bool {
+		name := spell(listMark().Split(it.Title, 2)[0])
+		if !alone {
+			name = strings.Trim(name, "|")
+		}
+		return strings.Trim(name, "| ") == "" || !strings.Contains(said.String(), name)
+	})
+}
+
+// listed returns the features or journeys of a scope, and those that are not cited.
+func (p *plan) listed(scope string, home spec.Role, c cited) (all, missing []*item) {
+	own := filter(p.series, func(s *series) bool { return s.scope == scope && s.home == home && s.name != "AC" })
+	if own != nil {
+		// Its other series are milestones, risks and the like.
+		return slices.MaxFunc(own, func(a, b *series) int { return len(a.byKey) - len(b.byKey) }).wanted(c)
+	}
+	header := map[spec.Role]string{spec.Features: "feature", spec.Journeys: "journey"}[home]
+	for _, n := range p.within(scope, home) {
+		if n.claims() && n.Form == spec.Row && strings.EqualFold(n.Header[0].Text, header) && statusZone(n.Status()) == body {
+			all = append(all, &item{Definition: spec.Definition{Title: spec.CellText(n.Cells[0])}, node: n})
+		}
+	}
+	return all, all
+}
+
+// coverIndirectly adds the features that name their own component, and those of a journey whose test names none.
+func (p *plan) coverIndirectly(c cited, by []*node) {
+	scope := by[0].Document.Folder
+	itemOf := func(n *node) *item {
+		if entry := n.entry(); entry != nil && entry.defines != nil {
+			return p.lookUp(n.Document, entry.defines[0].ID)
+		}
+		return nil
+	}
+	switch by[0].role() {
+	case spec.Design:
+		for _, n := range p.within(scope, spec.Features) {
+			if component := n.field("component"); !blank().MatchString(component) {
+				c[itemOf(n)] = true
+			}
+		}
+	case spec.Tests:
+		journeys := cited{}
+		for _, test := range groups(by, (*node).entry) {
+			own := p.citedBy(test)
+			if len(own.features()) == 0 {
+				maps.Copy(journeys, own)
+			}
+		}
+		delete(journeys, nil)
+		tested := filter(p.within(scope, spec.Journeys), func(n *node) bool { return journeys[itemOf(n)] })
+		maps.Copy(c, p.citedBy(tested).features())
+	}
+}
+
+func (c cited) features() cited {
+	own := maps.Clone(c)
+	maps.DeleteFunc(own, func(it *item, _ bool) bool {
+		return it == nil || it.node.role() != spec.Features || it.ID.Series() == "AC"
+	})
+	return own
+}
+
+func (p *plan) checkCriteria(r *report) {
+	for _, s := range filter(p.series, func(s *series) bool { return s.name == "AC" && s.isPlanned() && s.home != spec.Tasks }) {
+		tests := p.within(s.scope, spec.Tests)
+		if all, missing := s.wanted(p.citedBy(tests)); isTraced(all, missing) {
+			r.Read += len(all)
+			for _, it := range missing {
+				r.uncovered(it, s.scope, "no test", tests[0])
+			}
+		}
+	}
+}
+
+// isTraced reports whether the set covers a series by id, so that an id which nothing cites stands out.
+func isTraced(all, missing []*item) bool { return len(all) > 0 && 2*len(missing) <= len(all) }
+
+var obliges = words.Pattern(`(?i)\b(?:must|shall)\b`)
+
+// checkRequirements goes by ids where the tasks cite most of a series, and else by the requirement's words.
+func (p *plan) checkRequirements(r *report) {
+	for _, own := range groups(p.series, func(s *series) string { return s.scope }) {
+		work := p.within(own[0].scope, spec.Tasks, spec.Tests)
+		if work == nil {
+			continue
+		}
+		c, said := p.citedBy(work), p.followingWords(own[0].scope)
+		for _, s := range own {
+			// A story's file may be yet to be written, and an outcome is measured and not built.
+			isRequirement := s.home == spec.Requirements && !slices.Contains([]string{"STORY", "EPIC", "SC"}, s.name)
+			isStory := s.name == "AC" && s.home == spec.Tasks && s.isRegister()
+			if !isRequirement && !isStory || s.isShared() {
+				continue
+			}
+			all, missing := s.wanted(c)
+			traced := isTraced(all, missing)
+			if !traced && (s.scope == "" || s.home == spec.Tasks) {
+				continue
+			}
+			r.Read += len(all)
+			for _, it := range missing {
+				if traced {
+					r.uncovered(it, s.scope+" "+s.name, "cited by no task or test", work[0])
+				} else if obliges().MatchString(it.Title) && isForeign(said(), it.Title) {
+					r.uncovered(it, s.scope+" "+s.name, "not spoken of by the design, nor by any task", work[0])
+				}
+			}
+		}
+	}
+	p.checkNamedRequirements(r)
+}
+
+// followingWords gives the words of all that follows from a scope's requirements.
+func (p *plan) followingWords(scope string) func() vocabulary {
+	return sync.OnceValue(func() vocabulary {
+		return vocabularyOf(filter(p.scopes[scope], func(n *node) bool { return n.zone == body && n.role() != spec.Requirements }))
+	})
+}
+
+// isForeign reports whether a text has several words, and most of all it has, that a vocabulary lacks.
+func isForeign(v vocabulary, text string) bool {
+	lacked, all := v.lacks(text)
+	return lacked >= 4 && 3*lacked >= 2*all
+}
+
+// checkNamedRequirements reads OpenSpec's, which have a name and no id.
+func (p *plan) checkNamedRequirements(r *report) {
+	for _, folder := range p.folders {
+		work := filter(folder, func(n *node) bool { return n.role() == spec.Tasks })
+		said := p.followingWords(folder[0].Document.Folder)
+		for i, n := range folder[:len(folder)-1] {
+			name, found := strings.CutPrefix(n.text, "Requirement: ")
+			// One that is modified is quoted whole, though the tasks are only for what changes.
+			if !found || work == nil || n.Form != spec.Heading || n.parent == nil || !strings.HasPrefix(n.parent.text, "ADDED") {
+				continue
+			}
+			if r.Read++; isForeign(said(), name+" "+folder[i+1].text) {
+				it := &item{Definition: spec.Definition{Title: name}, node: n}
+				r.uncovered(it, n.Document.Folder, "not spoken of by the design, nor by any task", work[0])
+			}
+		}
+	}
+}
+
+// chore marks work that every project has, and no requirement asks for.
+var chore = words.Pattern(`(?i)\b(?:set ?up|foundational|polish|checkpoint|tests?|lint\w*|docs|documentation|readme)\b`)
+
+// checkTasks reports a task that cites no requirement, and whose words the rest of the set does not know.
+func (p *plan) checkTasks(r *report) {
+	if !slices.ContainsFunc(p.nodes, isTask) || p.set.With(spec.Requirements) == nil {
+		return
+	}
+	serves := map[*node]bool{}
+	for _, n := range p.nodes {
+		task := n.owner(isTask)
+		isRequirement := func(id spec.ID) bool {
+			it := p.lookUp(n.Document, id)
+			return it != nil && !it.node.Task
+		}
+		if task != nil && slices.ContainsFunc(n.covers(), isRequirement) {
+			for ; task != nil; task = task.parent.owner(isTask) {
+				serves[task] = true
+			}
+		}
+	}
+	said := vocabularyOf(filter(p.nodes, func(n *node) bool { return !n.Task && n.zone == body }))
+	for _, n := range filter(p.nodes, func(n *node) bool { return n.Task && n.claims() }) {
+		r.Read++
+		lacked, all := said.lacks(n.text)
+		isWanted := func(up *node) bool { return serves[up] || !up.isTitle() && chore().MatchString(up.text) }
+		if lacked < 3 || 2*lacked < all || n.owner(isWanted) != nil {
+			continue
+		}
+		subject := quoted(strings.TrimLeft(n.text, "[ xX]"))
+		if n.defines != nil {
+			subject = string(n.defines[0].ID)
+		}
+		r.add(fault{
+			cause: n.Document.Path, severity: Low, places: []place{whole(n)},
+			subject: subject, tail: ": no requirement asks for this",
 		})
 	}
-	p.reportUncovered(r, p.uncovered(ids, inJourney), "%s has no journey in %s", spec.Journeys)
-}
-
-// inPassing reports whether a paragraph belongs to a journey that lists its features elsewhere.
-func (p *plan) inPassing(n *node) bool {
-	around := p.journeys.around(n)
-	if n.Form != spec.Prose || n.defines != nil || featureLine.In(n.label) || around == nil {
-		return false
-	}
-	return slices.ContainsFunc(around[0].nodes, func(top *node) bool {
-		listsFeatures := func(child *node) bool { return featureLine.In(child.label) }
-		return top.column(featureLine) >= 0 || top.hasChild(listsFeatures)
-	}) && !n.has(featureLine)
-}
-
-// citesLive reports whether a node names an item that still stands.
-func (c *catalog) citesLive(n *node) bool {
-	return slices.ContainsFunc(n.cites(), func(id spec.ID) bool { return c.get(id) != nil && c.get(id).live() })
-}
-
-// leadsLive reports whether a heading has right below it an item that still stands.
-func (c *catalog) leadsLive(n *node) bool {
-	return !n.isTitle() && n.hasChild(func(child *node) bool { return anyLive(c.byNode[child]) })
 }

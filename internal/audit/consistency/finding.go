@@ -41,6 +41,8 @@ type Finding struct {
 	Key string
 	// Parts holds such an identity for each of the faults that it joins.
 	Parts []string
+
+	faults []fault
 }
 
 // Citations returns the places with their quotes.
@@ -74,6 +76,7 @@ func Ranked(outcomes []Outcome) (all []*Finding) {
 }
 
 // Since returns the outcomes of now with only the findings that hold a fault which was not there before.
+// Each shows only its new faults, and keeps its key.
 func Since(now, before []Outcome) []Outcome {
 	known := map[string]bool{}
 	for _, f := range Ranked(before) {
@@ -82,10 +85,22 @@ func Since(now, before []Outcome) []Outcome {
 		}
 	}
 	now = slices.Clone(now)
-	for i := range now {
-		now[i].Findings = slices.DeleteFunc(slices.Clone(now[i].Findings), func(f Finding) bool {
-			return !slices.ContainsFunc(f.Parts, func(part string) bool { return !known[part] })
-		})
+	for i, outcome := range now {
+		now[i].Findings = nil
+		for _, f := range outcome.Findings {
+			var fresh []fault
+			for k, one := range f.faults {
+				if !known[f.Parts[k]] {
+					fresh = append(fresh, one)
+				}
+			}
+			if fresh != nil {
+				f.describe(fresh)
+			}
+			if slices.ContainsFunc(f.Parts, func(part string) bool { return !known[part] }) {
+				now[i].Findings = append(now[i].Findings, f)
+			}
+		}
 	}
 	return now
 }

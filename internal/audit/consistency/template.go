@@ -1,181 +1,151 @@
 package consistency
 
 import (
-	"github.com/preflight/preflight/internal/audit/english"
-
-	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/audit/english"
 	"github.com/preflight/preflight/internal/audit/spec"
+	"github.com/preflight/preflight/internal/words"
 )
 
-// hit is a place that has the words of a template's claim.
-type hit struct {
-	node   *node
-	denied bool
+var (
+	// A negation reaches to the end of its clause, but "cannot run without" says yes.
+	clauseBreak = words.Pattern(`(?i);| but | and (?:it |runs |uses |needs |has )`)
+	// deniedAfter reads stems.
+	deniedAfter = words.Pattern(`^(?:\S+ )?(?:= (?:none|no|fals|0|nul|off|not|tbd)|fre|(?:is|are) (?:not|never)) `)
+)
+
+// searchable spells a text as its stems, so that case, hyphens and endings do not matter. A colon is kept as "=".
+func searchable(text string) string {
+	return " " + strings.Join(stemsOf(english.Parts(strings.ReplaceAll(text, ":", " = "))), " ") + " "
 }
 
 func (p *plan) checkTemplate(r *report, template *config.Template) {
-	r.Unread = "no template is chosen under [audit]"
-	if template == nil {
+	nodes := filter(p.nodes, func(n *node) bool { return n.zone == body && !n.isScenario() })
+	if template == nil || nodes == nil {
 		return
 	}
-	r.Unread = "the documents are empty"
-	if len(p.nodes) == 0 {
-		return
-	}
+	top := nodes[max(slices.IndexFunc(nodes, func(n *node) bool { return n.role() == spec.Design }), 0)]
 	for _, claim := range template.Claims {
 		r.Read++
-		var made, denied []*node
-		for _, h := range p.hits(claim) {
-			if h.denied {
-				denied = append(denied, h.node)
-			} else {
-				made = append(made, h.node)
+		why := fmt.Sprintf(", which the template %s %%s (%s)", strings.ReplaceAll(template.Name, "%", "%%"), claim.About)
+		made := makers(nodes, claim)
+		if !claim.Required {
+			for _, at := range made {
+				r.add(fault{
+					cause: claim.Name, severity: High, places: []place{at},
+					subject: at.file(), tail: " claims " + claim.Says + fmt.Sprintf(why, "forbids"),
+				})
 			}
+			continue
 		}
-		switch {
-		case !claim.Required:
-			for _, n := range made {
-				r.add(at(n), "%s claims %s, which the template %s forbids (%s)",
-					n.file(), claim.Says, template.Name, claim.About)
-			}
-		case made == nil:
-			places := append(denied, p.top(spec.Design))[:max(len(denied), 1)]
-			r.gap(places, "%s does not state %s, which the template %s requires (%s)",
-				p.name(spec.Design), claim.Says, template.Name, claim.About)
-		case claim.Per != "":
-			p.checkEach(r, template, claim, made)
+		tail := claim.Says + fmt.Sprintf(why, "requires")
+		if made == nil {
+			r.add(fault{cause: claim.Name, severity: Medium, beside: top, subject: top.file() + " does not state " + tail})
+		}
+		for _, n := range openRows(nodes, made, claim.Per) {
+			r.add(fault{
+				cause: claim.Name, severity: Medium, places: []place{whole(n)},
+				lead: "The " + claim.Per + " ", subject: quoted(n.Cells[0].Text), tail: " lacks " + tail,
+			})
 		}
 	}
 }
 
-// designs reports whether a passage is part of the design, rather than of a test or a journey.
-func (p *plan) designs(n *node) bool {
-	around := p.features.around(n)
-	return !n.isScenario() && (around == nil || anyLive(around))
-}
-
-func (p *plan) hits(claim config.TemplateClaim) []hit {
-	var all []hit
-	except := anyOf(strings.Join(claim.Except, "|"))
-	for _, phrase := range claim.Phrases {
-		first, rest, _ := strings.Cut(phrase, " + ")
-		wanted := english.Stems(english.Words(first))
-		together := func(n *node) bool { return p.designs(n) && n.mentionsAll(rest) }
-		for _, c := range p.clausesWithPhrase(wanted) {
-			if from := c.find(wanted, except); from >= 0 && together(c.node) {
-				all = append(all, hit{c.node, c.denies(from, from+len(wanted))})
-			}
-		}
-		// A column's header says it of each cell below.
-		header := anyOf(first)
-		for _, n := range p.nodes {
-			if n.Form != spec.Row {
-				continue
-			}
-			column := n.column(header)
-			if column >= 0 && n.zone == body && !except.In(n.columns[column]) && together(n) {
-				denied := placeholder(n.cells[column]) || nothing.At(english.Words(n.cells[column])) > 0
-				all = append(all, hit{n, denied})
-			}
-		}
-	}
-	for _, pattern := range claim.Patterns {
-		for c := range p.claims {
-			if !p.designs(c.node) {
-				continue
-			}
-			if found := pattern.FindStringIndex(c.text); found != nil {
-				from, to := len(english.Words(c.text[:found[0]])), len(english.Words(c.text[:found[1]]))
-				if from >= len(c.tokens) || !c.within(from, except) {
-					all = append(all, hit{c.node, c.denies(from, to)})
-				}
-			}
-		}
-	}
-	slices.SortStableFunc(all, func(a, b hit) int {
-		return cmp.Or(a.node.Document.Number-b.node.Document.Number, a.node.Line-b.node.Line)
-	})
-	return all
-}
-
-// find returns where a phrase stands other than within one of some longer phrases, which may be nil, or -1.
-func (c *clause) find(phrase []string, except english.Phrases) int {
-	for i := range c.tokens {
-		if english.StartsWith(c.tokens[i:], phrase) && (except == nil || !c.within(i, except)) {
-			return i
-		}
-	}
-	return -1
-}
-
-// within reports whether a token is part of one of some phrases.
-func (c *clause) within(token int, list english.Phrases) bool {
-	const longest = 8
-	for i := max(token-longest, 0); i <= token; i++ {
-		if i+list.At(c.tokens[i:]) > token {
-			return true
-		}
-	}
-	return false
-}
-
-// denies reports whether a clause, its row, its list or its section says no to some of its tokens.
-func (c *clause) denies(from, to int) bool {
-	n := c.node
-	to = min(to, len(c.tokens))
-	leads := n.Form == spec.Heading || n.rest == "" && strings.HasSuffix(n.text, ":")
-	lead := n.parent
-	if lead != nil && lead.Form != spec.Heading && strings.HasSuffix(lead.text, ":") && len(lead.clauses) > 0 {
-		if all := lead.clauses[len(lead.clauses)-1].tokens; deniedBefore(all, len(all)-1) {
-			return true
-		}
-	}
-	return negated(c.tokens, min(from, to), to) || c.deniesInRow() || leads && n.deniedBelow()
-}
-
-// mentionsAll reports whether a passage, its table's header or its headings have each of some phrases joined by +.
-func (n *node) mentionsAll(list string) bool {
-	for phrase := range strings.SplitSeq(list, " + ") {
-		if wanted := anyOf(phrase); phrase != "" && !n.has(wanted) && n.column(wanted) < 0 && !n.under(wanted) {
+// openRows returns the rows with an empty cell, in the tables that make a claim for each tier or the like.
+func openRows(nodes []*node, made []place, per string) []*node {
+	return filter(nodes, func(n *node) bool {
+		if per == "" || n.Form != spec.Row || !strings.Contains(searchable(n.Header[0].Text), searchable(per)) {
 			return false
 		}
-	}
-	return true
-}
-
-// checkEach reports the rows of a table of tiers, or of whatever else the claim is per, that do not make the claim.
-func (p *plan) checkEach(r *report, template *config.Template, claim config.TemplateClaim, made []*node) {
-	per := anyOf(claim.Per)
-	claiming, tables := map[*node]bool{}, map[*node]bool{}
-	for _, n := range made {
-		claiming[n] = true
-		tables[n.parent] = tables[n.parent] || n.column(per) == 0
-	}
-	for _, n := range p.nodes {
-		if n.zone != body || n.column(per) != 0 || !tables[n.parent] || claiming[n] {
-			continue
-		}
-		// A cell that says "CPU" or "none" is an answer; an empty one is not.
-		isOpen := func(cell string) bool { return placeholder(cell) && !saysNone.Is(english.Words(cell)) }
-		open := slices.ContainsFunc(n.cells[1:], isOpen)
-		if !open {
-			continue
-		}
-		name := anyOf(n.cells[0])
-		listed := slices.ContainsFunc(made, func(other *node) bool {
-			found := false
-			other.walk(func(inner *node) { found = found || inner.Form != spec.Row && inner.has(name) })
-			return found
+		inTable := slices.ContainsFunc(made, func(at place) bool { return at.Form == spec.Row && at.parent == n.parent })
+		settled := slices.ContainsFunc(made, func(at place) bool {
+			return at.node == n || at.Form != spec.Row && strings.Contains(searchable(at.text), searchable(n.Cells[0].Text))
 		})
-		if !listed {
-			r.gap(at(n), "The %s %s lacks %s, which the template %s requires (%s)",
-				claim.Per, quote(n.cells[0]), claim.Says, template.Name, claim.About)
-		}
-	}
+		isOpen := func(cell string) bool { return blank().MatchString(cell) && !strings.EqualFold(cell, "none") }
+		return inTable && !settled && slices.ContainsFunc(strings.Split(n.text, " | "), isOpen)
+	})
 }
 
-var saysNone = anyOf("none|no")
+// statements returns a passage's sentences or lines of code. A cell is read after its header and its row's first cell.
+func (n *node) statements() (all []string) {
+	switch n.Form {
+	case spec.Code:
+		return strings.Split(n.text, "\n")
+	case spec.Row:
+		for i := range min(len(n.Header), len(n.Cells)) {
+			if cell := spec.CellText(n.Cells[i]); !blank().MatchString(cell) {
+				if i == 0 && len(n.Cells) == 2 {
+					cell += ": " + spec.CellText(n.Cells[1])
+				}
+				all = append(all, n.Header[i].Text+": "+cell)
+			}
+		}
+		return all
+	}
+	return n.sentences()
+}
+
+// makers returns the places that affirm a claim.
+func makers(nodes []*node, claim config.TemplateClaim) (made []place) {
+	var phrases [][]string
+	var except []string
+	for _, phrase := range claim.Phrases {
+		phrases = append(phrases, strings.Split(phrase, " + "))
+		for i, part := range phrases[len(phrases)-1] {
+			phrases[len(phrases)-1][i] = searchable(part)
+		}
+	}
+	for _, phrase := range claim.Except {
+		except = append(except, searchable(phrase), " _ ")
+	}
+	masked := strings.NewReplacer(except...)
+	for i, n := range nodes {
+		for _, statement := range n.statements() {
+			// A heading or a label is answered by what follows it.
+			next := ""
+			if i+1 < len(nodes) && nodes[i+1].parent == n {
+				next = ": " + nodes[i+1].text
+			}
+			affirms := func(clause string) bool {
+				said := masked.Replace(searchable(clause))
+				for _, pattern := range claim.Patterns {
+					if at := pattern.FindStringIndex(clause); at != nil && !strings.Contains(said, " _ ") {
+						return !n.denies(searchable(clause[:at[0]]), searchable(clause[at[1]:] + next)[1:])
+					}
+				}
+				return slices.ContainsFunc(phrases, func(phrase []string) bool {
+					before, after, found := strings.Cut(said, phrase[0])
+					return found && n.mentions(phrase[1:]) && !n.denies(before, after+searchable(next)[1:])
+				})
+			}
+			if slices.ContainsFunc(clauseBreak().Split(statement, -1), affirms) {
+				made = append(made, n.around(statement))
+				break
+			}
+		}
+	}
+	return made
+}
+
+// mentions reports whether a passage, its table's header or its headings have each of some phrases.
+func (n *node) mentions(phrases []string) bool {
+	context := n.text + " " + strings.Join(n.Section(), " ")
+	for _, cell := range n.Header {
+		context += " " + cell.Text
+	}
+	context = searchable(context)
+	return !slices.ContainsFunc(phrases, func(phrase string) bool { return !strings.Contains(context, phrase) })
+}
+
+// denies reports whether the words around a phrase, or the lead of its list, say no to it.
+func (n *node) denies(before, after string) bool {
+	if n.parent != nil && n.parent.Form != spec.Heading && n.parent.isLabel() {
+		before = searchable(n.parent.text) + before
+	}
+	count := len(filter(strings.Fields(before), func(word string) bool { return english.IsNegation(word) && word != "nor" }))
+	return count > 0 && (count != 2 || !strings.Contains(before, " without")) || deniedAfter().MatchString(after)
+}

@@ -21,6 +21,11 @@ func Tokens(text string, buffer []Token) []Token {
 	tokens, apart := buffer[:0], false
 	add := func(word string) {
 		lower := strings.ToLower(word)
+		if last := len(tokens) - 1; lower == "out" && last >= 0 && tokens[last].Stem == "tim" && !apart {
+			tokens[last].Text += " " + word
+			tokens[last].Lower, tokens[last].Stem = "timeout", "timeout"
+			return
+		}
 		tokens = append(tokens, Token{word, lower, Stem(lower), apart})
 		apart = false
 	}
@@ -49,6 +54,23 @@ func Terms(text string) (terms []string) {
 		}
 	}
 	return terms
+}
+
+// Parts is like [Tokens], but also cuts names at their signs and humps, so that a name matches however it is joined.
+func Parts(text string) []Token {
+	var spaced strings.Builder
+	previous := ' '
+	for _, r := range text {
+		if unicode.IsUpper(r) && unicode.IsLower(previous) {
+			spaced.WriteByte(' ')
+		}
+		previous = r
+		if strings.ContainsRune("_/.-@", r) {
+			r = ' '
+		}
+		spaced.WriteRune(r)
+	}
+	return Tokens(spaced.String(), nil)
 }
 
 // Sentences cuts a plain text after each full stop that a capital follows.

@@ -1,7 +1,6 @@
 package english
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -69,9 +68,9 @@ func EndsIn(text string, ends ...string) bool {
 	return slices.ContainsFunc(ends, func(end string) bool { return strings.HasSuffix(text, end) })
 }
 
-// Milliseconds returns the length of a unit of time, in lower case, or 0 for any other word.
+// milliseconds returns the length of a unit of time, in lower case, or 0 for any other word.
 // Months and years have no one length, and "m" may be a metre.
-func Milliseconds(unit string) int64 {
+func milliseconds(unit string) int64 {
 	switch unit {
 	case "ms", "msec", "millis", "millisecond", "milliseconds":
 		return 1
@@ -89,33 +88,7 @@ func Milliseconds(unit string) int64 {
 	return 0
 }
 
-// Size is a unit of data, such as MB.
-type Size struct {
-	// Power is 0 for a byte, 1 for a kilobyte, and so on.
-	Power int
-	// Binary is set if it can only be a power of 1024, as MiB.
-	Binary bool
-}
-
-// ReadSize reads a unit of data, in lower case.
-func ReadSize(unit string) (size Size, ok bool) {
-	unit = strings.TrimSuffix(unit, "s")
-	if unit == "byte" || len(unit) < 2 {
-		return Size{}, unit == "byte"
-	}
-	for i, prefix := range [...]string{"kilo", "mega", "giga", "tera"} {
-		rest := unit[1:]
-		if unit[0] == prefix[0] && (rest == "b" || rest == "ib" || rest == "i" || unit == prefix+"byte") {
-			return Size{i + 1, rest == "ib" || rest == "i"}, true
-		}
-	}
-	return Size{}, false
-}
-
-// NumberWords are the numbers from 1 that may be spelt out, in order, as [AnyOf] and a pattern take them.
-const NumberWords = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
-
-var numbers = strings.Split("zero|"+NumberWords, "|")
+var numbers = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve")
 
 // SpeltNumber returns the value of a lower-case word from "zero" to "twelve", or -1.
 func SpeltNumber(word string) int { return slices.Index(numbers, word) }
@@ -124,15 +97,22 @@ func SpeltNumber(word string) int { return slices.Index(numbers, word) }
 // Sizes are not converted, since a kB is 1000 or 1024 bytes, nor are months, which differ in length.
 func Unit(word string) (unit string, thousandths int64) {
 	lower := strings.ToLower(word)
-	if length := Milliseconds(lower); length > 0 {
+	if length := milliseconds(lower); length > 0 {
 		return "s", length
 	}
-	if size, ok := ReadSize(lower); ok {
-		// Mb is a megabit, and mb a careless megabyte.
-		if word[0] < 'a' && strings.HasSuffix(strings.TrimSuffix(word, "s"), "b") {
-			return fmt.Sprint(size, "bit"), 1000
+	if size := strings.TrimSuffix(lower, "s"); size == "byte" {
+		return "B", 1000
+	} else if len(size) > 1 && strings.Contains("kmgt", size[:1]) {
+		prefix := strings.ToUpper(size[:1])
+		switch rest := size[1:]; {
+		case rest == "b" && word[0] < 'a' && word[1] == 'b':
+			// Mb is a megabit, and mb a careless megabyte.
+			return prefix + "bit", 1000
+		case rest == "b", len(rest) == 7 && strings.HasSuffix(rest, "byte"):
+			return prefix + "B", 1000
+		case rest == "ib", rest == "i":
+			return prefix + "iB", 1000
 		}
-		return fmt.Sprint(size, "B"), 1000
 	}
 	switch lower {
 	case "month", "months":
@@ -190,4 +170,21 @@ func AmountAt(tokens []Token) (amount Amount, length int) {
 		}
 	}
 	return Amount{value, ""}, 1
+}
+
+// Rough converts sizes to bytes, and months to seconds. Compare such amounts with [Amount.Near].
+func (a Amount) Rough() Amount {
+	switch {
+	case a.Unit == "month":
+		return Amount{a.Value * 365 / 12 * 86_400, "s"}
+	case len(a.Unit) > 1 && strings.HasSuffix(a.Unit, "B"):
+		return Amount{a.Value * math.Pow(1024, float64(1+strings.Index("KMGT", a.Unit[:1]))), "B"}
+	}
+	return a
+}
+
+// Near reports whether two rough amounts may be the same, as 1 GB and 1000 MB are, or a month and 30 days.
+func (a Amount) Near(b Amount) bool {
+	inexact := a.Unit == "B" || a.Unit == "s" && a.Value >= 28*86_400
+	return a == b || inexact && a.Unit == b.Unit && math.Abs(a.Value-b.Value) < 0.05*max(a.Value, b.Value)
 }

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -11,31 +12,43 @@ import (
 	"github.com/preflight/preflight/internal/words"
 )
 
-// ID names a feature, journey, test case or requirement, as in F7.g or UJ-DEV-002.
+// ID names a feature, requirement, journey, task or test case, as in F7.g, UJ-DEV-002, T110 or Requirement 1.2.
 type ID string
 
 // longestRange bounds what a range spells out. Of a longer one only the ends count.
 const longestRange = 1000
 
 var (
-	idStart = words.Pattern(`^(?:[A-Z]+(?:-[A-Z][A-Z\d]*)*-[A-Z]?\d{1,9}|(?:F|M|AC|UJ|TC|FR|NFR|REQ)\d{1,9})(?:[a-z]\b|\.[a-z]\b|\.\d{1,3}\b)?`)
+	idStart = words.Pattern(`^(?:[A-Z]+(?:-[A-Z][A-Z\d]*)*-[A-Z]?\d{1,9}|[A-Z]{1,4}\d{1,9})` +
+		`(?:[a-z]\b|\.[a-z]\b|(?:\.\d{1,3}[a-z]?\b){1,2})?`)
 	// The second group is what stands for the last part alone, as in UJ-027–030 and F7.h/i.
-	idJoint = words.Pattern(`^( ?(?:–|\.\.\.?|…) ?| - |[-—+]| ?/ ?|,? and |, | (?:to|through|thru) )([A-Z]?\d{1,9}\b|[a-z]\b)?`)
+	idJoint = words.Pattern(`^( ?(?:–|\.\.\.?|…) ?| - |[-—+]| ?/ ?|,? and |, | (?:to|through|thru) )` +
+		`([A-Z]?\d{1,9}\b|[a-z]\b)?`)
 )
 
 // Family returns the letters that an id starts with: F for F7.g, UJ for UJ-DEV-002.
 func (id ID) Family() string {
-	return string(id[:len(id)-len(strings.TrimLeftFunc(string(id), unicode.IsUpper))])
+	return string(id[:len(id)-len(strings.TrimLeftFunc(string(id), unicode.IsLetter))])
 }
 
-// Parent returns F7 for F7.g, and any other id as it is.
+// Series is the same for ids that differ only in their last number: FR-2.8 and FR-003a.
+func (id ID) Series() string {
+	return strings.TrimRightFunc(string(id.Key()), func(r rune) bool { return r != '-' && !unicode.IsUpper(r) })
+}
+
+// Parent returns F7 for F7.g, FR-3 for FR-3a, and any other id as it is.
 func (id ID) Parent() ID {
-	parent, _, _ := strings.Cut(string(id), ".")
-	return ID(parent)
+	if dot := strings.LastIndexByte(string(id), '.'); dot >= 0 {
+		return id[:dot]
+	}
+	return ID(strings.TrimRightFunc(string(id), unicode.IsLower))
 }
 
 // Key is the same for all spellings of an id, such as UJ-001, UJ-1 and UJ001.
 func (id ID) Key() ID {
+	if word, number, worded := strings.Cut(string(id), " "); worded {
+		id = ID(strings.ToUpper(strings.Replace(word, "Requirement", "REQ", 1)) + number)
+	}
 	key := make([]byte, 0, len(id))
 	for i := range len(id) {
 		inNumber := len(key) > 0 && english.IsDigit(key[len(key)-1]) && english.IsDigit(id[i-1])
@@ -95,6 +108,11 @@ func Mentions(text string) []Mention {
 	return all
 }
 
+// Continues reports whether the text after an id makes it the start of a longer name, as in FR-014-B or TC-7-*.
+func Continues(rest string) bool {
+	return len(rest) > 1 && rest[0] == '-' && (english.IsWordRune(rune(rest[1])) || rest[1] == '*')
+}
+
 // startsWord is false inside a longer name, such as for the F16 of TC-F16-*.
 func startsWord(text string, i int) bool {
 	before, size := utf8.DecodeLastRuneInString(text[:i])
@@ -120,9 +138,14 @@ func idAt(text string) ID {
 		return ""
 	}
 	switch id.Family() {
-	case "UTF", "UCS", "SHA", "MD", "AES", "RSA", "CRC", "ISO", "IEEE", "RFC", "PEP", "CVE", "CWE", "TLS", "HTTP", "X", "UTC", "GMT",
-		"BSD", "GPL", "LGPL", "AGPL", "MPL", "EPL", "CC", "GPT", "WCAG", "FIPS", "SOC", "EPSG", "WGS", "COVID":
+	case "UTF", "UCS", "SHA", "MD", "AES", "RSA", "CRC", "ISO", "IEEE", "RFC", "PEP", "CVE", "CWE", "TLS", "HTTP",
+		"X", "UTC", "GMT", "BSD", "GPL", "LGPL", "AGPL", "MPL", "EPL", "GPT", "WCAG", "FIPS", "SOC", "EPSG", "WGS":
 		return ""
+	case "P", "Q", "V", "H", "L", "S", "EC", "ES", "MP", "CSS", "HTML", "PDF":
+		// Without a hyphen these are priorities, quarters, versions, levels and products.
+		if rest[0] != '-' {
+			return ""
+		}
 	}
 	return id
 }
@@ -199,128 +222,66 @@ func (id ID) upTo(end ID) (between []ID, ok bool) {
 	return append(between, end), from < to
 }
 
-// Definition is a passage that gives an id its meaning: a heading, or a row or item that starts with it.
-type Definition struct {
-	ID      ID
-	Title   string
-	Passage *Passage
-	// Retired is set if it is superseded, deprecated or struck through.
-	Retired bool
-	// Named is set if Title is the name of this one id, and not words about it, as in "F6 test cases".
-	Named bool
-}
-
 var (
-	beforeID    = words.Pattern(`^(?:\[[ xX]\] |[^\pL\d]*)(?:\d+(?:\.\d+)*[.)]? )?(?:(?i:feature|(?:user )?journey|test(?: case)?|requirement|criterion):? )?[\[(]?$`)
-	betweenIDs  = words.Pattern(`^ ?(?:[/+,&]|and|, and) ?$`)
-	afterID     = words.Pattern(`^[\])]?(?: \([^()]*\))?(?: ?[:：—]| [-–·|](?: |$)|[.)] ) ?`)
-	titleHeader = words.Pattern(`(?i)^(?:name|title|(?:user )?(journey|feature|test|requirement)(?: case)?(?: name| title)?)$`)
-	idHeader    = words.Pattern(`(?i)^(?:#|no\.?|(?:\w+ )?id)$`)
+	wordedID = words.Pattern(`(?i)^(user stor(?:y|ies)|stor(?:y|ies)|requirements?|reqs?\.?|propert(?:y|ies)|epics?|acs?)` +
+		`(?: ?: ?| )#?(` + numbers + `(?:(?:,? and |, ?| & |/)#?` + numbers + `)*)`)
+	wordedPart = words.Pattern(numbers)
 )
 
-// Definitions returns a document's definitions in order.
-func (d *Document) Definitions() []Definition {
-	var all []Definition
-	for _, p := range d.Passages {
-		all = append(all, p.Defines()...)
+// numbers is 3, 1.2 or a range of such.
+const numbers = `(\d{1,3}(?:\.\d{1,3})*)\b(?:(?:-| ?– ?)(\d{1,3}(?:\.\d{1,3})*)\b)?`
+
+// References returns a text's [Mentions], and the ids that it gives in words: "Requirements: 1.2, 1.3" or "AC: 2".
+func References(text string) []Mention {
+	if !strings.ContainsAny(text, "0123456789") {
+		return nil
 	}
+	all := Mentions(text)
+	for i := 0; i < len(text); i++ {
+		if strings.IndexByte("USRPEAr", text[i]) < 0 || !startsWord(text, i) {
+			continue
+		}
+		if mention := wordedAt(text, i); mention.IDs != nil {
+			all = append(all, mention)
+			i = mention.To - 1
+		}
+	}
+	slices.SortFunc(all, func(a, b Mention) int { return a.From - b.From })
 	return all
 }
 
-// Defines returns the ids that a passage starts with, if it goes on to say what they are.
-func (p *Passage) Defines() []Definition {
-	text, cell := p.Standing(), 0
-	if p.Form == Code || text == "" {
-		return nil
+func wordedAt(text string, at int) Mention {
+	match := wordedID().FindStringSubmatch(text[at:min(len(text), at+400)])
+	if match == nil {
+		return Mention{}
 	}
-	if p.Form == Row {
-		for i := range min(len(p.Header), len(p.Cells)) {
-			if idHeader().MatchString(p.Header[i].Text) && idAt(p.Cells[i].Text) != "" {
-				cell = i
-				break
-			}
+	m := Mention{From: at, To: at + len(match[0])}
+	// "Requirements: 2 GB" cites nothing, and neither does "Stories: 5".
+	next := english.Tokens(text[m.To:min(len(text), m.To+16)], nil)
+	prefix := map[byte]string{'u': "US", 's': "Story ", 'r': "Requirement ", 'p': "Property ", 'e': "Epic ", 'a': "AC "}
+	kind, dotted := prefix[match[1][0]|0x20], strings.Contains(match[2], ".")
+	counts := !dotted && kind != "AC " && strings.Contains(match[0], ":")
+	if counts || len(next) > 0 && !next[0].Apart && english.IsUnit(next[0].Text) {
+		return Mention{}
+	}
+	if kind == "Story " && !dotted {
+		kind = "US"
+	}
+	for _, part := range wordedPart().FindAllStringSubmatch(match[2], -1) {
+		first := ID(kind + part[1])
+		m.IDs = append(m.IDs, first)
+		if part[2] == "" {
+			continue
 		}
-		text = WithoutDenied(p.Cells[cell].Text)
-	}
-	ids, rest := leadingIDs(text)
-	separator := ""
-	if len(ids) > 0 {
-		separator = afterID().FindString(rest)
-	}
-	title, named := strings.TrimSpace(rest[len(separator):]), separator != ""
-	switch {
-	case len(ids) == 0 && p.Form == Heading:
-		ids, title = trailingID(text)
-	case len(ids) == 0:
-	case p.Form == Row && title == "":
-		title, named = p.titleCell(cell, ids[0])
-	case named || p.Form == Heading || p.Form == Row:
-	case len(p.Bold) < len(text)-len(rest) || p.Form == Prose && len(p.Bold) == len(text)-len(rest):
-		// A sentence that starts with an id, such as "F1 needs a login".
-		return nil
-	}
-	if len(ids) == 0 {
-		return nil
-	}
-	// An id whose whole meaning was denied has none left.
-	title = WithoutDenied(title)
-	all := make([]Definition, len(ids))
-	retired := p.Retired() || title == "" && strings.Contains(p.Text, DenialMark)
-	for i, id := range ids {
-		all[i] = Definition{id, title, p, retired, named && len(ids) == 1}
-	}
-	return all
-}
-
-func leadingIDs(text string) (ids []ID, rest string) {
-	const reach = 200
-	end := 0
-	if !strings.ContainsAny(text[:min(len(text), 50)], "0123456789") {
-		return nil, text
-	}
-	for i, mention := range Mentions(text[:min(len(text), reach)]) {
-		gap := text[end:mention.From]
-		if i == 0 && gap != "" && !beforeID().MatchString(gap) || i > 0 && !betweenIDs().MatchString(gap) {
-			break
+		end := ID(kind + part[2])
+		if stem, _ := first.split(); !strings.Contains(part[2], ".") {
+			end = ID(stem + part[2])
 		}
-		ids = append(ids, mention.IDs...)
-		end = mention.To
-	}
-	return ids, text[end:]
-}
-
-// trailingID reads a heading such as "Export (F3)".
-func trailingID(text string) (ids []ID, title string) {
-	title, rest, _ := strings.Cut(text, " (")
-	if id := idAt(rest); id != "" && rest == string(id)+")" {
-		return []ID{id}, title
-	}
-	return nil, ""
-}
-
-// titleCell finds an id's name in its row. The column "Component" beside F1 holds no name of F1.
-func (p *Passage) titleCell(idCell int, id ID) (title string, named bool) {
-	kind := ""
-	switch id.Family() {
-	case "F", "M", "FEAT":
-		kind = "feature"
-	case "UJ":
-		kind = "journey"
-	case "TC":
-		kind = "test"
-	case "REQ", "FR", "NFR":
-		kind = "requirement"
-	}
-	for i := range min(len(p.Header), len(p.Cells)) {
-		if text := p.Cells[i].Text; i != idCell && idAt(text) == "" {
-			header := titleHeader().FindStringSubmatch(p.Header[i].Text)
-			if header != nil && (header[1] == "" || strings.EqualFold(header[1], kind)) {
-				return text, true
-			}
+		between, ok := first.upTo(end)
+		if !ok {
+			between = []ID{end}
 		}
+		m.IDs, m.Range = append(m.IDs, between...), true
 	}
-	if idCell+1 < len(p.Cells) {
-		return p.Cells[idCell+1].Text, false
-	}
-	return "", false
+	return m
 }

@@ -50,6 +50,27 @@ func TestCited(t *testing.T) {
 	}
 }
 
+func TestReferences(t *testing.T) {
+	for text, want := range map[string]string{
+		"FR-2.8, T110 [US6], R1.2b":           "FR-2.8,T110,US6,R1.2b",
+		"Requirements: 1.2, 1.3 and 2.1":      "Requirement 1.2,Requirement 1.3,Requirement 2.1",
+		"Requirements 1.1-1.3":                "Requirement 1.1,Requirement 1.2,Requirement 1.3",
+		"(AC: 1, 3-4) (AC: #6)":               "AC 1,AC 3,AC 4,AC 6",
+		"User Story 2, Story 1.4, Property 3": "US2,Story 1.4,Property 3",
+		"Requirements: 2.5 GB. Stories: 5":    "",
+	} {
+		var got []string
+		for _, m := range References(text) {
+			for _, id := range m.IDs {
+				got = append(got, string(id))
+			}
+		}
+		if strings.Join(got, ",") != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
 func TestKey(t *testing.T) {
 	for _, same := range [][2]ID{{"UJ-001", "UJ-1"}, {"UJ001", "UJ-01"}, {"F-01", "F1"}, {"TC-M003", "TC-M3"}} {
 		if same[0].Key() != same[1].Key() {
@@ -88,6 +109,11 @@ func FuzzMentions(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
+		for _, m := range References(text) {
+			if m.To > len(text) || m.IDs[0].Series() == "" {
+				t.Fatalf("%+v is no id of the text", m)
+			}
+		}
 		end := 0
 		for _, m := range Mentions(text) {
 			if m.From < end || m.To <= m.From || !strings.HasPrefix(text[m.From:m.To], string(m.IDs[0])) {

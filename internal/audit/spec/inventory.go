@@ -56,7 +56,7 @@ func Configured(fsys fs.FS, settings *config.Audit, own func(path string) bool) 
 	in.named(Journeys, "journeys", settings.Journeys, "docs/user-journeys.md", true)
 	in.named(Tests, "tests", settings.Tests, "docs/test-plan.md", true)
 	in.named(Settings, "config", settings.Config, "docs/config-spec.md", false)
-	in.named(Decisions, "answers", settings.Answers, "docs/decisions/requirements-decisions.md", true)
+	in.named(Decisions, "answers", settings.Answers, "docs/decisions/requirements-decisions.md", false)
 	in.named(Brief, "brief", settings.Brief, "docs/context-brief.md", false)
 	if settings.Brief == "" && !in.hasRole(Brief) {
 		in.named(Brief, "brief", "", "docs/decisions/context-brief.md", false)
@@ -79,7 +79,8 @@ func Configured(fsys fs.FS, settings *config.Audit, own func(path string) bool) 
 		}
 		return nil, &preflight.Error{
 			Message: fmt.Sprintf("%s %s missing", strings.Join(in.missing, ", "), verb),
-			Hint:    "write what is missing, or say where it is with " + keys + " under [audit] in " + config.FileName,
+			Hint: "write what is missing, or say where it is with " + keys + " under [audit] in " + config.FileName +
+				", or audit any folder with preflight audit DIR",
 		}
 	}
 	return inOrder(in.files), in.err

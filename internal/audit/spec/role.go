@@ -57,17 +57,17 @@ var roles = []struct {
 	role Role
 	path func() *regexp.Regexp
 }{
-	{Decisions, words.Pattern(`/requirements decisions$`)},
+	{Decisions, words.Pattern(`/(?:requirements decisions|answers)$`)},
 	{Brief, words.Pattern(`/context brief$`)},
 	{History, words.Pattern(`/hotfix log$|/incidents/`)},
 	{Background, words.Pattern(`/(?:archived?s?|templates?|checklists?|(?:\w+ )?reports|sessions|retrospectives|qa)/|` +
 		`/(?:agents|claude|gemini|contributing|license|product decisions|product audit)$|` +
-		`\b(?:change ?log|template|checklist|report|retrospective|brainstorming)\b[^/]*$`)},
+		`\b(?:change ?log|template|checklist|report|retro|retrospective|brainstorming)\b[^/]*$|\bnotes$`)},
 	{Features, words.Pattern(`/feature list$`)},
 	{Journeys, words.Pattern(`\bjourneys$`)},
 	{Tests, words.Pattern(`\btest (?:plan|cases|spec\w*)$`)},
 	{Settings, words.Pattern(`/(?:config spec|config|configuration|settings)$`)},
-	{Tasks, words.Pattern(`\b(?:tasks|task list|todo|implementation plan|backlog)$|/stories/[^/]*\d|\d story$`)},
+	{Tasks, words.Pattern(`\b(?:tasks|task list|todo|implementation plan)$|/stories/[^/]*\d|\d story$`)},
 	{Design, words.Pattern(`/(?:architecture|contracts)/`)},
 	{Requirements, words.Pattern(`\b(?:requirements?|prd|srs|user stories|epics?|proposal)\b[^/]*$|/prd/|/spec$`)},
 	{Design, words.Pattern(`\b(?:design|plan|architecture|data model|tech stack|contract|spec|specification)$`)},

@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // Set is all that an audit reads.
@@ -15,9 +14,6 @@ type Set struct {
 	// Decisions and Brief may be nil. History holds the hotfix log and the incidents.
 	Decisions, Brief    *Document
 	History, Background []*Document
-
-	indexing sync.Once
-	defined  map[ID][]Definition
 }
 
 // Load reads the files of a set.
@@ -90,25 +86,6 @@ func (s *Set) With(role Role) *Document {
 	for _, d := range s.Audited {
 		if d.Role == role {
 			return d
-		}
-	}
-	return nil
-}
-
-// Meaning returns the definitions of an id that a document cites: those in its folder, or else in no folder.
-func (s *Set) Meaning(d *Document, id ID) []Definition {
-	s.indexing.Do(func() {
-		s.defined = map[ID][]Definition{}
-		for _, d := range s.Audited {
-			for _, definition := range d.Definitions() {
-				s.defined[definition.ID.Key()] = append(s.defined[definition.ID.Key()], definition)
-			}
-		}
-	})
-	for _, folder := range []string{d.Folder, ""} {
-		elsewhere := func(definition Definition) bool { return definition.Passage.Document.Folder != folder }
-		if found := slices.DeleteFunc(slices.Clone(s.defined[id.Key()]), elsewhere); len(found) > 0 {
-			return found
 		}
 	}
 	return nil

@@ -30,6 +30,7 @@ func Read(path string, role Role, data []byte) (*Document, error) {
 	}
 	d := &Document{Markdown: parsed, Path: path, Role: role}
 	(&flattener{document: d}).add(parsed.Blocks, nil)
+	d.readNumbers(data)
 	return d, nil
 }
 
@@ -76,6 +77,8 @@ type Passage struct {
 	// Bold is the start of Text, as far as it is bold.
 	Bold           string
 	Struck, Quoted bool
+	// Task is set for a task of a plan.
+	Task bool
 	// Source is the markup of each line, or of each cell that is not empty. Code has none.
 	Source []markdown.Span
 	// Header and Cells are set for a Row, and Level for a Heading.
@@ -83,6 +86,9 @@ type Passage struct {
 	Level         int
 	// Under is the heading that it stands under, and Lead the item or paragraph that introduces its list.
 	Under, Lead *Passage
+
+	// number is the id that its place in a list gives it.
+	number ID
 }
 
 // Section returns the headings above a passage, the outermost first.

@@ -1,0 +1,294 @@
+package consistency
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/audit/english"
+	"github.com/preflight/preflight/internal/audit/spec"
+	"github.com/preflight/preflight/internal/words"
+)
+
+// item is an id's definition.
+type item struct {
+	spec.Definition
+	node *node
+	// parts are the items below it, as Requirement 1.2 is below Requirement 1.
+	parts []*item
+}
+
+// series is the ids of one kind in one scope, such as the FR- ids of a feature folder.
+type series struct {
+	scope, name string
+	// home is the role of the documents that define it. Another that lists its ids only refers to them.
+	home  spec.Role
+	items []*item
+	// byKey holds the first definition of each id.
+	byKey map[spec.ID]*item
+	// clashes counts the ids that a second document gives to something else.
+	clashes int
+}
+
+// catalog holds every series that the audited documents define.
+type catalog struct {
+	series []*series
+	byName map[[2]string]*series
+}
+
+// scopeOf returns how far a document's ids of some series reach. A story numbers its own criteria and tasks.
+func scopeOf(d *spec.Document, name string) string {
+	if name == "TASK" || name == "AC" && d.Role == spec.Tasks && (d.Folder == "" || strings.Contains(d.Path, "stor")) {
+		return d.Path
+	}
+	return d.Folder
+}
+
+func readCatalog(p *plan) *catalog {
+	var all []*item
+	for _, n := range p.nodes {
+		for _, d := range n.defines {
+			all = append(all, &item{Definition: d, node: n})
+		}
+	}
+	c := &catalog{byName: map[[2]string]*series{}}
+	nameOf := func(it *item) [2]string { return [2]string{scopeOf(it.node.Document, it.ID.Series()), it.ID.Series()} }
+	for _, items := range groups(all, nameOf) {
+		name := nameOf(items[0])
+		s := &series{scope: name[0], name: name[1], home: homeOf(items), byKey: map[spec.ID]*item{}}
+		s.items = filter(items, func(it *item) bool { return it.node.role() == s.home })
+		for _, it := range s.items {
+			if first := s.byKey[it.ID.Key()]; first == nil || first.node.zone == past && !first.Retired {
+				s.byKey[it.ID.Key()] = it
+			} else if first.node.Document != it.node.Document && first.Title != it.Title {
+				s.clashes++
+			}
+		}
+		for _, it := range s.items {
+			if parent := s.byKey[it.ID.Parent().Key()]; parent != nil && it.ID.Parent() != it.ID {
+				parent.parts = append(parent.parts, it)
+			}
+		}
+		c.series, c.byName[name] = append(c.series, s), s
+	}
+	return c
+}
+
+// homeOf picks the usual role for a series, or else the first in the set's order that names a fair share of its ids.
+func homeOf(items []*item) spec.Role {
+	usual := map[string]spec.Role{"UJ": spec.Journeys, "TC": spec.Tests, "T": spec.Tasks}[items[0].ID.Family()]
+	byRole := groups(items, func(it *item) spec.Role { return it.node.role() })
+	most := len(slices.MaxFunc(byRole, func(a, b []*item) int { return len(a) - len(b) }))
+	for _, wanted := range []func([]*item) bool{
+		func(own []*item) bool { return own[0].node.role() == usual && usual != spec.Further },
+		func(own []*item) bool { return own[0].node.role() == spec.Features || 4*len(own) >= most },
+	} {
+		if i := slices.IndexFunc(byRole, wanted); i >= 0 {
+			return byRole[i][0].node.role()
+		}
+	}
+	return items[0].node.role()
+}
+
+// seriesOf returns the series that an id in a document belongs to, or nil.
+func (c *catalog) seriesOf(d *spec.Document, id spec.ID) *series {
+	name := id.Series()
+	return cmp.Or(c.byName[[2]string{scopeOf(d, name), name}], c.byName[[2]string{d.Folder, name}], c.byName[[2]string{"", name}])
+}
+
+// lookUp returns what an id means in a document, or nil. A part that is not defined stands for its whole.
+func (c *catalog) lookUp(d *spec.Document, id spec.ID) *item {
+	s := c.seriesOf(d, id)
+	if s == nil {
+		return nil
+	}
+	if it := s.byKey[id.Key()]; it != nil {
+		return it
+	}
+	numbered := english.IsDigit(id[len(id)-1])
+	if parent := s.byKey[id.Parent().Key()]; parent != nil && (parent.parts == nil || !numbered) {
+		return parent
+	}
+	return nil
+}
+
+// elsewhere marks a sentence about the ids of another feature, or about an id that is gone.
+var elsewhere = words.Pattern(`(?i)\b(?:spec|feature)s?[ /-]#?\d|\b\d{3}-[a-z]|` +
+	`\b(?:parent|original|removed|merged|renumbered|formerly)\b`)
+
+func (p *plan) checkCitations(r *report) {
+	type citation struct {
+		id spec.ID
+		at place
+	}
+	known := p.otherDefinitions()
+	missing := map[*series][]citation{}
+	for _, n := range p.nodes {
+		if n.zone == past || n.Form == spec.Code {
+			continue
+		}
+		for _, m := range spec.References(n.text) {
+			for i, id := range m.IDs {
+				s := p.seriesOf(n.Document, id)
+				// A range may span the gaps in a series.
+				inside := m.Range && i > 0 && i < len(m.IDs)-1
+				if inside || s == nil || !s.reaches(n.Document, id) || spec.Continues(n.text[m.To:]) {
+					continue
+				}
+				r.Read++
+				key := string(id.Key())
+				if p.lookUp(n.Document, id) != nil || known[[2]string{s.scope, key}] || known[[2]string{"", key}] {
+					continue
+				}
+				at := n.around(n.text[m.From:m.To])
+				ofProduct := s.scope != "" && strings.HasSuffix(n.text[:m.From], "PRD ")
+				if !ofProduct && !elsewhere().MatchString(at.quote) {
+					missing[s] = append(missing[s], citation{id, at})
+				}
+			}
+		}
+	}
+	for _, s := range p.series {
+		// A series of which much is missing is kept somewhere else.
+		lacking := len(groups(missing[s], func(c citation) spec.ID { return c.id.Key() }))
+		if lacking > max(len(s.byKey)/2, 1) {
+			continue
+		}
+		last := s.items[len(s.items)-1].node
+		for _, c := range missing[s] {
+			r.add(fault{
+				cause: s.scope + " " + s.name, severity: High, places: []place{c.at}, beside: last,
+				lead: "Cited, and not defined in " + last.file() + ": ", subject: string(c.id),
+			})
+		}
+	}
+}
+
+// reaches reports whether an id in a document is meant to be of this series. T2, a tier, is not the task T002.
+func (s *series) reaches(d *spec.Document, id spec.ID) bool {
+	model := s.items[0].ID
+	isNear := s.scope == d.Folder || s.scope == d.Path || s.home == spec.Features
+	if !isNear || s.isShared() || !s.isRegister() || len(s.byKey) < 2 {
+		return false
+	}
+	if len(s.name) > 1 {
+		return s.isPlanned() || strings.ContainsAny(string(id), "- ")
+	}
+	isPadded := func(id spec.ID) bool { return strings.HasPrefix(strings.TrimPrefix(string(id[1:]), "-"), "0") }
+	return isPadded(model) && len(id) >= len(model) || !isPadded(model) && !isPadded(id)
+}
+
+func (s *series) isPlanned() bool {
+	return s.home == spec.Features || s.home == spec.Requirements || s.home == spec.Tasks
+}
+
+// isShared reports whether several documents each number their own things, so that a citation could mean any.
+func (s *series) isShared() bool {
+	return s.scope == "" && s.home != spec.Features && s.clashes > len(s.byKey)
+}
+
+// isRegister is false for the short labels that a design gives its own options and steps, such as C1.
+func (s *series) isRegister() bool {
+	if first := s.items[0]; s.home == spec.Tasks {
+		return first.node.Task || strings.Contains(string(first.ID), " ")
+	}
+	return s.isPlanned() || len(s.name) > 1 && strings.ContainsAny(string(s.items[0].ID), "- ")
+}
+
+// otherDefinitions lists the scopes and keys of ids that are defined outside their home: by a source, by a file's
+// name, or under a name of their own.
+func (p *plan) otherDefinitions() map[[2]string]bool {
+	known := map[[2]string]bool{}
+	for _, n := range p.nodes {
+		for _, d := range n.defines {
+			// T2.1 is there if T2.1.1 is.
+			for id := d.ID; id.Parent() != id; id = id.Parent() {
+				known[[2]string{scopeOf(n.Document, d.ID.Series()), string(id.Parent().Key())}] = true
+			}
+			if d.Named {
+				known[[2]string{scopeOf(n.Document, d.ID.Series()), string(d.ID.Key())}] = true
+			}
+		}
+	}
+	sources := slices.Concat(p.set.History, p.set.Background, []*spec.Document{p.set.Decisions, p.set.Brief})
+	for _, d := range slices.Concat(sources, p.set.Audited) {
+		if d == nil {
+			continue
+		}
+		for _, id := range spec.Cited(path.Base(d.Path)) {
+			known[[2]string{"", string(id.Key())}] = true
+		}
+		if !d.Role.Audited() {
+			for _, definition := range d.Definitions() {
+				known[[2]string{d.Folder, string(definition.ID.Key())}] = true
+			}
+		}
+	}
+	return known
+}
+
+// checkDuplicates compares the definitions of one form in one document, since a summary may repeat them in another.
+func (p *plan) checkDuplicates(r *report) {
+	type kind struct {
+		document *spec.Document
+		form     spec.Form
+		level    int
+	}
+	kindOf := func(it *item) kind { return kind{it.node.Document, it.node.Form, it.node.Level} }
+	for _, s := range filter(p.series, (*series).isRegister) {
+		single := filter(s.items, func(it *item) bool {
+			n := it.node
+			return n.zone == body && len(n.defines) == 1 && (it.Named || n.Task || n.Form == spec.Row || it.Title == "")
+		})
+		r.Read += len(single)
+		for _, own := range groups(single, kindOf) {
+			for _, pair := range repeats(own) {
+				it, earlier := pair[0], pair[1]
+				if it.Title != earlier.Title || it.Title == "" && it.node.Form == spec.Heading {
+					r.add(fault{
+						cause: it.node.Document.Path + " " + s.name, severity: High, subject: string(it.ID),
+						lead:   "Defined twice in " + it.node.file() + ": ",
+						places: []place{whole(it.node), whole(earlier.node)},
+					})
+				}
+			}
+		}
+	}
+}
+
+// repeats pairs each second definition with the first. A list that repeats many ids is an index, or counts for itself.
+func repeats(items []*item) (pairs [][2]*item) {
+	listOf := func(it *item) *node {
+		if it.node.Form == spec.Heading || it.node.Task {
+			return nil
+		}
+		return it.node.parent
+	}
+	first := map[spec.ID]*item{}
+	var across [][2]*item
+	for _, list := range groups(items, listOf) {
+		var again [][2]*item
+		for _, it := range list {
+			if earlier := first[it.ID.Key()]; earlier == nil {
+				first[it.ID.Key()] = it
+			} else {
+				again = append(again, [2]*item{it, earlier})
+			}
+		}
+		if 3*len(again) > len(list) && (len(again) > 1 || len(list) == 1) {
+			continue
+		}
+		for _, pair := range again {
+			if listOf(pair[0]) == listOf(pair[1]) {
+				pairs = append(pairs, pair)
+			} else {
+				across = append(across, pair)
+			}
+		}
+	}
+	if 4*(len(items)-len(first)) >= len(items) {
+		return pairs
+	}
+	return append(pairs, across...)
+}

@@ -1,0 +1,179 @@
+package consistency
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/audit/english"
+	"github.com/preflight/preflight/internal/audit/spec"
+	"github.com/preflight/preflight/internal/words"
+)
+
+func (p *plan) checkNames(r *report) {
+	p.compareTitles(r)
+	for _, folder := range p.folders {
+		compareNames(r, filter(folder, (*node).claims))
+	}
+}
+
+// compareTitles reports an id whose heading in another document shares no word with its definition.
+func (p *plan) compareTitles(r *report) {
+	for _, n := range p.nodes {
+		if len(n.defines) != 1 || !n.defines[0].Named || !n.claims() || n.Form != spec.Heading && n.Form != spec.Row {
+			continue
+		}
+		d := n.defines[0]
+		it := p.lookUp(n.Document, d.ID)
+		if it == nil || it.node.role() == n.role() || it.ID.Key() != d.ID.Key() {
+			continue
+		}
+		// R2 may be a requirement in one document, and a risk in another.
+		if len(d.ID.Series()) == 1 && it.node.role() != spec.Features || it.node.Document.Folder != n.Document.Folder {
+			continue
+		}
+		r.Read++
+		if shared, all := overlap(d.Title, it.node.text); shared == 0 && all > 1 && len(english.Terms(it.Title)) > 1 {
+			r.add(fault{
+				cause: n.Document.Path, severity: High, places: []place{whole(n), whole(it.node)},
+				subject: string(d.ID), tail: ": one thing in " + n.file() + ", and another in " + it.node.file(),
+			})
+		}
+	}
+}
+
+// usage is where a name stands.
+type usage struct {
+	name  string
+	parts []string
+	// in holds the first few places in each document.
+	in        map[*spec.Document][]place
+	documents []*spec.Document
+}
+
+func (u *usage) add(at place) {
+	if u.in == nil {
+		u.in = map[*spec.Document][]place{}
+	}
+	if u.in[at.Document] == nil {
+		u.documents = append(u.documents, at.Document)
+	}
+	if len(u.in[at.Document]) < mostPlaces {
+		u.in[at.Document] = append(u.in[at.Document], at)
+	}
+}
+
+// meets finds a use of a name that one document has, and one of another name elsewhere in its folder, that pass a test.
+func (u *usage) meets(other *usage, match func(a, b place) bool) (a, b place) {
+	own := u.documents[0]
+	others := filter(other.documents, func(d *spec.Document) bool { return d != own && d.Folder == own.Folder })
+	for _, a := range u.in[own] {
+		for _, d := range others[:min(len(others), mostPlaces)] {
+			if i := slices.IndexFunc(other.in[d], func(b place) bool { return match(a, b) }); i >= 0 {
+				return a, other.in[d][i]
+			}
+		}
+	}
+	return place{}, place{}
+}
+
+// differ reports two names for one thing, if they met.
+func (r *report) differ(a, b place, odd, usual *usage) {
+	if a.node == nil {
+		return
+	}
+	if cause := a.Document.Folder + min(odd.name, usual.name); r.byCause[cause] == nil {
+		r.Read++
+		r.add(fault{
+			cause: cause, severity: High, places: []place{a, b},
+			subject: a.file() + " says " + odd.name, tail: ", where " + b.file() + " says " + usual.name,
+		})
+	}
+}
+
+func eachToken(nodes []*node, visit func(place, english.Token)) {
+	var tokens []english.Token
+	for _, n := range nodes {
+		for _, sentence := range n.sentences() {
+			tokens = english.Tokens(sentence, tokens)
+			for _, t := range tokens {
+				visit(place{n, sentence}, t)
+			}
+		}
+	}
+}
+
+// overlap counts a text's plain words, and those of them that another has too.
+func overlap(text, other string) (shared, all int) {
+	v := vocabulary{}
+	v.add(other)
+	lacked, all := v.lacks(text)
+	return all - lacked, all
+}
+
+var flagOrType = words.Pattern(`^(?:--[a-z][a-z-]+|(?:[A-Z][a-z]{2,}){2,})$`)
+
+// compareNames reports a flag or a type that only one document has, where another has one like it in its place:
+// in a sentence of the same words, or in a list that declares the same other names.
+func compareNames(r *report, nodes []*node) {
+	var all []*usage
+	byName, declared := map[string]*usage{}, map[*spec.Document][]string{}
+	eachToken(nodes, func(at place, t english.Token) {
+		if isPlain := t.Text[0] != '-' && strings.HasSuffix(t.Lower, t.Text[1:]); isPlain || !flagOrType().MatchString(t.Text) {
+			return
+		}
+		if byName[t.Text] == nil {
+			byName[t.Text] = &usage{name: t.Text, parts: stemsOf(english.Parts(t.Text))}
+			all = append(all, byName[t.Text])
+		}
+		byName[t.Text].add(at)
+		if at.declares(t.Text) && len(declared[at.Document]) < crowd && !slices.Contains(declared[at.Document], t.Text) {
+			declared[at.Document] = append(declared[at.Document], t.Text)
+		}
+	})
+	sameList := func(a, b *spec.Document) bool {
+		shared := len(filter(declared[a], func(name string) bool { return slices.Contains(declared[b], name) }))
+		return shared > 0 && 2*shared >= len(declared[a])-1
+	}
+	for _, kin := range groups(all, func(u *usage) string { return u.name[:min(len(u.name), 3)] }) {
+		for _, odd := range kin {
+			if len(odd.documents) > 1 {
+				r.Read++
+				continue
+			}
+			for _, usual := range kin[:min(len(kin), crowd)] {
+				if usual.in[odd.documents[0]] != nil || !oneWordApart(odd.parts, usual.parts) {
+					continue
+				}
+				a, b := odd.meets(usual, func(a, b place) bool {
+					shared, all := overlap(strings.ReplaceAll(a.quote, odd.name, ""), strings.ReplaceAll(b.quote, usual.name, ""))
+					sameWords := shared >= 3 && 3*shared >= 2*all && 4*shared >= len(english.Terms(b.quote))
+					return sameWords || a.declares(odd.name) && b.declares(usual.name) && sameList(a.Document, b.Document)
+				})
+				r.differ(a, b, odd, usual)
+			}
+		}
+	}
+}
+
+// declares reports whether a heading, a label or a row's first cell in a spec or a design is a name and no more.
+func (n *node) declares(name string) bool {
+	isName := strings.Trim(n.label(), "0123456789. ") == name || n.Form == spec.Row && n.Cells[0].Text == name
+	return isName && n.role() != spec.Further
+}
+
+func stemsOf(tokens []english.Token) []string {
+	stems := make([]string, len(tokens))
+	for i, t := range tokens {
+		stems[i] = t.Stem
+	}
+	return stems
+}
+
+// oneWordApart reports whether two names differ only in how they are joined, or in their last word.
+func oneWordApart(a, b []string) bool {
+	if strings.Join(a, "") == strings.Join(b, "") {
+		return len(a) != len(b)
+	}
+	most := max(len(a), len(b)) - 1
+	return most > 0 && most <= min(len(a), len(b)) && slices.Equal(a[:most], b[:most])
+}

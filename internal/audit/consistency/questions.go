@@ -1,0 +1,51 @@
+package consistency
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/preflight/preflight/internal/audit/english"
+	"github.com/preflight/preflight/internal/audit/spec"
+	"github.com/preflight/preflight/internal/words"
+)
+
+var (
+	// TODO alone is a status or a product, so it needs its colon or its brackets.
+	marker = words.Pattern(`NEEDS[ _]CLARIFICATION|\bTB[DC]\b|\b(?:TODO|FIXME)(?::|\(\w+\))|\[TODO\]|\?\?\?|` +
+		`\b[Tt]o [Bb]e (?:[Dd]ecided|[Dd]etermined|[Cc]larified)(?:$|[.,;)\]]| \|| later)`)
+	// aboutMarkers follows a marker that is only spoken of.
+	aboutMarkers = words.Pattern(`^[\]"'”]* ?(?:markers?|items?|tags?|placeholders?|comments?|entries|remain\w*|resolved)\b`)
+)
+
+func (p *plan) checkQuestions(r *report) {
+	var open []fault
+	files := map[string]map[*spec.Document]bool{}
+	for _, n := range filter(p.nodes, func(n *node) bool { return n.zone != past && n.Form != spec.Code }) {
+		r.Read++
+		if !english.ContainsAny(n.text, "NEEDS", "TB", "TODO", "FIXME", "???", "o be ", "o Be ") {
+			continue
+		}
+		for _, at := range marker().FindAllStringIndex(n.text, -1) {
+			mark := n.text[at[0]:at[1]]
+			isQuoted := english.EndsIn(n.text[:at[0]], `"`, "“") ||
+				slices.ContainsFunc(n.code(), func(span string) bool { return strings.Contains(span, mark) })
+			denied := negatedAt(n.text, len(strings.TrimRight(n.text[:at[0]], "[")), 1)
+			if isQuoted || denied || aboutMarkers().MatchString(n.text[at[1]:]) {
+				continue
+			}
+			f := fault{severity: Medium, lead: "Left open: ", subject: strings.Trim(mark, ":[].,;)| "), places: []place{n.around(mark)}}
+			f.cause = words.Clip(f.places[0].quote, 14)
+			if files[f.cause] == nil {
+				files[f.cause] = map[*spec.Document]bool{}
+			}
+			files[f.cause][n.Document], open = true, append(open, f)
+		}
+	}
+	for _, f := range open {
+		// The same words in several files come from one template.
+		if n := f.places[0]; len(files[f.cause]) < 3 {
+			f.cause, f.lead = n.Document.Path, "Left open in "+n.file()+": "
+		}
+		r.add(f)
+	}
+}
