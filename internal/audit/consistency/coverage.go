@@ -339,7 +339,7 @@ func (p *plan) checkTasks(r *report) {
 		}
 	}
 	said := vocabularyOf(filter(p.nodes, func(n *node) bool { return !n.Task && n.zone == body }))
-	for _, n := range filter(p.nodes, func(n *node) bool { return n.Task && n.claims() }) {
+	for _, n := range filter(p.nodes, func(n *node) bool { return n.Task && n.claims() && n.parent.owner(isTask) == nil }) {
 		r.Read++
 		lacked, all := said.lacks(n.text)
 		isWanted := func(up *node) bool { return serves[up] || !up.isTitle() && chore().MatchString(up.text) }

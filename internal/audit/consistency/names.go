@@ -147,7 +147,8 @@ func compareNames(r *report, nodes []*node) {
 				a, b := odd.meets(usual, func(a, b place) bool {
 					shared, all := overlap(strings.ReplaceAll(a.quote, odd.name, ""), strings.ReplaceAll(b.quote, usual.name, ""))
 					sameWords := shared >= 3 && 3*shared >= 2*all && 4*shared >= len(english.Terms(b.quote))
-					return sameWords || a.declares(odd.name) && b.declares(usual.name) && sameList(a.Document, b.Document)
+					// Two documents in one role, such as two stories, say like things of different subjects.
+					return sameWords && a.role() != b.role() || a.declares(odd.name) && b.declares(usual.name) && sameList(a.Document, b.Document)
 				})
 				r.differ(a, b, odd, usual)
 			}

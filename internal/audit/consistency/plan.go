@@ -143,7 +143,9 @@ func (n *node) ownZone() zone {
 		if n.defines[0].Retired {
 			return past
 		}
-		if said := remark().FindStringSubmatch(n.defines[0].Title); said != nil && putOff().MatchString(said[1]) {
+		title := n.defines[0].Title
+		isNote := strings.HasPrefix(title, "(") && strings.IndexByte(title, ')') == len(title)-1 && n.Form == spec.Item
+		if said := remark().FindStringSubmatch(title); isNote || said != nil && putOff().MatchString(said[1]) {
 			return aside
 		}
 		return statusZone(n.Status())

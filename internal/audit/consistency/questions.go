@@ -20,7 +20,7 @@ var (
 func (p *plan) checkQuestions(r *report) {
 	var open []fault
 	files := map[string]map[*spec.Document]bool{}
-	for _, n := range filter(p.nodes, func(n *node) bool { return n.zone != past && n.Form != spec.Code }) {
+	for _, n := range filter(p.nodes, func(n *node) bool { return n.zone != past && n.Form != spec.Code && !n.isTitle() }) {
 		r.Read++
 		if !english.ContainsAny(n.text, "NEEDS", "TB", "TODO", "FIXME", "???", "o be ", "o Be ") {
 			continue
