@@ -121,6 +121,10 @@ func toolsOf(ctx context.Context, scope *engine.Scope, claims []*engine.Claim) (
 	if err != nil {
 		return nil, err
 	}
+	// These runs prove no claim, and could not be replayed.
+	for i := range results {
+		scope.Store.Remove(results[i].EvidenceID)
+	}
 	found := map[*engine.Claim]tools{}
 	for claim, questions := range asked {
 		t := tools{versions: map[string]string{}}

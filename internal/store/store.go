@@ -189,6 +189,14 @@ func (s *Store) Commit(evidence *preflight.Evidence) error {
 // Discard removes a log that was never committed.
 func (s *Store) Discard(evidence *preflight.Evidence) { _ = os.Remove(s.LogPath(evidence.ID)) }
 
+// Remove deletes evidence that no result will cite, the record first.
+func (s *Store) Remove(id string) {
+	if wellFormed(id) {
+		_ = os.Remove(s.path(id, ".json"))
+		_ = os.Remove(s.LogPath(id))
+	}
+}
+
 func encode(evidence *preflight.Evidence) ([]byte, error) {
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
