@@ -26,8 +26,8 @@ func AsPushed(ctx context.Context, target *subject.Target) error {
 	})
 	before, beforeErr := target.ConfigAt(ctx, target.Base)
 	after, afterErr := target.ConfigAt(ctx, target.Tree)
-	sameRules := beforeErr == nil && afterErr == nil && before.Blob == after.Blob && slices.Equal(before.Included, after.Included)
-	if sameRules && !changesKeys {
+	sameRules := before.Blob == after.Blob && slices.Equal(before.Included, after.Included)
+	if beforeErr == nil && afterErr == nil && sameRules && !changesKeys {
 		target.Prior = target.Base
 	}
 	return err
@@ -68,18 +68,20 @@ func (s *Server) Resolve(ctx context.Context, r *subject.Resolver) (targets []*s
 	if len(s.guarded) == 0 {
 		return nil, nil
 	}
-	if found, err := s.findPolicy(ctx, r); err != nil || !found {
+	demands, err := s.findPolicy(ctx, r)
+	if err != nil {
 		return nil, err
 	}
 	r.Base, r.ConfigFrom = s.policy.base.Commit, s.policy.base.Commit
 	for _, update := range s.guarded {
 		isBase := update.Remote == git.RefName("refs/heads/"+s.policy.base.Branch)
-		if isBase {
+		// In an empty repository, any branch may become the base.
+		if (isBase || s.policy.base.Commit == "") && (demands || update.New != "") {
 			if err := s.keepsRules(ctx, update); err != nil {
 				return nil, err
 			}
 		}
-		if update.New == "" {
+		if update.New == "" || !demands {
 			continue
 		}
 		target, err := r.Rev(ctx, update.New)
@@ -90,7 +92,8 @@ func (s *Server) Resolve(ctx context.Context, r *subject.Resolver) (targets []*s
 			return nil, err
 		}
 		target.Ref = string(update.Remote)
-		target.Compared = fmt.Sprintf("%s (%s) under the rules of %s", update.Remote.Short(), git.Short(update.New), s.policy.base.Name)
+		target.Compared = fmt.Sprintf("%s (%s) under the rules of %s",
+			update.Remote.Short(), git.Short(update.New), s.policy.base.Name)
 		switch {
 		case isBase && target.Base != update.Old:
 			// It drops commits, so what it falls back to may never have been a tip.
@@ -104,7 +107,7 @@ func (s *Server) Resolve(ctx context.Context, r *subject.Resolver) (targets []*s
 }
 
 // findPolicy takes --base, or else the branch that HEAD names. It reports whether that shares anything.
-func (s *Server) findPolicy(ctx context.Context, r *subject.Resolver) (found bool, err error) {
+func (s *Server) findPolicy(ctx context.Context, r *subject.Resolver) (demands bool, err error) {
 	head, err := s.repo.Head()
 	if err != nil {
 		return false, err
@@ -129,7 +132,7 @@ func (s *Server) keepsRules(ctx context.Context, update subject.Update) error {
 	if update.New == "" {
 		return &preflight.Error{Message: s.policy.base.Name + " cannot be deleted", Hint: hint}
 	}
-	next := policy{base: subject.Base{Name: "the pushed " + s.policy.base.Name, Commit: update.New}}
+	next := policy{base: subject.Base{Name: "the pushed " + update.Remote.Short(), Commit: update.New}}
 	var err error
 	next.Source, err = subject.ReadConfig(ctx, s.repo, update.New)
 	if err == nil && sharesAny(next.Config) {
