@@ -23,8 +23,9 @@ type team struct {
 }
 
 func (l *lab) newTeam(name string, seconds int, onPush bool) *team {
-	t := &team{folder: l.in(name), remote: filepath.Join(l.home, name+".git"), runs: filepath.Join(l.home, name+".runs")}
-	key := filepath.Join(l.home, name+".key")
+	dir := filepath.Join(l.home, name)
+	t := &team{folder: l.in(name), remote: dir + ".git", runs: dir + ".runs"}
+	key := dir + ".key"
 	l.in(".").run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
 	public, err := os.ReadFile(key + ".pub")
 	l.must(err)
@@ -106,7 +107,8 @@ func BenchmarkAttestations(b *testing.B) {
 		})
 		clone := t.ci()
 		fresh := clone.attested()
-		row(fmt.Sprint(count+t.changes), took(repeat(*rounds, clone.attested).whole()), took(fresh.whole), took(pushes.whole()))
+		again := repeat(*rounds, clone.attested)
+		row(fmt.Sprint(count+t.changes), took(again.whole()), took(fresh.whole), took(pushes.whole()))
 	}
 }
 
@@ -143,7 +145,8 @@ func (t *team) addAttestations(count int) {
 		// One note is on the tree, and one on the made-up object of its pass.
 		for range 2 {
 			id := random(40)
-			_, _ = fmt.Fprintf(stream, "M 100644 inline %s/%s/%s\ndata %d\n%s\n", id[:2], id[2:4], id[4:], len(line)+1, line)
+			_, _ = fmt.Fprintf(stream, "M 100644 inline %s/%s/%s\n", id[:2], id[2:4], id[4:])
+			_, _ = fmt.Fprintf(stream, "data %d\n%s\n", len(line)+1, line)
 		}
 	}
 	t.must(stream.Flush())

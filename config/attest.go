@@ -34,8 +34,8 @@ func (c *Criterion) checkSharing(entry value) {
 	switch {
 	case !c.Share:
 	case !c.Cache:
-		entry.fail("has share = true, but cache = false says that no pass may stand in for a run", "remove one of the two")
+		entry.fail("has share = true, but cache = false lets no pass stand in for a run", "remove one of the two")
 	case c.ofMessage:
-		entry.fail("has share = true, but judges commit messages", "remove share; only a pass about a tree can be signed")
+		entry.fail("has share = true, but judges commit messages", "remove share; only passes of trees are signed")
 	}
 }

@@ -61,7 +61,8 @@ func envelopeOnStdout(ts *testscript.TestScript) (e dsse) {
 // unpack NAME takes the envelope on stdout apart, into NAME.json, NAME.sig and the signed bytes NAME.pae.
 func cmdUnpack(ts *testscript.TestScript, args []string) {
 	e := envelopeOnStdout(ts)
-	for ending, data := range map[string][]byte{".json": append(e.Payload, '\n'), ".sig": e.Signatures[0].Sig, ".pae": e.signedBytes()} {
+	files := map[string][]byte{".json": append(e.Payload, '\n'), ".sig": e.Signatures[0].Sig, ".pae": e.signedBytes()}
+	for ending, data := range files {
 		ts.Check(os.WriteFile(ts.MkAbs(args[0]+ending), data, 0o600))
 	}
 }
@@ -81,7 +82,8 @@ func cmdRewrite(ts *testscript.TestScript, args []string) {
 		message := filepath.Join(work, "message")
 		_ = os.Remove(message + ".sig")
 		ts.Check(os.WriteFile(message, e.signedBytes(), 0o600))
-		ts.Check(ts.Exec("ssh-keygen", "-q", "-Y", "sign", "-n", "preflight", "-f", filepath.Join(work, args[0]), message))
+		key := filepath.Join(work, args[0])
+		ts.Check(ts.Exec("ssh-keygen", "-q", "-Y", "sign", "-n", "preflight", "-f", key, message))
 		e.Signatures[0].Sig = []byte(ts.ReadFile(message + ".sig"))
 	}
 	line, err := json.Marshal(e)

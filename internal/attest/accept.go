@@ -28,7 +28,9 @@ type acceptor struct {
 func Accepting(criteria engine.Source, remote string) engine.Source {
 	a := &acceptor{remote: remote}
 	gather := criteria.Gather
-	criteria.Gather = func(ctx context.Context, scope *engine.Scope, claims []*engine.Claim) ([]preflight.Result, error) {
+	criteria.Gather = func(
+		ctx context.Context, scope *engine.Scope, claims []*engine.Claim,
+	) ([]preflight.Result, error) {
 		vouched, err := a.vouched(ctx, scope, claims)
 		if err != nil {
 			return nil, err

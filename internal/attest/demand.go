@@ -155,12 +155,14 @@ func (s *Server) demand(ctx context.Context, scope *engine.Scope, claims []*engi
 		return claim.Level != preflight.Block
 	})
 	if len(demanded) == 0 {
-		const reason = "the change affects no shared criterion"
-		return []preflight.Result{{ID: ID, Title: "Signed passes", Status: preflight.NotApplicable, Reason: reason}}, nil
+		none := engine.Claim{ID: ID, Title: "Signed passes"}
+		none.Decide(preflight.NotApplicable, "the change affects no shared criterion")
+		return []preflight.Result{none.Result()}, nil
 	}
 	f, err := newFinder(scope, s.policy, s.notes...)
 	if err != nil {
-		return nil, &preflight.Error{Message: err.Error(), Hint: "a server that demands signed passes needs [attest] signers"}
+		const hint = "a server that demands signed passes needs [attest] signers"
+		return nil, &preflight.Error{Message: err.Error(), Hint: hint}
 	}
 	bases, err := scope.Bases(ctx, demanded)
 	if err != nil {
@@ -184,7 +186,8 @@ func (s *Server) demand(ctx context.Context, scope *engine.Scope, claims []*engi
 		result.Rerun = ""
 		if err != nil {
 			result.Status, result.Reason = preflight.Fail, err.Error()
-			result.Hints = []string{"run git fetch and preflight attest --rev " + git.Short(scope.Target.Commit) + " --push REMOTE"}
+			commit := git.Short(scope.Target.Commit)
+			result.Hints = []string{"run git fetch and preflight attest --rev " + commit + " --push REMOTE"}
 		} else {
 			offers[0].cite(&result)
 		}

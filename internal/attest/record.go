@@ -14,14 +14,17 @@ import (
 // passes. They may tell of what no key sees, such as a server, and that may be another by the time the pass is signed.
 func Recording(criteria engine.Source) engine.Source {
 	gather := criteria.Gather
-	criteria.Gather = func(ctx context.Context, scope *engine.Scope, claims []*engine.Claim) ([]preflight.Result, error) {
+	criteria.Gather = func(
+		ctx context.Context, scope *engine.Scope, claims []*engine.Claim,
+	) ([]preflight.Result, error) {
 		results, err := gather(ctx, scope, claims)
 		if err != nil {
 			return nil, err
 		}
 		var ran []*engine.Claim
 		for i, claim := range claims {
-			if hasJustPassed(results[i]) && isShared(scope.Target.Config.Criterion(claim.ID)) && namesVersions(scope, claim) {
+			maySign := hasJustPassed(results[i]) && isShared(scope.Target.Config.Criterion(claim.ID))
+			if maySign && namesVersions(scope, claim) {
 				ran = append(ran, claim)
 			}
 		}
@@ -52,7 +55,9 @@ func namesVersions(scope *engine.Scope, claim *engine.Claim) bool {
 func recordName(evidence string) string { return "the versions of " + evidence }
 
 // record notes the tools of each claim that has just passed, as far as they were found.
-func record(scope *engine.Scope, claims []*engine.Claim, results []preflight.Result, found map[*engine.Claim]tools) error {
+func record(
+	scope *engine.Scope, claims []*engine.Claim, results []preflight.Result, found map[*engine.Claim]tools,
+) error {
 	for i, claim := range claims {
 		used, isKnown := found[claim]
 		if !isKnown || used.fault != "" || !hasJustPassed(results[i]) {

@@ -60,7 +60,9 @@ func (s *Signer) Resolve(resolve engine.Resolve) engine.Resolve {
 // Source narrows the source of criteria to the shared ones, and adds a result that says which passes are fit to sign.
 func (s *Signer) Source(criteria engine.Source) engine.Source {
 	gather := criteria.Gather
-	criteria.Gather = func(ctx context.Context, scope *engine.Scope, claims []*engine.Claim) ([]preflight.Result, error) {
+	criteria.Gather = func(
+		ctx context.Context, scope *engine.Scope, claims []*engine.Claim,
+	) ([]preflight.Result, error) {
 		// A pass that has expired for others is not worth reusing.
 		settings := *scope.Target.Config.Config
 		settings.ReuseFor = min(settings.ReuseFor, settings.Attest.Expiry)
@@ -247,7 +249,8 @@ func (d *draft) add(claim *engine.Claim, evidence *preflight.Evidence) {
 	p := pass{
 		ID: claim.ID, Rule: ruleOf(d.scope.Target.Config.Config, claim.ID), Content: basis.Content,
 		Tools: d.tools[claim].versions, Variables: telling(basis.Variables), Vacuous: evidence.Vacuous != "",
-		Ended: evidence.Ended.Truncate(time.Millisecond), DurationMS: evidence.Ended.Sub(evidence.Started).Milliseconds(),
+		Ended:      evidence.Ended.Truncate(time.Millisecond),
+		DurationMS: evidence.Ended.Sub(evidence.Started).Milliseconds(),
 	}
 	if evidence.Tests != nil {
 		p.Passed, p.Skipped = evidence.Tests.Passed, evidence.Tests.Skipped

@@ -11,7 +11,8 @@ import (
 const version1 = `{"_type":"https://in-toto.io/Statement/v1","subject":[{"name":"tree","digest":{"gitTree":"ab"}}],` +
 	`"predicateType":"https://in-toto.io/attestation/test-result/v0.1","predicate":{"result":"PASSED",` +
 	`"configuration":[{"name":"preflight.toml","digest":{"gitBlob":"cd"}}],"passedTests":["unit"],` +
-	`"preflight":{"format":1,"version":"0.1.0","platform":"linux/amd64","passes":[{"id":"unit","rule":"01","content":"02",` +
+	`"preflight":{"format":1,"version":"0.1.0","platform":"linux/amd64",` +
+	`"passes":[{"id":"unit","rule":"01","content":"02",` +
 	`"tools":{"go":"03"},"variables":["MODE"],"vacuous":true,"ended":"2026-01-02T03:04:05Z","duration_ms":6,` +
 	`"passed":7,"skipped":8}]}}}`
 

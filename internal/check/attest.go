@@ -32,7 +32,8 @@ func Attest(
 	}
 	warning, err := signer.Sign(ctx, repo)
 	if warning != "" {
-		report.Notices = append(report.Notices, preflight.Issue{Check: attest.ID, Finding: preflight.Finding{Message: warning}})
+		notice := preflight.Issue{Check: attest.ID, Finding: preflight.Finding{Message: warning}}
+		report.Notices = append(report.Notices, notice)
 	}
 	if err == nil && remote != "" {
 		err = attest.Publish(ctx, repo, remote)

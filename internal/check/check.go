@@ -61,7 +61,9 @@ func (r *Request) sources() []engine.Source {
 	}
 	switch {
 	case r.NothingElse:
-		return []engine.Source{leftOut(builtIn), leftOut(tests), ofTree, leftOut(message.Source(nil)), leftOut(plan.Source())}
+		return []engine.Source{
+			leftOut(builtIn), leftOut(tests), ofTree, leftOut(message.Source(nil)), leftOut(plan.Source()),
+		}
 	case r.OneCheck != "":
 		return []engine.Source{builtIn, tests, leftOut(ofTree), leftOut(message.Source(nil)), leftOut(plan.Source())}
 	case r.CriteriaOnly:

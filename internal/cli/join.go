@@ -51,7 +51,9 @@ of check --json. Commit it as preflight-times.json: every shard reads that file
 from the judged tree, so all of them come to the same split.`,
 		Example: `  preflight times >preflight-times.json`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.Open(cmd.Context(), func(repo *git.Repo) error { return a.ShowOrFail(shard.Times(repo, a.paths(args))) })
+			return a.Open(cmd.Context(), func(repo *git.Repo) error {
+				return a.ShowOrFail(shard.Times(repo, a.paths(args)))
+			})
 		},
 	}
 }

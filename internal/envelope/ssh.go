@@ -96,7 +96,8 @@ func (s Signers) Verify(ctx context.Context, scratch string, env proc.Env, e Env
 	}
 	ask := func(verb string, args ...string) (string, error) {
 		args = append([]string{"-Y", verb, "-s", "signature"}, args...)
-		return run(ctx, proc.Spec{Path: keygen, Args: args, Dir: dir, Env: env, Stdin: bytes.NewReader(signed(e.Payload))})
+		message := bytes.NewReader(signed(e.Payload))
+		return run(ctx, proc.Spec{Path: keygen, Args: args, Dir: dir, Env: env, Stdin: message})
 	}
 	// It fails for a key that is not listed, and then names nobody.
 	principals, _ := ask("find-principals", "-f", "allowed")

@@ -26,7 +26,8 @@ func Receive(ctx context.Context, a *app.App, options engine.Options, branches [
 	for i, glob := range branches {
 		branches[i] = strings.TrimPrefix(glob, "refs/heads/")
 		if glob == "" || !doublestar.ValidatePattern(glob) {
-			return &preflight.Error{Message: fmt.Sprintf("%q is no glob of branches", glob), Hint: `write main, or "release/*"`}
+			const hint = `write main, or "release/*"`
+			return &preflight.Error{Message: fmt.Sprintf("%q is no glob of branches", glob), Hint: hint}
 		}
 	}
 	updates, err := readReceived(a.Stdin)

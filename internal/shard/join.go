@@ -80,14 +80,16 @@ func (j *joined) read(tree, path string) {
 		j.fault("%v", err)
 		return
 	}
-	sameWork := func(a, b preflight.Subject) bool { return a.Commit == b.Commit && a.Tree == b.Tree && a.Base == b.Base }
+	sameWork := func(a, b preflight.Subject) bool {
+		return a.Commit == b.Commit && a.Tree == b.Tree && a.Base == b.Base
+	}
 	switch first := j.first; {
 	case next.Error != nil:
 		j.fault("%s could not judge: %s", path, next.Error.Message)
 	case next.Shard == nil || !next.Shard.isValid() || !next.isWhole():
 		j.fault("%s is not the report of a shard", path)
-	case next.Subjects[len(next.Subjects)-1].Tree != tree:
-		j.fault("%s is of the tree %s, not of %s", path, git.Short(next.Subjects[len(next.Subjects)-1].Tree), git.Short(tree))
+	case next.tip() != tree:
+		j.fault("%s is of the tree %s, not of %s", path, git.Short(next.tip()), git.Short(tree))
 	case first == nil:
 		j.first, j.shards[next.Shard.Index] = next, next
 	case next.Shard.Count != first.Shard.Count:
@@ -97,11 +99,14 @@ func (j *joined) read(tree, path string) {
 	case !slices.EqualFunc(next.Subjects, first.Subjects, sameWork):
 		j.fault("%s has another commit or base than shard %s", path, first.Shard)
 	case next.Shard.Rules != first.Shard.Rules || !slices.Equal(next.Shard.Plan, first.Shard.Plan):
-		j.fault("%s ran under other rules or flags than shard %s, so they split the work differently", path, first.Shard)
+		j.fault("%s ran under other rules or flags than shard %s, so its split may differ", path, first.Shard)
 	default:
 		j.shards[next.Shard.Index] = next
 	}
 }
+
+// tip is the tree that was asked about. With --each-commit, others come before it.
+func (r *shardReport) tip() string { return r.Subjects[len(r.Subjects)-1].Tree }
 
 // isWhole reports whether there is a subject for each result.
 func (r *shardReport) isWhole() bool {

@@ -111,10 +111,13 @@ func (r *record) announce(_ context.Context, scope *engine.Scope) ([]*engine.Cla
 // narrow has the source of criteria run and report only those of this shard.
 func (r *record) narrow(criteria engine.Source) engine.Source {
 	gather := criteria.Gather
-	criteria.Gather = func(ctx context.Context, scope *engine.Scope, claims []*engine.Claim) ([]preflight.Result, error) {
+	criteria.Gather = func(
+		ctx context.Context, scope *engine.Scope, claims []*engine.Claim,
+	) ([]preflight.Result, error) {
 		times, err := timesIn(scope.Repo, scope.Target.Tree)
 		if errors.Is(err, errNoTimes) {
-			scope.Notice(id, "the criteria are split by number; to balance them, commit what preflight times prints as %s", timesFile)
+			const note = "the criteria are split by number; to balance them, commit what preflight times prints as %s"
+			scope.Notice(id, note, timesFile)
 		} else if err != nil {
 			return nil, err
 		}

@@ -77,7 +77,8 @@ func Times(repo *git.Repo, reports []string) (render.View, error) {
 	for _, path := range reports {
 		report, err := readReport(path)
 		if err != nil {
-			return render.View{}, &preflight.Error{Message: err.Error(), Hint: "name files that check --json has written"}
+			const hint = "name files that check --json has written"
+			return render.View{}, &preflight.Error{Message: err.Error(), Hint: hint}
 		}
 		for _, result := range report.Results {
 			if result.Kind == preflight.KindCriterion && result.Status == preflight.Pass {
@@ -96,7 +97,8 @@ func Times(repo *git.Repo, reports []string) (render.View, error) {
 		}
 	}
 	if len(found) == 0 {
-		return render.View{}, &preflight.Error{Message: "no criterion's pass is on record", Hint: "run preflight check first"}
+		const hint = "run preflight check first"
+		return render.View{}, &preflight.Error{Message: "no criterion's pass is on record", Hint: hint}
 	}
 	stored := storedTimes{render.Schema, found}
 	text, err := json.MarshalIndent(stored, "", "  ")
