@@ -7,8 +7,8 @@ import (
 	"os"
 	"strings"
 
+	"github.com/preflight/preflight/internal/command"
 	"github.com/preflight/preflight/internal/git"
-	"github.com/preflight/preflight/internal/proc"
 )
 
 // Tools such as beads append their lines to a hook that they find. Our script ends in exec, so it is
@@ -35,13 +35,8 @@ func appendedTo(file string, name Name) []byte {
 func runAppended(
 	ctx context.Context, repo *git.Repo, lines []byte, hookFile string, call Call, stdout, stderr io.Writer,
 ) (code int, err error) {
-	sh, err := proc.Shell()
-	if err != nil {
-		return 0, err
-	}
-	exit, err := proc.Run(ctx, proc.Spec{
-		Path: sh, Args: append([]string{"-c", strings.ReplaceAll(string(lines), "\r\n", "\n"), hookFile}, call.Args...),
-		Env: repo.Env, Stdin: strings.NewReader(call.Stdin), Stdout: stdout, Stderr: stderr,
-	})
+	script := strings.ReplaceAll(string(lines), "\r\n", "\n")
+	spec := command.Spec{Script: script, AsFile: true, Env: repo.Env, Stdin: call.Stdin}
+	exit, err := command.Attach(ctx, spec, append([]string{hookFile}, call.Args...), stdout, stderr)
 	return exit.Code, err
 }

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/preflight/preflight/internal/command"
 	"github.com/preflight/preflight/internal/fsutil"
 	"github.com/preflight/preflight/internal/git"
-	"github.com/preflight/preflight/internal/proc"
 	"github.com/preflight/preflight/preflight"
 )
 
@@ -27,7 +27,7 @@ func hasKept(hookFile string, name Name) bool {
 
 // runKept runs the hook that ours took the place of, with git's own arguments,
 // input and environment. It returns the exit code, which is 0 if there is no such hook.
-func runKept(ctx context.Context, repo *git.Repo, hookFile string, call Call, stdout, stderr io.Writer) (code int, err error) {
+func runKept(ctx context.Context, repo *git.Repo, hookFile string, call Call, stdout, stderr io.Writer) (int, error) {
 	dir, err := filepath.Abs(filepath.Dir(hookFile))
 	if err != nil {
 		return 0, err
@@ -50,23 +50,19 @@ func runKept(ctx context.Context, repo *git.Repo, hookFile string, call Call, st
 		defer folder.remove()
 		file = filepath.Join(folder.dir, string(call.Name))
 	case Runnable(kept) && needsOwnName(kept):
+		line := fmt.Sprintf(`preflight hook %s "$@" || exit`, call.Name)
 		return 0, &preflight.Error{
 			Message: kept + " may depend on its own name, which preflight has changed",
-			Hint:    fmt.Sprintf(`run preflight uninstall, and call preflight from that hook: preflight hook %s "$@" || exit`, call.Name),
+			Hint:    "run preflight uninstall, and call preflight from that hook: " + line,
 		}
 	}
 	if !Runnable(file) {
 		return 0, nil
 	}
-	sh, err := proc.Shell()
-	if err != nil {
-		return 0, err
-	}
 	// Through the shell, which runs a script that has no #! line, as git does.
-	exit, err := proc.Run(ctx, proc.Spec{
-		Path: sh, Args: append([]string{"-c", `exec "$0" "$@"`, filepath.ToSlash(file)}, call.Args...),
-		Env: repo.Env.With(keptVariable, kept), Stdin: strings.NewReader(call.Stdin), Stdout: stdout, Stderr: stderr,
-	})
+	spec := command.Spec{Script: `exec "$@"`, AsFile: true, Env: repo.Env.With(keptVariable, kept), Stdin: call.Stdin}
+	args := append([]string{string(call.Name), filepath.ToSlash(file)}, call.Args...)
+	exit, err := command.Attach(ctx, spec, args, stdout, stderr)
 	return exit.Code, err
 }
 
@@ -78,7 +74,9 @@ func needsOwnName(file string) bool {
 		return true
 	}
 	folderOnly := regexp.MustCompile(`dirname (-- )?"?\$\{?(0|BASH_SOURCE(\[0\])?)\}?"?|\$\{0%/\*\}`)
-	byName := regexp.MustCompile(`(?m)\$\{?0|BASH_SOURCE|argv\[0\]|process\.argv|__FILE__|__file__|__filename|PROGRAM_NAME|(^|[;&|])\s*(\.|source)\s`)
+	const ownName = `\$\{?0|BASH_SOURCE|argv\[0\]|process\.argv|__FILE__|__file__|__filename|PROGRAM_NAME`
+	const sourcesAnother = `(^|[;&|])\s*(\.|source)\s`
+	byName := regexp.MustCompile(`(?m)` + ownName + `|` + sourcesAnother)
 	start := startOf(file)
 	return bytes.IndexByte(start, 0) >= 0 || byName.Match(folderOnly.ReplaceAll(start, nil))
 }

@@ -23,7 +23,8 @@ preflight=%s
 const callTemplate = `if [ ! -x "$preflight" ]; then
 	echo "preflight: error: this hook cannot find the preflight program, so nothing was checked" >&2
 	echo "hint: in a clone of preflight run go install ./cmd/preflight, and here run preflight install" >&2
-	printf 'hint: or, to do without it, delete %%s and rename %%s to take its place if it exists\n' "$0" "${0%%/*}/%[2]s%[3]s" >&2
+	printf 'hint: or, to do without it, delete %%s and rename %%s to take its place if it exists\n' \
+		"$0" "${0%%/*}/%[2]s%[3]s" >&2
 	exit 2
 fi
 %[1]sexec "$preflight" hook %[2]s --hook-file "$0" -- "$@"
@@ -59,8 +60,8 @@ func script(name Name, binary, path string, does duties) []byte {
 	}
 	var folders []string
 	for _, folder := range filepath.SplitList(path) {
-		if strings.HasPrefix(folder, "/") {
-			folders = append(folders, folder)
+		if filepath.IsAbs(folder) {
+			folders = append(folders, fsutil.ToShell(folder))
 		}
 	}
 	extend := ""
