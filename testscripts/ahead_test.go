@@ -45,7 +45,7 @@ good = "sleep 0.1; grep -q good f && grep -q good deps/word"
 	mark := "RACING_AHEAD=" + scratch.Dir
 	run := func(program string, args ...string) (string, error) {
 		cmd := exec.Command(program, args...)
-		cmd.Dir, cmd.Env = scratch.Dir, append(scratch.Env, mark)
+		cmd.Dir, cmd.Env = scratch.Dir, scratch.Env.With("RACING_AHEAD", scratch.Dir)
 		out, err := cmd.CombinedOutput()
 		return string(out), err
 	}

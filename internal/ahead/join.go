@@ -28,7 +28,8 @@ type joiner struct {
 // Join lets a hook wait for the commands that are running ahead of it, and report their failures.
 // It shows them to the options' observer. Call done when the hook has its report.
 func Join(repo *git.Repo, options engine.Options) (_ engine.Partner, done func()) {
-	j := &joiner{state: stateOf(repo), options: options, announced: map[string]bool{}, taken: map[string]engine.Outcome{}}
+	j := &joiner{state: stateOf(repo), options: options}
+	j.announced, j.taken = map[string]bool{}, map[string]engine.Outcome{}
 	return j, func() {
 		if j.journal != nil {
 			_ = j.journal.file.Close()
@@ -53,9 +54,11 @@ func (j *joiner) Meet(ctx context.Context, due []engine.Due) (outcomes []engine.
 	}
 	for key := range wanted {
 		// It is reported once, since its cause may lie outside the key, as a server that was down does.
-		if failed, ok := j.state.loadFailure(key); ok && ctx.Err() == nil && os.Remove(j.state.failurePath(key)) == nil {
+		failed, isKept := j.state.loadFailure(key)
+		if isKept && ctx.Err() == nil && os.Remove(j.state.failurePath(key)) == nil {
 			if failed.Edited == "" && failed.Result.EvidenceID != "" {
-				failed.Result.Hints = append(failed.Result.Hints, "it ran ahead, in the background; the next try runs it again")
+				const hint = "it ran ahead, in the background; the next try runs it again"
+				failed.Result.Hints = append(failed.Result.Hints, hint)
 			}
 			j.taken[key] = failed
 		}

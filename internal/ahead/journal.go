@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -100,7 +101,7 @@ func openJournal(path string) *journalReader {
 // read takes in what has been written since the last call, and returns it.
 func (r *journalReader) read() (events []event) {
 	more, _ := io.ReadAll(r.file)
-	text := append(r.partial, more...)
+	text := slices.Concat(r.partial, more)
 	end := bytes.LastIndexByte(text, '\n') + 1
 	r.partial = text[end:]
 	for line := range bytes.Lines(text[:end]) {

@@ -20,7 +20,7 @@ import (
 	"github.com/preflight/preflight/preflight"
 )
 
-// RequestFile, in the git dir, holds the id of the latest request for a run, until that run starts.
+// RequestFile is in the git dir. It holds the id of the latest request for a run, until that run starts.
 const RequestFile = "PREFLIGHT_AHEAD"
 
 const (

@@ -69,13 +69,13 @@ func (onlooker) Starting(context.Context, []engine.Due) {}
 func (onlooker) Ended([]engine.Outcome)                 {}
 
 // nextHook is what the next hook will judge: the staged tree, or a push if nothing is staged.
-func nextHook(resolver *subject.Resolver, ctx context.Context) (*subject.Target, error) {
+func nextHook(ctx context.Context, resolver *subject.Resolver) ([]*subject.Target, error) {
 	staged, err := resolver.Staged(ctx, preflight.Commit)
 	if err != nil || !isUnchanged(resolver.Repo, staged) {
-		return staged, err
+		return []*subject.Target{staged}, err
 	}
 	push, err := nextPush(ctx, resolver)
-	return cmp.Or(push, staged), err
+	return []*subject.Target{cmp.Or(push, staged)}, err
 }
 
 // Status is preflight status. It runs no command. installed says whether the hooks start runs.
@@ -94,13 +94,14 @@ func Status(ctx context.Context, repo *git.Repo, installed bool) (render.View, e
 			journal.read()
 			_ = journal.file.Close()
 			steps := append([]string{}, slices.Sorted(maps.Keys(journal.steps))...)
-			out.State, out.Run = running, &runJSON{journal.header.Stage, journal.header.PID, journal.header.Started, steps}
+			run := journal.header
+			out.State, out.Run = running, &runJSON{run.Stage, run.PID, run.Started, steps}
 			watch.keys, titles = journal.keys, slices.Sorted(maps.Values(journal.steps))
 		}
 	}
 	report := check.Run(ctx, repo, check.Request{
 		Options:      engine.Options{Partner: watch},
-		Resolve:      engine.One(nextHook),
+		Resolve:      nextHook,
 		CriteriaOnly: true,
 		Also:         []engine.Source{asFixed(func(string) {})},
 	})
@@ -128,7 +129,7 @@ func Status(ctx context.Context, repo *git.Repo, installed bool) (render.View, e
 func (s statusJSON) headline(titles []string) string {
 	switch {
 	case s.Run != nil:
-		const line = "Running ahead of the %s, since %s (process %d)"
+		const line = "Running ahead of the %s, started %s (process %d)"
 		text := fmt.Sprintf(line, s.Run.Stage, words.Ago(time.Since(s.Run.Started)), s.Run.PID)
 		if len(titles) > 0 {
 			text += ": " + words.List(titles)
@@ -143,7 +144,8 @@ func (s statusJSON) headline(titles []string) string {
 }
 
 func writeResults(page *render.Page, report *preflight.Report) {
-	page.Line(page.Paint(render.Strong, "For the "+report.Stage.String()+": "), render.Safe(report.Subjects[0].Compared))
+	heading := page.Paint(render.Strong, "For the "+report.Stage.String()+": ")
+	page.Line(heading, render.Safe(report.Subjects[0].Compared))
 	for i := range report.Results {
 		if result := &report.Results[i]; result.Status == preflight.NotRun {
 			page.Row(render.Wary, "wait", render.Name(result), cmp.Or(result.Reason, "it has not run"))

@@ -54,7 +54,10 @@ those of the push. That stays on until uninstall --ahead.
 
 With --agent it adds the stop hook to that coding agent's project settings
 instead, and keeps every other byte of that file. Repeat it for several agents.`,
-		Example: "  preflight install\n  preflight install --ahead\n  preflight install --replace\n  preflight install --agent claude --agent codex",
+		Example: `  preflight install
+  preflight install --ahead
+  preflight install --replace
+  preflight install --agent claude --agent codex`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if force && replace {
 				return app.UsageError(cmd, "choose one of --force and --replace")
@@ -79,7 +82,8 @@ instead, and keeps every other byte of that file. Repeat it for several agents.`
 	cmd.RunE = a.withHooks(agents.Install, install)
 	cmd.Flags().BoolVar(&ahead, aheadFlag, false, "start the criteria in the background when something is staged")
 	cmd.Flags().BoolVar(&force, "force", false, "install beside the hooks of pre-commit or prek, which then run both")
-	cmd.Flags().BoolVar(&replace, "replace", false, "take the hooks over from another runner; uninstall gives them back")
+	cmd.Flags().BoolVar(&replace, "replace", false,
+		"take the hooks over from another runner; uninstall gives them back")
 	addAgentFlag(cmd, "install the stop hook of each coding agent `NAME`")
 	return cmd
 }
@@ -103,18 +107,19 @@ and gives back what install --replace took over. The evidence stays;
 preflight prune --all removes it.`,
 		Example: "  preflight uninstall\n  preflight uninstall --ahead\n  preflight uninstall --agent claude",
 		Args:    aheadOrAgent,
-		RunE: a.withHooks(agents.Uninstall, func(ctx context.Context, repo *git.Repo, folder *hooks.Folder) (render.View, error) {
-			if onlyAhead {
-				return folder.UninstallAhead(ctx)
-			}
-			files, faults := agents.UninstallAll(repo)
-			for _, fault := range faults {
-				a.Warn(fault.Error())
-			}
-			folder.AgentSettings = files
-			return folder.Uninstall(ctx)
-		}),
 	}
+	uninstall := func(ctx context.Context, repo *git.Repo, folder *hooks.Folder) (render.View, error) {
+		if onlyAhead {
+			return folder.UninstallAhead(ctx)
+		}
+		files, faults := agents.UninstallAll(repo)
+		for _, fault := range faults {
+			a.Warn(fault.Error())
+		}
+		folder.AgentSettings = files
+		return folder.Uninstall(ctx)
+	}
+	cmd.RunE = a.withHooks(agents.Uninstall, uninstall)
 	cmd.Flags().BoolVar(&onlyAhead, aheadFlag, false, "remove only what install --ahead has added")
 	addAgentFlag(cmd, "remove only the hooks of each coding agent `NAME`")
 	return cmd
@@ -122,6 +127,7 @@ preflight prune --all removes it.`,
 
 func (a *program) setupCommands() []*cobra.Command {
 	return []*cobra.Command{
-		a.initCommand(), a.installCommand(), a.uninstallCommand(), a.doctorCommand(), a.statusCommand(), a.aheadCommand(),
+		a.initCommand(), a.installCommand(), a.uninstallCommand(), a.doctorCommand(),
+		a.statusCommand(), a.aheadCommand(),
 	}
 }

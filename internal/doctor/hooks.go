@@ -133,7 +133,8 @@ func (e *exam) configuredHook(folder *hooks.Folder, all configuredHooks, name ho
 		last = "./hook"
 	}
 	// git adds its arguments to the command.
-	flaw := worst(scriptFlaw(hook.Command+` "$@"`, name, false), e.checkCall(hook.Command, name), all.orderFlaw(last, name))
+	flaw := scriptFlaw(hook.Command+` "$@"`, name, false)
+	flaw = worst(flaw, e.checkCall(hook.Command, name), all.orderFlaw(last, name))
 	if flaw.status != "" {
 		flaw.message = setting + ": " + flaw.message
 	}
@@ -196,7 +197,8 @@ func (e *exam) ownHook(folder *hooks.Folder, name hooks.Name) hookFault {
 		return otherProgram(binary)
 	}
 	if _, onPath := e.repo.Env.LookPath("preflight", ""); onPath {
-		return hookFault{Warning, binary + " is gone; PATH has another, which a GUI client may not find", "preflight install"}
+		message := binary + " is gone; PATH has another, which a GUI client may not find"
+		return hookFault{Warning, message, "preflight install"}
 	}
 	return hookFault{Fault, binary + " is gone, and PATH has no preflight", "preflight install"}
 }
@@ -314,7 +316,8 @@ func (e *exam) checkCall(text string, name hooks.Name) hookFault {
 			"for all of it, call preflight-pre-commit and preflight-pre-push"}
 	}
 	if _, onPath := e.repo.Env.LookPath("preflight", ""); !onPath && bareCall().MatchString(text) {
-		return hookFault{Fault, "it calls preflight, which is not on PATH", "add the folder that holds preflight to PATH"}
+		return hookFault{Fault, "it calls preflight, which is not on PATH",
+			"add the folder that holds preflight to PATH"}
 	}
 	return hookFault{}
 }

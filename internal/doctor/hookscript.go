@@ -13,7 +13,8 @@ var (
 	otherLanguage = words.Pattern(`^#!.*\b(python[\d.]*|node|ruby|perl|fish|pwsh)\b`)
 	stopsOnError  = words.Pattern(`(?m)(^#!.*|\bset\b.*)\s(-[a-z]*e|-o errexit)`)
 	harmless      = words.Pattern(`^(true|:|echo|printf|exit 0)( |$)`)
-	cannotStage   = words.Pattern(`^(true|:|echo|printf|exit|set|cd|export|test|\[|command -v|dirname|\. .*husky\.sh"?)( |$)`)
+	cannotStage   = words.Pattern(`^(true|:|echo|printf|exit|set|cd|export|test|\[|command -v|dirname|` +
+		`\. .*husky\.sh"?)( |$)`)
 	readsInput    = words.Pattern(`\blfs pre-push|\$\(cat( -)?\)|\bwhile .*\bread\b`)
 	withoutRemote = words.Pattern(`\shook\s+pre-push$`)
 )
@@ -25,7 +26,8 @@ func scriptFlaw(text string, name hooks.Name, errexit bool) hookFault {
 		return hookFault{}
 	}
 	i := slices.IndexFunc(script.Steps, func(step shell.Step) bool {
-		return calls(step.Text, name) && !harmless().MatchString(step.Text) && !strings.HasPrefix(step.Text, "command -v")
+		onlyNamesIt := harmless().MatchString(step.Text) || strings.HasPrefix(step.Text, "command -v")
+		return calls(step.Text, name) && !onlyNamesIt
 	})
 	if i < 0 {
 		line := "preflight hook " + string(name) + ` "$@" || exit`
@@ -35,7 +37,8 @@ func scriptFlaw(text string, name hooks.Name, errexit bool) hookFault {
 	case call.Unreachable:
 		return hookFault{Fault, "it ends before it calls preflight", "move the call above the exit or exec"}
 	case ignoresFailure(text, call, errexit):
-		return hookFault{Fault, "it calls preflight, but ignores its failure", "end the call with || exit, and nothing else"}
+		return hookFault{Fault, "it calls preflight, but ignores its failure",
+			"end the call with || exit, and nothing else"}
 	case name != hooks.PrePush:
 	case withoutRemote().MatchString(call.Text):
 		return hookFault{Fault, "it calls preflight without git's arguments, so every push fails",
@@ -58,9 +61,11 @@ func orderFlaw(text string, name hooks.Name) hookFault {
 	switch {
 	case len(steps) == 0:
 	case name == hooks.PreCommit && !calls(steps[len(steps)-1].Text, name):
-		return hookFault{Warning, "what a later command stages, as lint-staged does, is committed unjudged", "call preflight last"}
+		return hookFault{Warning, "what a later command stages, as lint-staged does, is committed unjudged",
+			"call preflight last"}
 	case name == hooks.PreMergeCommit && !calls(steps[0].Text, name):
-		return hookFault{Warning, "what an earlier command stages is judged, but is not in the merge", "call preflight first"}
+		return hookFault{Warning, "what an earlier command stages is judged, but is not in the merge",
+			"call preflight first"}
 	}
 	return hookFault{}
 }

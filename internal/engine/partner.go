@@ -76,7 +76,10 @@ func (s *Scope) dueAmong(jobs []*job) (due []Due) {
 	mayReuse := !s.Options.NoCache && s.Options.Repeat <= 1
 	for _, j := range jobs {
 		if j.isDueCommand() {
-			due = append(due, Due{j.keyID, s.Target.Tree, j.claim.Result(), mayReuse && reusable(j.claim), j.failedBefore()})
+			due = append(due, Due{
+				Key: j.keyID, Tree: s.Target.Tree, Result: j.claim.Result(),
+				Reusable: mayReuse && reusable(j.claim), FailedBefore: j.failedBefore(),
+			})
 		}
 	}
 	return due

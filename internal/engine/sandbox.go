@@ -152,7 +152,8 @@ func (b *sandbox) checkOut(ctx context.Context) (staleSetups []string, err error
 		b.notice("snapshot", note, words.List(b.slot.Absent))
 	}
 	if len(b.slot.Altered) > 0 {
-		const note = "a command had changed what a set-up made in %s, so that is made again; list a cache under snapshot.keep"
+		const note = "a command had changed what a set-up made in %s, so that is made again; " +
+			"list a cache under snapshot.keep"
 		b.notice("snapshot", note, words.List(b.slot.Altered))
 	}
 	if err == nil && len(b.slot.Pointers) > 0 {

@@ -90,7 +90,8 @@ func (b *sandbox) runSetup(ctx context.Context, s *setup) error {
 	case err != nil:
 		return err
 	case len(left) > 0 && len(s.config.Keep) == 0:
-		b.notice(claim.ID, "it runs every time, since cleaning removes %s; list what it makes in keep", words.List(left))
+		const note = "it runs every time, since cleaning removes %s; list what it makes in keep"
+		b.notice(claim.ID, note, words.List(left))
 	case len(left) > 0:
 		b.notice(claim.ID, "it made %s, which is not in keep and was removed", words.List(left))
 	}

@@ -63,7 +63,8 @@ func trigger(name Name, extendPath string) string {
 	if extendPath != "" {
 		extendPath += "\t"
 	}
-	return fmt.Sprintf(triggerTemplate, strings.Join(globalValueOptions, " | "), verbs, ahead.RequestFile, stage, extendPath)
+	takeValue := strings.Join(globalValueOptions, " | ")
+	return fmt.Sprintf(triggerTemplate, takeValue, verbs, ahead.RequestFile, stage, extendPath)
 }
 
 func hasTrigger(file string) bool { return bytes.Contains(startOf(file), []byte("\n"+triggerMark)) }
@@ -98,7 +99,8 @@ func (f *Folder) wantsAhead() bool {
 
 // UninstallAhead removes only what install --ahead has added.
 func (f *Folder) UninstallAhead(ctx context.Context) (render.View, error) {
-	out, line := installJSON{Installed: f.Installed(PreCommit), Changed: f.IsAhead()}, "No hook starts the criteria ahead"
+	out := installJSON{Installed: f.Installed(PreCommit), Changed: f.IsAhead()}
+	line := "No hook starts the criteria ahead"
 	if out.Changed {
 		binary, err := ownPath(f.repo.Env)
 		if err != nil {
@@ -109,7 +111,7 @@ func (f *Folder) UninstallAhead(ctx context.Context) (render.View, error) {
 			return render.View{}, err
 		}
 		ahead.Stop(ctx, f.repo)
-		line = "Staging no longer starts the criteria; the other hooks stay"
+		line = "Staging no longer starts the criteria. The other hooks stay"
 	}
 	return f.view(out, func(dir string) []string { return []string{line + " in " + dir} }), nil
 }

@@ -51,8 +51,8 @@ func judgeCommit(ctx context.Context, repo *git.Repo, request check.Request) *pr
 
 // isEmptiedByFix reports whether git would record an empty commit, since it looks for changes before the hook.
 func isEmptiedByFix(repo *git.Repo, report *preflight.Report) bool {
-	fixed := slices.ContainsFunc(report.Notices, func(notice preflight.Issue) bool { return notice.Check == fix.ID && notice.File != "" })
-	if !fixed {
+	namesFixedFile := func(notice preflight.Issue) bool { return notice.Check == fix.ID && notice.File != "" }
+	if !slices.ContainsFunc(report.Notices, namesFixedFile) {
 		return false
 	}
 	merged, _ := repo.MergeHeads()

@@ -80,7 +80,8 @@ func (f *Folder) OwnFolder() string {
 // LeftByHusky reports whether core.hooksPath names husky's folder, although husky has not set that up here.
 func (f *Folder) LeftByHusky() bool {
 	inHusky := slices.Contains([]string{".husky", ".husky/_"}, path.Clean(f.Relative))
-	return inHusky && !fsutil.Exists(filepath.Join(f.repo.Root, ".husky", "_", "husky.sh")) && f.ExpectedManager() == nil
+	helper := filepath.Join(f.repo.Root, ".husky", "_", "husky.sh")
+	return inHusky && !fsutil.Exists(helper) && f.ExpectedManager() == nil
 }
 
 func (f *Folder) isGlobalFolder(setting git.Setting) bool {

@@ -98,8 +98,9 @@ func (f *Folder) canKeep(name Name) error {
 	case f.Installed(name) || !fsutil.Exists(file):
 		return nil
 	case kept != "" && !sameContent(kept, file):
+		const message = "another %s hook has replaced preflight's, and %s is still kept from before"
 		return &preflight.Error{
-			Message: fmt.Sprintf("another %s hook has replaced preflight's, and %s is still kept from before", name, kept),
+			Message: fmt.Sprintf(message, name, kept),
 			Hint:    "merge the two into " + file + ", delete the kept one, and run preflight install again",
 		}
 	case inWorkingTree(f.repo, f.Dir) && Runnable(file) && needsOwnName(file):

@@ -99,7 +99,8 @@ repos:
 
 // Manager returns the tool that owns the folder's hooks, or nil.
 func (f *Folder) Manager() *Manager {
-	if filepath.Base(f.Dir) == ".husky" || filepath.Base(f.Dir) == "_" && fsutil.Exists(filepath.Join(f.Dir, "husky.sh")) {
+	base := filepath.Base(f.Dir)
+	if base == ".husky" || base == "_" && fsutil.Exists(filepath.Join(f.Dir, "husky.sh")) {
 		return &managers[0]
 	}
 	for i := range managers {
@@ -145,7 +146,8 @@ func (m *Manager) linesFor(extra []Name) string {
 	for _, name := range extra {
 		switch {
 		case m.Chains && name == CommitMsg:
-			lines = strings.Replace(lines, "pre-push]", "commit-msg, pre-push]", 1) + "      - id: preflight-commit-msg\n"
+			lines = strings.Replace(lines, "pre-push]", "commit-msg, pre-push]", 1)
+			lines += "      - id: preflight-commit-msg\n"
 		case m.Chains, name == PrepareCommitMsg:
 		case m.Name == "husky":
 			lines += fmt.Sprintf("# at the end of .husky/%[1]s\npreflight hook %[1]s \"$@\"\n", name)
@@ -154,7 +156,8 @@ func (m *Manager) linesFor(extra []Name) string {
 			if name == CommitMsg { // in a linked worktree the path is absolute, and may hold a space
 				args = `"{1}"`
 			}
-			lines += fmt.Sprintf("%[1]s:\n  commands:\n    preflight:\n      run: preflight hook %[1]s %s\n", name, args)
+			lines += fmt.Sprintf("%s:\n  commands:\n    preflight:\n", name)
+			lines += fmt.Sprintf("      run: preflight hook %s %s\n", name, args)
 			if name.spec().readsInput {
 				lines += "      use_stdin: true\n"
 			}

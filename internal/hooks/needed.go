@@ -24,7 +24,7 @@ func extraFor(settings *config.Config) []Name {
 // NoticeMissing warns of the hooks that a target's configuration needs, and
 // that git would not run. Where no hook calls preflight, as in CI, it is silent.
 func NoticeMissing() engine.Source {
-	return engine.Source{IDs: plainHooks, Claims: func(ctx context.Context, scope *engine.Scope) ([]*engine.Claim, error) {
+	notice := func(ctx context.Context, scope *engine.Scope) ([]*engine.Claim, error) {
 		needed := extraFor(scope.Target.Config.Config)
 		if len(needed) == 0 || scope.Repo.Root == "" {
 			return nil, nil
@@ -40,7 +40,8 @@ func NoticeMissing() engine.Source {
 			scope.Notice("hooks", note, config.FileName, joinNames(missing))
 		}
 		return nil, nil
-	}}
+	}
+	return engine.Source{IDs: plainHooks, Claims: notice}
 }
 
 // hasMessageHook reports whether git's commit-msg hook calls us.

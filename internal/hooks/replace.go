@@ -66,7 +66,8 @@ func (f *Folder) Replace(ctx context.Context) (render.View, error) {
 	}
 	out := installJSON{Installed: true, Changed: written || r.changed, Replaced: record.Runners}
 	return r.to.view(out, func(dir string) []string {
-		return slices.Concat(r.to.installNotes(names, dir, binary, written), r.notes, notes, r.advice(), r.to.worktreeNotes())
+		installed := r.to.installNotes(names, dir, binary, written)
+		return slices.Concat(installed, r.notes, notes, r.advice(), r.to.worktreeNotes())
 	}), err
 }
 
@@ -76,10 +77,12 @@ func (f *Folder) ownDir() string { return fsutil.Real(filepath.Join(f.repo.Commo
 func (f *Folder) isHuskys() bool {
 	has := func(name string) bool { return fsutil.Exists(filepath.Join(f.Dir, name)) }
 	base := filepath.Base(f.Dir)
-	return base == ".husky" || has("_/husky.sh") || base == "_" && (has("husky.sh") || filepath.Base(filepath.Dir(f.Dir)) == ".husky")
+	isGenerated := base == "_" && (has("husky.sh") || filepath.Base(filepath.Dir(f.Dir)) == ".husky")
+	return base == ".husky" || has("_/husky.sh") || isGenerated
 }
 
-// isLeftover reports whether core.hooksPath serves only a runner, or nothing. A folder of a team's own hooks stays in use.
+// isLeftover reports whether core.hooksPath serves only a runner, or nothing.
+// A folder of a team's own hooks stays in use.
 func (f *Folder) isLeftover() bool {
 	switch {
 	case f.Dir == f.ownDir():
@@ -213,7 +216,8 @@ func (r *replacement) keepLFS() error {
 				return err
 			}
 		case !bytes.Contains(startOf(path), []byte(call)):
-			r.notes = append(r.notes, fmt.Sprintf(`Note: your own %s hook does not call Git LFS. Add to it: git %s "$@"`, name, call))
+			const note = `Note: your own %s hook does not call Git LFS. Add to it: git %s "$@"`
+			r.notes = append(r.notes, fmt.Sprintf(note, name, call))
 		}
 	}
 	return nil

@@ -92,8 +92,10 @@ func (c Call) afterManagedPass(ctx context.Context, repo *git.Repo, report *pref
 	case c.Name == PreCommit && isCommitting(repo.Env):
 		return awaitRestaging(ctx, repo, report)
 	case c.Name == PrePush && strings.TrimSpace(c.Stdin) == "":
-		const message = "no ref was judged; if this push sends one, the hook that calls preflight has withheld git's input"
-		report.Notices = append(report.Notices, preflight.Issue{Check: "push", Finding: preflight.Finding{Message: message}})
+		const message = "no ref was judged; if this push sends one, " +
+			"the hook that calls preflight has withheld git's input"
+		finding := preflight.Finding{Message: message}
+		report.Notices = append(report.Notices, preflight.Issue{Check: "push", Finding: finding})
 	}
 	return nil
 }
@@ -142,7 +144,9 @@ func judge(ctx context.Context, a *app.App, request check.Request, afterPass fol
 }
 
 // inUserEnv is [app.App.Judge] for a hook.
-func inUserEnv(ctx context.Context, a *app.App, request *check.Request, run func(*git.Repo) (render.View, error)) error {
+func inUserEnv(
+	ctx context.Context, a *app.App, request *check.Request, run func(*git.Repo) (render.View, error),
+) error {
 	request.Also = append(request.Also, NoticeMissing())
 	hookEnv := a.Env
 	defer func() { a.Env = hookEnv }()

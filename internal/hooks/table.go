@@ -79,5 +79,6 @@ func (n Name) spec() spec {
 
 // guards reports whether a hook's job is to refuse something, rather than to prepare or follow it.
 func (n Name) guards() bool {
-	return slices.Contains([]Name{"pre-rebase", "applypatch-msg", "pre-applypatch", "sendemail-validate", "p4-pre-submit"}, n)
+	guards := []Name{"pre-rebase", "applypatch-msg", "pre-applypatch", "sendemail-validate", "p4-pre-submit"}
+	return slices.Contains(guards, n)
 }

@@ -80,7 +80,8 @@ func (f *Folder) Install(force bool) (render.View, error) {
 func (f *Folder) Extra() (names []Name, notes []string) {
 	settings, err := configOnDisk(f.repo)
 	if err != nil {
-		return nil, []string{fmt.Sprintf("Note: %v. Fix that and run preflight install again, for any other hooks that it needs.", err)}
+		const note = "Note: %v. Fix that and run preflight install again, for any other hooks that it needs."
+		return nil, []string{fmt.Sprintf(note, err)}
 	}
 	return extraFor(settings), nil
 }
@@ -104,12 +105,14 @@ func (m *Manager) advice(extra []Name, force bool) []string {
 	lines := []string{m.Name + " owns this repository's hooks, so none was installed. Add these lines:", "", added, ""}
 	switch {
 	case m.Chains:
-		lines = append(lines, "Or run preflight install --force, which runs preflight's own hooks ahead of "+m.Name+"'s.")
+		const offer = "Or run preflight install --force, which runs preflight's own hooks ahead of %s's."
+		lines = append(lines, fmt.Sprintf(offer, m.Name))
 		if slices.ContainsFunc(extra, func(name Name) bool { return name != CommitMsg }) {
 			lines = append(lines, "The plugin does not run the commands of [hooks].")
 		}
 	case force:
-		lines = append(lines, "--force cannot help: "+m.Name+" writes its hooks anew, and would drop preflight's without a word.")
+		const refusal = "--force cannot help: %s writes its hooks anew, and would drop preflight's without a word."
+		lines = append(lines, fmt.Sprintf(refusal, m.Name))
 	}
 	return append(lines, "To do without "+m.Name+", run preflight install --replace.")
 }
@@ -124,17 +127,19 @@ func (f *Folder) installNotes(names []Name, dir, binary string, changed bool) (l
 	say("%s the %s hooks in %s", verb, joinNames(names), dir)
 	say("They run %s. After an upgrade that goes elsewhere, run preflight install again.", binary)
 	if f.IsAhead() {
-		say("Staging starts the criteria in the background, and a commit starts those of the push; see preflight status.")
+		say("Staging starts the criteria in the background, and a commit those of the push; see preflight status.")
 		names = append(slices.Clone(names), slices.DeleteFunc(AheadNames(), f.Serves)...)
 	}
 	for _, name := range names {
 		if f.Chained(name) {
-			say("%s's %s hook stays, and runs preflight's first, as %s.", writer(name), name, filepath.Base(f.Path(name)))
+			ours := filepath.Base(f.Path(name))
+			say("%s's %s hook stays, and runs preflight's first, as %s.", writer(name), name, ours)
 		}
 		if kept := f.Kept(name); Runnable(kept) {
 			say("The earlier %s hook is kept as %s, and runs too.", name, filepath.Base(kept))
 		} else if kept != "" {
-			say("The earlier %s hook is kept as %s; it is not executable, so it does not run.", name, filepath.Base(kept))
+			const note = "The earlier %s hook is kept as %s; it is not executable, so it does not run."
+			say(note, name, filepath.Base(kept))
 		}
 	}
 	if f.Chained(PreCommit) {

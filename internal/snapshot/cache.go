@@ -79,7 +79,8 @@ func isPlain(path string) bool {
 
 // holdsProject reports whether a folder has a file that tools look for above their project.
 func holdsProject(dir string) bool {
-	const names = ".git package.json node_modules pnpm-workspace.yaml go.work go.mod Cargo.toml pyproject.toml conftest.py"
+	const names = ".git package.json node_modules pnpm-workspace.yaml " +
+		"go.work go.mod Cargo.toml pyproject.toml conftest.py"
 	exists := func(name string) bool { return fsutil.Exists(filepath.Join(dir, name)) }
 	return slices.ContainsFunc(strings.Fields(names), exists)
 }

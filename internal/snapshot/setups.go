@@ -20,12 +20,13 @@ type setupRecord struct {
 func (s *Slot) staleSetups() []string {
 	setups := s.plan.Config.Setups
 	var dirty config.Globs
+	isGone := func(kept string) bool { return !fsutil.Exists(filepath.Join(s.Dir, kept)) }
 	isStale := map[string]bool{}
 	for i := range setups {
 		name := setups[i].Name
 		done, ran := s.state.Setups[name]
 		key, needed := s.plan.SetupKeys[name]
-		lost := slices.ContainsFunc(done.Kept, func(kept string) bool { return !fsutil.Exists(filepath.Join(s.Dir, kept)) })
+		lost := slices.ContainsFunc(done.Kept, isGone)
 		isStale[name] = !ran || lost || needed && done.Key != key
 		if isStale[name] && needed {
 			dirty = append(dirty, setups[i].Keep...)
