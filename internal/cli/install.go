@@ -31,8 +31,12 @@ func (a *program) withHooks(
 				return err
 			}
 			err = a.ShowOrFail(onFolder(cmd.Context(), repo, folder))
-			for _, file := range folder.Saved {
-				a.Warn("a hook had been edited, and those edits no longer run; its copy is " + file)
+			for _, saved := range folder.Saved {
+				if saved.StillRuns {
+					a.Warn("the lines that had been added to a hook stay as that hook; its copy is " + saved.File)
+				} else {
+					a.Warn("a hook had been edited, and those edits no longer run; its copy is " + saved.File)
+				}
 			}
 			return err
 		})

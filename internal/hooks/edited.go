@@ -16,6 +16,12 @@ const (
 	checksumPrefix = "# Do not edit: preflight install writes this file anew. Checksum "
 )
 
+// Copy is the copy of a hook that had been edited.
+type Copy struct {
+	File      string
+	StillRuns bool
+}
+
 // withChecksum ends a script with its checksum, by which any version can tell that it was changed.
 func withChecksum(text []byte) []byte {
 	sum := sha256.Sum256(text)
@@ -32,7 +38,8 @@ func isEdited(file string, name Name) bool {
 }
 
 // saveCopy copies a hook that is about to go, and never over an earlier copy.
-func (f *Folder) saveCopy(file string) error {
+// stillRuns says that all that was added to it goes on running.
+func (f *Folder) saveCopy(file string, stillRuns bool) error {
 	text, err := os.ReadFile(file)
 	if err != nil {
 		return err
@@ -44,6 +51,6 @@ func (f *Folder) saveCopy(file string) error {
 	if err := textfile.WriteAtomic(saved, 0o644, text); err != nil {
 		return err
 	}
-	f.Saved = append(f.Saved, saved)
+	f.Saved = append(f.Saved, Copy{saved, stillRuns})
 	return nil
 }

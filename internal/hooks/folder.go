@@ -32,7 +32,7 @@ type Folder struct {
 	// Relative is core.hooksPath, if that names another folder in each worktree.
 	Relative string
 	// Saved lists the copies of edited hooks that Install and Uninstall have made.
-	Saved []string
+	Saved []Copy
 	// AgentSettings lists the files from which the caller has removed coding agents' hooks, for Uninstall to report.
 	AgentSettings []string
 	repo          *git.Repo

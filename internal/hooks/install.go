@@ -69,7 +69,7 @@ func (f *Folder) writeHooks(served []Name, binary string) (changed bool, err err
 			continue
 		}
 		if f.Edited(name) {
-			if err := f.saveCopy(file); err != nil {
+			if err := f.saveCopy(file, false); err != nil {
 				return changed, err
 			}
 		}
@@ -142,8 +142,8 @@ func (f *Folder) removeHooks() (removed, restored []Name, err error) {
 // appended. It does not join the two: the kept one may be in another language, or block by its last command.
 func (f *Folder) removeHook(file string, name Name) error {
 	kept, appended := f.Kept(name), appendedTo(file, name)
-	if isEdited(file, name) || kept != "" && appended != nil {
-		if err := f.saveCopy(file); err != nil {
+	if edited := isEdited(file, name); edited || appended != nil {
+		if err := f.saveCopy(file, !edited && kept == ""); err != nil {
 			return err
 		}
 	}

@@ -33,7 +33,10 @@ type installJSON struct {
 
 func (f *Folder) view(out installJSON, lines func(dir string) []string) render.View {
 	out.Schema, out.Dir, out.Ahead = render.Schema, f.Dir, f.IsAhead()
-	out.Saved = append([]string{}, f.Saved...)
+	out.Saved = []string{}
+	for _, saved := range f.Saved {
+		out.Saved = append(out.Saved, saved.File)
+	}
 	out.Replaced = append([]string{}, out.Replaced...)
 	refused := out.Manager != ""
 	return render.View{
