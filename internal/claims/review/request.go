@@ -33,6 +33,8 @@ type Request struct {
 	Tree         string      `json:"tree"`
 	// ChangedTests holds the text of each Changes-test trailer, if there is any.
 	ChangedTests []string `json:"changed_tests,omitempty"`
+	// Baseline is set for a reviewer whose old findings do not count.
+	Baseline *Baseline `json:"baseline,omitempty"`
 }
 
 // Criterion is a claim and what its commands showed.

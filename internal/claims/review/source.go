@@ -92,6 +92,11 @@ func Ask(ctx context.Context, scope *engine.Scope, assignments []Assignment, fai
 		if err != nil {
 			return nil, err
 		}
+		if reviewer.Baseline && scope.Target.Base != "" {
+			if request.Baseline, err = takeBaseline(ctx, scope, reviewer, request); err != nil {
+				return nil, err
+			}
+		}
 		claim, err := newClaim(reviewer, request, max(failOn, reviewer.FailOn))
 		if err != nil {
 			return nil, err
@@ -136,14 +141,14 @@ func unasked(scope *engine.Scope, name string) (preflight.Result, *config.Review
 	return result, nil
 }
 
-func newRequest(ctx context.Context, scope *engine.Scope, assignment Assignment) (string, error) {
+func newRequest(ctx context.Context, scope *engine.Scope, assignment Assignment) (Request, error) {
 	target := scope.Target
 	if target.BaseErr != nil {
-		return "", target.BaseErr
+		return Request{}, target.BaseErr
 	}
 	changes, err := target.Diff(ctx, target.Base)
 	if err != nil {
-		return "", err
+		return Request{}, err
 	}
 	request := Request{
 		Role:     assignment.Role,
@@ -157,25 +162,24 @@ func newRequest(ctx context.Context, scope *engine.Scope, assignment Assignment)
 	}
 	trailers, err := testcode.ReadTrailers(ctx, scope.Repo, target.Tips(), target.Known)
 	if err != nil {
-		return "", err
+		return Request{}, err
 	}
 	for _, trailer := range trailers {
 		request.ChangedTests = append(request.ChangedTests, trailer.Text)
 	}
-	return request.Encode()
+	return request, nil
 }
 
 // newClaim makes the claim that a reviewer finds nothing grave. An opinion is never reused.
-func newClaim(reviewer *config.Review, request string, failOn preflight.Severity) (*engine.Claim, error) {
-	var asked Request
-	err := json.Unmarshal([]byte(request), &asked)
+func newClaim(reviewer *config.Review, request Request, failOn preflight.Severity) (*engine.Claim, error) {
+	line, err := request.Encode()
 	return &engine.Claim{
 		ID:           reviewer.Name,
 		Title:        reviewer.Name,
 		Kind:         preflight.KindReview,
 		Command:      reviewer.Command,
-		Judge:        func(run *engine.Run) engine.Judgment { return judge(run, asked.Criteria, failOn) },
-		Stdin:        request,
+		Judge:        func(run *engine.Run) engine.Judgment { return judge(run, request, failOn) },
+		Stdin:        line,
 		MaxStdout:    MaxAnswer,
 		Setups:       reviewer.Setups,
 		DependsOnGit: true,
@@ -185,17 +189,13 @@ func newClaim(reviewer *config.Review, request string, failOn preflight.Severity
 
 // judge goes by a reviewer's answer: a linter exits 1 for findings that may not
 // block, and 0 proves nothing. A failure that no finding explains is a crash.
-func judge(run *engine.Run, criteria []Criterion, failOn preflight.Severity) engine.Judgment {
+func judge(run *engine.Run, request Request, failOn preflight.Severity) engine.Judgment {
 	if run.Exit.TimedOut {
 		return engine.Judgment{Status: preflight.Errored, Reason: engine.ByExitCode(run).Reason}
 	}
-	answer, violated, err := readAnswer(run.Stdout, criteria)
+	answer, violated, err := readAnswer(run.Stdout, request.Criteria)
 	if err != nil {
 		reason := fmt.Sprintf("its answer cannot be read (exit code %d): %v", run.Exit.Code, err)
-		return engine.Judgment{Status: preflight.Errored, Reason: reason}
-	}
-	if run.Exit.Code != 0 && answer.verdicts() == 0 {
-		reason := fmt.Sprintf("it failed with exit code %d and no findings, so it may not have reviewed anything", run.Exit.Code)
 		return engine.Judgment{Status: preflight.Errored, Reason: reason}
 	}
 	for i := range answer.Findings {
@@ -204,10 +204,24 @@ func judge(run *engine.Run, criteria []Criterion, failOn preflight.Severity) eng
 			answer.Findings[i].File = path.Join(dir, file)
 		}
 	}
+	old, isExplained := 0, run.Exit.Code == 0
+	if baseline := request.Baseline; baseline != nil {
+		all := len(answer.Findings)
+		answer.Findings = baseline.without(answer.Findings)
+		old = all - len(answer.Findings)
+		isExplained = isExplained || old > 0 && run.Exit.Code == baseline.ExitCode
+	}
+	if !isExplained && answer.verdicts() == 0 {
+		reason := fmt.Sprintf("it failed with exit code %d and no findings, so it may not have reviewed anything", run.Exit.Code)
+		return engine.Judgment{Status: preflight.Errored, Reason: reason}
+	}
 	judgment := engine.Judgment{Status: preflight.Pass, Reason: answer.Counts(), Summary: answer.Summary, HideOutput: true}
 	judgment.Findings, judgment.Advice = answer.Split(failOn)
 	if violated > 0 {
 		judgment.Reason += fmt.Sprintf(", %d violated", violated)
+	}
+	if old > 0 {
+		judgment.Reason += fmt.Sprintf(", besides %d that the base has too", old)
 	}
 	if violated > 0 || len(judgment.Findings) > 0 {
 		judgment.Status = preflight.Fail
@@ -245,5 +259,11 @@ func replay(scope *engine.Scope, recorded *preflight.Evidence) (*engine.Claim, e
 	if recorded.Kind != preflight.KindReview || reviewer == nil {
 		return nil, nil
 	}
-	return newClaim(reviewer, recorded.Request, recorded.FailOn)
+	var request Request
+	if err := json.Unmarshal([]byte(recorded.Request), &request); err != nil {
+		return nil, err
+	}
+	claim, err := newClaim(reviewer, request, recorded.FailOn)
+	claim.Stdin = recorded.Request // another release may have worded the prompt
+	return claim, err
 }
