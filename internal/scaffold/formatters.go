@@ -61,9 +61,12 @@ func (w *nodeWorkspace) formatter() []check {
 	default:
 		return nil
 	}
-	if w.manager == &yarnBerry { // it may have no node_modules
+	switch w.manager {
+	case &yarnBerry: // it may have no node_modules
 		c.run = "yarn " + c.run
-	} else {
+	case &bun: // there may be no node
+		c.run = "bun run " + c.run
+	default:
 		c.run = "node_modules/.bin/" + c.run
 	}
 	return []check{c}

@@ -2,6 +2,7 @@ package scaffold
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,7 +14,7 @@ import (
 
 // usesProject reports whether a job may need what a project's set-up installs.
 func (c *movedJob) usesProject(p *project) bool {
-	programs := map[string]func() *regexp.Regexp{nodeToolchain: nodeProgram, "Python": pythonProgram}[p.toolchain]
+	programs := programsOf[p.toolchain]
 	if p.setup == nil || programs == nil {
 		return false
 	}
@@ -22,9 +23,13 @@ func (c *movedJob) usesProject(p *project) bool {
 }
 
 var (
-	nodeProgram   = words.Pattern(`\b(npm|npx|pnpm|pnpx|yarn|node|node_modules|turbo)\b`)
-	pythonProgram = words.Pattern(`\b(uv|poetry) run\b|\.venv/`)
-	otherPackages = words.Pattern(`\b(bunx?|bundle exec|poetry run|pipenv run|pdm run|vendor/bin)\b`)
+	programsOf = map[string]func() *regexp.Regexp{
+		nodeToolchain: words.Pattern(`\b(npm|npx|pnpm|pnpx|yarn|bunx?|node|node_modules|turbo)\b`),
+		"Python":      words.Pattern(`\b(uv|poetry) run\b|\.venv/`),
+		"Ruby":        words.Pattern(`\bbundle exec\b|(^|\s|\./)bin/(rubocop|rspec|rails|rake)\b`),
+	}
+	// needsPackages finds a program that runs what is installed.
+	needsPackages = words.Pattern(`\b(?:(bun)x?|(bundle) exec|(poetry|pipenv|pdm) run|vendor/bin)\b`)
 )
 
 func (m *moved) uses(p *project) bool {
@@ -32,18 +37,22 @@ func (m *moved) uses(p *project) bool {
 }
 
 func (t *tree) giveSetups(job *movedJob, projects []*project) {
-	program := otherPackages().FindString(job.reach)
+	lacking := needsPackages().FindStringSubmatch(job.reach)
 	for _, p := range projects {
 		if job.usesProject(p) {
 			job.setups = append(job.setups, p.setups...)
-			if installer, _, _ := strings.Cut(program, " "); p.requires[installer] != "" {
-				program = ""
+			env := map[string]string{}
+			maps.Copy(env, p.env)
+			maps.Copy(env, job.Env)
+			job.Env = env
+			if lacking != nil && p.requires[cmp.Or(lacking[1:]...)] != "" {
+				lacking = nil
 			}
 		}
 	}
 	job.setups = sorted(job.setups)
-	if program != "" {
-		t.note("%q uses %s, and the snapshot has no installed packages; add a set-up for them", job.title, program)
+	if lacking != nil {
+		t.note("%q uses %s, and the snapshot has no installed packages; add a set-up for them", job.title, lacking[0])
 	}
 }
 

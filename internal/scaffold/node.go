@@ -57,6 +57,10 @@ var (
 		program: "yarn", remedy: "npm install -g yarn", locks: []string{"yarn.lock"},
 		locked: "yarn install --frozen-lockfile", unlocked: "yarn install --no-lockfile", settings: []string{".yarnrc"},
 	}
+	bun = packageManager{
+		program: "bun", remedy: "install Bun", locks: []string{"bun.lockb", "bun.lock"},
+		locked: "bun install --frozen-lockfile", unlocked: "bun install --no-save", settings: []string{"bunfig.toml"},
+	}
 	yarnBerry = packageManager{
 		program: "yarn", remedy: "corepack enable", locks: []string{"yarn.lock"},
 		locked: "yarn install --immutable", unlocked: "yarn install --no-immutable",
@@ -93,7 +97,7 @@ func (t *tree) nodeProjects() []*project {
 			}
 		}
 		if w.manager == nil {
-			t.note("the Node project in %s is left out: its package manager is not npm, pnpm or yarn", dir)
+			t.note("the Node project in %s is left out: its package manager is not npm, pnpm, Yarn or Bun", dir)
 			continue
 		}
 		projects = append(projects, w.project())
@@ -128,7 +132,7 @@ func (t *tree) managerOf(p *nodePackage) *packageManager {
 	if name == "yarn" && berry {
 		return &yarnBerry
 	}
-	return map[string]*packageManager{"npm": &npm, "pnpm": &pnpm, "yarn": &yarnClassic}[name]
+	return map[string]*packageManager{"npm": &npm, "pnpm": &pnpm, "yarn": &yarnClassic, "bun": &bun}[name]
 }
 
 func (w *nodeWorkspace) readPatterns() []string {
@@ -153,8 +157,11 @@ func (w *nodeWorkspace) project() *project {
 			.eslintrc .eslintrc.js .eslintrc.cjs .eslintrc.json eslint.config.js eslint.config.mjs
 			vite.config.js vite.config.ts vitest.config.js vitest.config.ts`),
 	}
-	if manager == &npm {
+	switch manager {
+	case &npm:
 		delete(p.requires, "npm")
+	case &bun:
+		delete(p.requires, "node")
 	}
 	s := &setup{
 		comment: "The snapshot installs its own packages, and again only when the inputs change.", run: manager.locked,

@@ -2,6 +2,7 @@ package scaffold
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -17,7 +18,7 @@ var lifecycle = []string{"install", "postinstall", "prepare"}
 var (
 	// housekeeping is an install script that makes nothing from the project's source.
 	housekeeping = words.Pattern(`husky|lefthook|simple-git-hooks|patch-package|only-allow|core\.hooksPath|playwright install`)
-	runners      = []string{"npm", "pnpm", "yarn", "npm-run-all", "run-s", "run-p"}
+	runners      = []string{"npm", "pnpm", "yarn", "bun", "npm-run-all", "run-s", "run-p"}
 )
 
 func (w *nodeWorkspace) checks() []check {
@@ -73,6 +74,12 @@ func (w *nodeWorkspace) buildsAlone(built []*nodePackage) bool {
 	return !needsMember || delegating().MatchString(w.tree.follow(w.root.dir, w.root.Scripts["build"]))
 }
 
+// runInMember takes a folder and a script. With the flag before run, Bun would print its usage and pass.
+var runInMember = map[string]string{
+	"npm": "npm --workspace %s run %s", "pnpm": "pnpm --dir %s run %s", "yarn": "yarn --cwd %s run %s",
+	"bun": "bun run --cwd %s %s",
+}
+
 // commands runs a script in every package that has a usable one.
 func (w *nodeWorkspace) commands(name string) []string {
 	var usable []*nodePackage
@@ -100,9 +107,9 @@ func (w *nodeWorkspace) commands(name string) []string {
 	case allUsable && w.manager == &npm && name != "build": // npm would not build in the order of dependencies
 		commands = []string{own + " --workspaces --if-present"}
 	default:
-		flag := map[string]string{"npm": "--workspace", "pnpm": "--dir", "yarn": "--cwd"}[w.manager.program]
 		for _, member := range usable {
-			commands = append(commands, shell.Join(w.manager.program, flag, "./"+relative(w.root.dir, member.dir), "run", name))
+			folder := shell.Quote("./" + relative(w.root.dir, member.dir))
+			commands = append(commands, fmt.Sprintf(runInMember[w.manager.program], folder, name))
 		}
 	}
 	if rootUsable && (!delegates || allUsable) {

@@ -35,6 +35,7 @@ func (p *pythonProject) installWithPoetry(pytest bool) {
 	// Poetry prefers an active environment to any setting, and these variables to its configuration.
 	s.run = "unset VIRTUAL_ENV CONDA_PREFIX\npoetry install --no-interaction"
 	s.env = map[string]string{"POETRY_VIRTUALENVS_CREATE": "true", "POETRY_VIRTUALENVS_IN_PROJECT": "true"}
+	p.project.env = s.env
 	s.inputs = globsIn(p.dir, "poetry.toml")
 	p.followLock("poetry.lock")
 	for _, name := range testGroups {

@@ -18,8 +18,10 @@ type project struct {
 	toolchain, dir string
 	// requires maps a program to the way to get it.
 	requires map[string]string
-	setup    *setup
-	checks   []check
+	// env has its package manager find the snapshot's install. A moved job that uses the project gets it.
+	env    map[string]string
+	setup  *setup
+	checks []check
 	// linter is the toolchain's usual source of SARIF, if it has one.
 	linter *linter
 	// caches are globs that survive cleaning without a set-up.

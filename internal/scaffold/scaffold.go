@@ -81,7 +81,8 @@ func draftFor(ctx context.Context, repo *git.Repo) (*Draft, error) {
 func (t *tree) draft() (*Draft, error) {
 	includes := t.includes()
 	moved := t.moveIn()
-	projects := t.usable(slices.Concat(t.goProjects(), t.nodeProjects(), t.pythonProjects(), t.rustProjects()), moved, includes)
+	projects := slices.Concat(t.goProjects(), t.nodeProjects(), t.pythonProjects(), t.rustProjects(), t.rubyProjects())
+	projects = t.usable(projects, moved, includes)
 	projects = append(projects, t.usable(t.makeProjects(projects), moved, includes)...)
 	slices.SortStableFunc(projects, func(a, b *project) int { return cmp.Compare(prefix(a.dir), prefix(b.dir)) })
 	for _, p := range projects {

@@ -57,7 +57,8 @@ var cases = map[string]struct {
 	"pnpm without a lock": {files{"package.json": `{"packageManager": "pnpm@9.0.0", "scripts": {"test": "jest"}}`},
 		[]string{"pnpm run test"}, []string{"pnpm install --no-lockfile"}},
 	"yarn berry by its lock": {files{"package.json": jest, "yarn.lock": "__metadata:\n"}, []string{"yarn run test"}, []string{"--immutable", `".pnp.*"`}},
-	"bun":                    {files{"package.json": jest, "bun.lock": ""}, nil, []string{"not npm, pnpm or yarn"}},
+	"bun":                    {files{"package.json": jest, "bun.lock": ""}, []string{"bun run test"}, []string{"bun install --frozen-lockfile"}},
+	"deno":                   {files{"package.json": `{"packageManager":"deno@2"}`}, nil, []string{"not npm, pnpm, Yarn or Bun"}},
 	"broken package.json":    {files{"package.json": "{"}, nil, []string{"package.json is left out"}},
 	"workspace with a placeholder": {files{
 		"package.json":       `{"workspaces": ["p/*"], "scripts": {"test": "npm test --workspaces"}}`,
