@@ -130,7 +130,8 @@ func (g *globReader) numbers(match []string) []pattern {
 func (g *globReader) class() ([]pattern, error) {
 	members, _, closed := strings.Cut(g.text[g.at+1:], "]")
 	// The libraries disagree on which of ! and ^ negates.
-	isDisputed := g.dialect == picomatch && strings.HasPrefix(members, "!") || g.dialect == gobwas && strings.HasPrefix(members, "^")
+	isDisputed := g.dialect == picomatch && strings.HasPrefix(members, "!") ||
+		g.dialect == gobwas && strings.HasPrefix(members, "^")
 	if !closed || isDisputed || strings.Trim(members, "!^") == "" || strings.ContainsAny(members, `[\/`) {
 		return nil, errPattern
 	}

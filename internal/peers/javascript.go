@@ -25,7 +25,8 @@ var (
 	jsString = words.Pattern(`^(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|` + "`(?:[^`\\\\]|\\\\.)*`)")
 	jsEscape = words.Pattern(`(?:\\u[[:xdigit:]]{4})+|\\(?:x[[:xdigit:]]{2}|.)`)
 	// jsInert is a statement with no bearing on the value.
-	jsInert   = words.Pattern(`^(?:;|['"]use strict['"]|import\s+type\s[^;'"]*['"][^'"]*['"]|import\s*\{[\s,]*(?:(?:type\s+\w+|defineConfig)[\s,]*)+\}\s*from\s*['"]lint-staged(?:/config)?['"])`)
+	jsInert = words.Pattern(`^(?:;|['"]use strict['"]|import\s+type\s[^;'"]*['"][^'"]*['"]|` +
+		`import\s*\{[\s,]*(?:(?:type\s+\w+|defineConfig)[\s,]*)+\}\s*from\s*['"]lint-staged(?:/config)?['"])`)
 	jsDeclare = words.Pattern(`^(?:const|let|var)\s+([\w$]+)\s*(?::[^=]*)?=`)
 	jsExport  = words.Pattern(`^(?:export\s+default\b|module\.exports\s*=)`)
 	jsCast    = words.Pattern(`^(?:satisfies|as)\s+[\w.]+`)
@@ -104,7 +105,8 @@ func (js *javaScript) value() (node *yaml.Node, err error) {
 		}
 		return node, err
 	}
-	if name := js.take(jsName().FindStringSubmatch); name != nil && js.constants[name[0]] != nil && name[0] != js.parameter {
+	name := js.take(jsName().FindStringSubmatch)
+	if name != nil && js.constants[name[0]] != nil && name[0] != js.parameter {
 		return js.constants[name[0]], nil
 	} else if name != nil {
 		return nil, errComputed

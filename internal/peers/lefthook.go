@@ -203,7 +203,8 @@ func (h *lefthookHook) translate(from lefthookJob, job *Job) error {
 	case from.StageFixed && h.name == PreCommit:
 		job.Edits = Staged
 	}
-	job.Off = slices.ContainsFunc(append(from.Tags, job.Name), func(tag string) bool { return slices.Contains(from.ExcludeTags, tag) })
+	isExcluded := func(tag string) bool { return slices.Contains(from.ExcludeTags, tag) }
+	job.Off = slices.ContainsFunc(append(from.Tags, job.Name), isExcluded)
 	job.Run = strings.TrimSpace(from.Run + " " + from.Args)
 	switch {
 	case from.UseStdin && h.name == PrePush:
@@ -376,7 +377,8 @@ func (h *lefthookHook) passChanged(from lefthookJob, job *Job, mark string, incl
 	switch script := inlineScript().FindStringSubmatch(job.Run); {
 	case shell.CheckFiles(job.Run) == nil:
 	case script != nil:
-		job.Run = script[1] + " " + shell.Quote(shell.WithParameter(script[2], shell.FilesMark, "$@")) + " sh " + shell.FilesMark
+		inner := shell.WithParameter(script[2], shell.FilesMark, "$@")
+		job.Run = script[1] + " " + shell.Quote(inner) + " sh " + shell.FilesMark
 	case evaluates().MatchString(job.Run):
 		return errors.New("the files' names would be read as code")
 	default:
@@ -437,5 +439,6 @@ func (h *lefthookHook) passListed(from lefthookJob, job *Job, mark, listing stri
 		return
 	}
 	command := shell.Quote(shell.WithParameter(job.Run, mark, "$@"))
-	job.Run = "listed=$(" + listing + ")\n" + pipeline + ` | sed '/^$/d; s|^-|./-|' | tr '\n' '\0' | xargs -0 -r sh -c ` + command + " sh"
+	const forEach = ` | sed '/^$/d; s|^-|./-|' | tr '\n' '\0' | xargs -0 -r sh -c `
+	job.Run = "listed=$(" + listing + ")\n" + pipeline + forEach + command + " sh"
 }

@@ -25,7 +25,8 @@ var lintStagedFiles = strings.Fields(`package.yml package.yaml package.json
 
 var (
 	// launcher stands before a program of node_modules, or a script of package.json.
-	launcher = words.Pattern(`^(?:(?:npx|pnpx|bunx|npm|pnpm|yarn|bun|exec|dlx|run|run-script|x|node|--|--no|--no-install|-y|--yes|-s|--silent) )*`)
+	launcher = words.Pattern(`^(?:(?:npx|pnpx|bunx|npm|pnpm|yarn|bun|exec|dlx|run|run-script|x|node|` +
+		`--|--no|--no-install|-y|--yes|-s|--silent) )*`)
 	// lintStagedProgram is its name, with a folder or a version.
 	lintStagedProgram = words.Pattern(`^(\S*/)?lint-staged(\.js|@\S+)?$`)
 	// argument is a word of a task, which no shell reads: quotes group, and only those around a word are removed.
@@ -33,7 +34,8 @@ var (
 	// negatedGroup is !(a|b) at a fixed place in a file's name. After a *, it could match at any.
 	negatedGroup = words.Pattern(`^((?:.*/)?[\w.-]*)!\(([^()/]*)\)([^/]*)$`)
 	// changesFolder is a task that lint-staged's absolute paths work for, and relative ones do not.
-	changesFolder = words.Pattern(`\bcd\s|\s(--filter|-F|--prefix|-C|--cwd|--dir|--workspace|workspace)[\s=]|^npm .*\s-w\s`)
+	changesFolder = words.Pattern(`\bcd\s|\s(--filter|-F|--prefix|-C|--cwd|--dir|--workspace|workspace)[\s=]|` +
+		`^npm .*\s-w\s`)
 )
 
 // lintStagedCall is how a hook calls lint-staged.
@@ -93,7 +95,8 @@ func (r *reader) lintStagedJobs(job *Job) ([]*Job, error) {
 	runsScript := script != "" && slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, calls[0].Words[0])
 	if runsScript && len(job.Entries) < 3 {
 		inner := *job
-		inner.Run = strings.TrimSpace(script + " " + shell.Join(slices.DeleteFunc(rest[1:], func(word string) bool { return word == "--" })...))
+		args := slices.DeleteFunc(rest[1:], func(word string) bool { return word == "--" })
+		inner.Run = strings.TrimSpace(script + " " + shell.Join(args...))
 		inner.Env = withNodePath(job.Env, job.Dir, job.Dir)
 		inner.Entries = append(slices.Clip(job.Entries), job.Run)
 		return r.lintStagedJobs(&inner)
@@ -144,7 +147,8 @@ func (r *reader) uncalledLintStaged() {
 	}
 	outermost := configs[len(configs)-1]
 	r.source(outermost)
-	r.add(&Job{Source: outermost, Hook: PreCommit, Name: "lint-staged", Run: "npx lint-staged", Dir: path.Dir(outermost)})
+	dir := path.Dir(outermost)
+	r.add(&Job{Source: outermost, Hook: PreCommit, Name: "lint-staged", Run: "npx lint-staged", Dir: dir})
 }
 
 // lintStagedConfigs lists the configuration of each folder that has one, the deepest first.
@@ -229,7 +233,8 @@ func (r *reader) lintStaged(call *lintStagedCall) ([]*Job, error) {
 	for _, file := range configs {
 		r.source(file)
 	}
-	if samples := slices.DeleteFunc(r.namedIn(true, lintStagedFiles), r.lacksLintStaged); len(samples) > 0 && call.config == "" {
+	samples := slices.DeleteFunc(r.namedIn(true, lintStagedFiles), r.lacksLintStaged)
+	if len(samples) > 0 && call.config == "" {
 		r.leave("%s: taken for fixtures or examples", strings.Join(samples, ", "))
 	}
 	r.Jobs = append(r.Jobs, jobs...)
@@ -285,7 +290,8 @@ func (r *reader) lintStagedTasks(call *lintStagedCall, file, dir string, taken [
 			}
 			job := &Job{
 				Source: file, Hook: PreCommit, Name: task.command, Dir: dir, Files: files, Binary: true, Edits: Staged,
-				Env: withNodePath(call.caller.Env, call.caller.Dir, dir), After: call.caller.After, Off: call.caller.Off,
+				Env:   withNodePath(call.caller.Env, call.caller.Dir, dir),
+				After: call.caller.After, Off: call.caller.Off,
 			}
 			if call.fails {
 				job.Edits = Blocked
@@ -397,7 +403,8 @@ func readLintStagedGlob(glob, dir string) (included, excluded []pattern, err err
 // dropNeedlessPath takes node_modules off the PATH of a package manager, which finds that by itself.
 func dropNeedlessPath(job *Job) {
 	calls, isPlain := shell.Sequence(job.Run)
-	findsItself := isPlain && len(calls) == 1 && slices.Contains([]string{"npm", "npx", "pnpm", "yarn"}, calls[0].Words[0])
+	findsItself := isPlain && len(calls) == 1 &&
+		slices.Contains([]string{"npm", "npx", "pnpm", "yarn"}, calls[0].Words[0])
 	if findsItself && job.Env["PATH"] == withNodePath(nil, job.Dir, job.Dir)["PATH"] {
 		job.Env = maps.Clone(job.Env)
 		delete(job.Env, "PATH")

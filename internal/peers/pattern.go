@@ -187,7 +187,8 @@ func globsOf(included, excluded []pattern) []string {
 			globs = append(globs, p.globs()...)
 		}
 		// Ours would match the folders in src/* too, and so all below them.
-		if isShallow(p) && !slices.ContainsFunc(included, func(other pattern) bool { return !isShallow(other) || depth(other) > depth(p) }) {
+		goesDeeper := func(other pattern) bool { return !isShallow(other) || depth(other) > depth(p) }
+		if isShallow(p) && !slices.ContainsFunc(included, goesDeeper) {
 			exceptions = append(exceptions, p.String()+"/*")
 		}
 	}

@@ -41,20 +41,22 @@ type preCommitHook struct {
 
 // stageFlags hands git's arguments to the runner, for each stage that git starts.
 var stageFlags = map[string]string{
-	PreCommit:            "",
-	"pre-merge-commit":   "",
-	PrePush:              ` --from-ref "$PREFLIGHT_BASE" --to-ref HEAD`,
-	CommitMsg:            ` --commit-msg-filename "$1"`,
-	"prepare-commit-msg": ` --commit-msg-filename "$1" ${2:+--prepare-commit-message-source "$2"} ${3:+--commit-object-name "$3"}`,
-	"post-commit":        "",
-	"post-checkout":      ` --from-ref "$1" --to-ref "$2" --checkout-type "$3"`,
-	"post-merge":         "",
-	"post-rewrite":       ` --rewrite-command "$1"`,
-	"pre-rebase":         ` --pre-rebase-upstream "$1" ${2:+--pre-rebase-branch "$2"}`,
+	PreCommit:          "",
+	"pre-merge-commit": "",
+	PrePush:            ` --from-ref "$PREFLIGHT_BASE" --to-ref HEAD`,
+	CommitMsg:          ` --commit-msg-filename "$1"`,
+	"prepare-commit-msg": ` --commit-msg-filename "$1" ${2:+--prepare-commit-message-source "$2"}` +
+		` ${3:+--commit-object-name "$3"}`,
+	"post-commit":   "",
+	"post-checkout": ` --from-ref "$1" --to-ref "$2" --checkout-type "$3"`,
+	"post-merge":    "",
+	"post-rewrite":  ` --rewrite-command "$1"`,
+	"pre-rebase":    ` --pre-rebase-upstream "$1" ${2:+--pre-rebase-branch "$2"}`,
 }
 
 // aboutMessages is a hook whose own repository gives it the stage commit-msg.
-var aboutMessages = words.Pattern(`^(commitizen|commitlint|gitlint|committed|conventional-pre-commit)$|commit-m(sg|essage)`)
+var aboutMessages = words.Pattern(`^(commitizen|commitlint|gitlint|committed|conventional-pre-commit)$|` +
+	`commit-m(sg|essage)`)
 
 // preCommitRun is a configuration and the program that runs it.
 type preCommitRun struct {
@@ -163,9 +165,11 @@ func (p *preCommitRun) delegate(stage string, isWorkspace bool) {
 		case !p.runsAt(hook, stage):
 		case strings.HasPrefix(hook.ID, "preflight-"):
 			skipped = append(skipped, hook.ID)
-		case stage == PrePush && (hook.ID == "no-commit-to-branch" || p.AsksAboutPush(hook.Entry+" "+strings.Join(hook.Args, " "))):
+		case stage == PrePush && (hook.ID == "no-commit-to-branch" ||
+			p.AsksAboutPush(hook.Entry+" "+strings.Join(hook.Args, " "))):
 			skipped = append(skipped, hook.ID)
-			p.leave("%s: %s at a push, since it asks for the branch or the remote, and a snapshot has neither", p.file, hook.ID)
+			const note = "%s: %s at a push, since it asks for the branch or the remote, and a snapshot has neither"
+			p.leave(note, p.file, hook.ID)
 		case hook.ID == "no-commit-to-branch" && stage == PreCommit:
 			skipped = append(skipped, hook.ID)
 			p.add(&Job{
@@ -174,7 +178,8 @@ func (p *preCommitRun) delegate(stage string, isWorkspace bool) {
 			})
 		default:
 			job.Entries = append(job.Entries, cmp.Or(hook.Entry, hook.ID))
-			needsAll = needsAll || hook.AlwaysRun || strings.Contains(hook.ID, "symlink") || strings.Contains(hook.ID, "submodule")
+			aboutLinks := strings.Contains(hook.ID, "symlink") || strings.Contains(hook.ID, "submodule")
+			needsAll = needsAll || hook.AlwaysRun || aboutLinks
 		}
 	}
 	if len(job.Entries) == 0 && (!isWorkspace || stage != PreCommit) {
@@ -196,7 +201,8 @@ func (p *preCommitRun) delegate(stage string, isWorkspace bool) {
 		job.Edits, job.ReadsIndex = Blocked, stage == PreCommit
 	}
 	p.Jobs = append(p.Jobs, job)
-	if slices.ContainsFunc(p.hooks, func(hook preCommitHook) bool { return strings.Contains(hook.Entry, "lint-staged") }) {
+	callsLintStaged := func(hook preCommitHook) bool { return strings.Contains(hook.Entry, "lint-staged") }
+	if slices.ContainsFunc(p.hooks, callsLintStaged) {
 		p.callsLintStaged = true
 	}
 }
@@ -223,7 +229,8 @@ func (p *preCommitRun) localJobs() []*Job {
 }
 
 func onlyKeys(keys map[string]yaml.Node, known ...string) bool {
-	return !slices.ContainsFunc(slices.Collect(maps.Keys(keys)), func(key string) bool { return !slices.Contains(known, key) })
+	isUnknown := func(key string) bool { return !slices.Contains(known, key) }
+	return !slices.ContainsFunc(slices.Collect(maps.Keys(keys)), isUnknown)
 }
 
 func (p *preCommitRun) localJob(hook preCommitHook, stage string) *Job {
@@ -259,7 +266,8 @@ func (p *preCommitRun) localJob(hook preCommitHook, stage string) *Job {
 	if passes {
 		job.Run += " " + shell.FilesMark
 	}
-	if job.Files == nil || hook.AlwaysRun || shell.CheckFiles(job.Run) != nil || strings.Contains(job.Run, "PRE_COMMIT") {
+	readsVariables := strings.Contains(job.Run, "PRE_COMMIT")
+	if job.Files == nil || hook.AlwaysRun || shell.CheckFiles(job.Run) != nil || readsVariables {
 		return nil
 	}
 	return job
@@ -295,7 +303,8 @@ func (p *preCommitRun) localFiles(hook preCommitHook) (globs []string, binary bo
 			excluded, err = append(excluded, more...), cmp.Or(err, failure)
 		}
 	}
-	types := slices.DeleteFunc(slices.Clone(hook.Types), func(name string) bool { return name == "file" || name == "text" })
+	isGeneral := func(name string) bool { return name == "file" || name == "text" }
+	types := slices.DeleteFunc(slices.Clone(hook.Types), isGeneral)
 	if err != nil || len(types) > 1 || len(types) == 1 && len(hook.TypesOr) > 0 {
 		return nil, false
 	}

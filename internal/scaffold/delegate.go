@@ -11,11 +11,14 @@ import (
 
 var (
 	// delegating is a root script that runs those of some members, or of all.
-	delegating = words.Pattern(`--workspaces?\b|\bnpm\b[^&|;]*\s-ws?\b|\bpnpm\b.*\s(-r|--recursive|--filter|-F)\b|\bworkspaces? |\b(turbo|lerna|nx)\b`)
+	delegating = words.Pattern(`--workspaces?\b|\bnpm\b[^&|;]*\s-ws?\b|` +
+		`\b(pnpm|bun)\b.*\s(-r|--recursive|--filter|-F)\b|\bworkspaces? |\b(turbo|lerna|nx)\b`)
 	// everyMember is such a call once its script and its neutral words are taken out.
-	everyMember = words.Pattern(`^(npm (--workspaces|-ws|--ws)|pnpm (-r|--recursive)|(yarn |pnpm |npx )?(turbo|lerna|nx run-many)|yarn workspaces( foreach)?)$`)
+	everyMember = words.Pattern(`^(npm (--workspaces|-ws|--ws)|pnpm (-r|--recursive)|` +
+		`(yarn |pnpm |npx )?(turbo|lerna|nx run-many)|yarn workspaces( foreach)?)$`)
 	// neutral words have no say in which members run.
-	neutral = words.Pattern(`^(run|run-script|--if-present|--parallel|--stream|--silent|--continue|--all|--topological(-dev)?|--verbose|--targets?|-[Aptv]+|--(concurrency|parallel)=\d+)$`)
+	neutral = words.Pattern(`^(run|run-script|--if-present|--parallel|--stream|--silent|--continue|--all|` +
+		`--topological(-dev)?|--verbose|--targets?|-[Aptv]+|--(concurrency|parallel)=\d+)$`)
 )
 
 // reachesAll reports whether a root script runs the script of this name in every

@@ -18,7 +18,8 @@ var (
 // sourcesIn puts patterns below a folder, without other people's code and the projects within it.
 func sourcesIn(dir string, projects []string, patterns ...string) []string {
 	globs := globsIn(dir, patterns...)
-	for _, other := range slices.Concat(globsIn(dir, "**/{testdata,vendor,third_party}"), literals(nestedIn(dir, projects))) {
+	foreign := globsIn(dir, "**/{testdata,vendor,third_party}")
+	for _, other := range slices.Concat(foreign, literals(nestedIn(dir, projects))) {
 		globs = append(globs, "!"+other)
 	}
 	return globs
@@ -39,7 +40,8 @@ func (t *tree) pythonFormatter(dir string, projects []string) []check {
 	switch {
 	case ruffFormat().MatchString(settings + "\n" + t.text(dir, "ruff.toml") + "\n" + t.text(dir, ".ruff.toml")):
 		c.program, c.run = "ruff", "ruff format --force-exclude {files}"
-	case blackTable().MatchString(settings) && !strings.Contains(settings, "exclude"): // black formats an excluded file that is named
+	case blackTable().MatchString(settings) && !strings.Contains(settings, "exclude"):
+		// Black formats an excluded file that is named.
 		c.program, c.run = "black", "black --quiet {files}"
 	default:
 		return nil

@@ -15,7 +15,8 @@ var (
 	goUse  = words.Pattern(`(?m)^\s*use\s*(\([^)]*\)|.*$)`)
 )
 
-const golangciLint = `golangci-lint run --new-from-rev "$PREFLIGHT_BASE" --output.sarif.path stdout --show-stats=false --allow-parallel-runners`
+const golangciLint = `golangci-lint run --new-from-rev "$PREFLIGHT_BASE" --output.sarif.path stdout ` +
+	`--show-stats=false --allow-parallel-runners`
 
 func (t *tree) goProjects() []*project {
 	var projects []*project
@@ -34,14 +35,21 @@ func (t *tree) goProjects() []*project {
 			p.dependOn(dir, target)
 		}
 		var env map[string]string
-		if work := append(t.present(dir, "go.work"), t.above(dir, "go.work")...); len(work) > 0 && !t.joinGoWork(p, work[0]) {
+		work := append(t.present(dir, "go.work"), t.above(dir, "go.work")...)
+		if len(work) > 0 && !t.joinGoWork(p, work[0]) {
 			env = map[string]string{"GOWORK": "off"} // go refuses a module that the workspace does not list
 		}
 		hasNoTests := !slices.ContainsFunc(t.owned(dir, modules), func(file string) bool { return isGoTest(dir, file) })
 		p.checks = []check{
 			{claim: "code is formatted", run: "gofmt -w {files}", files: goFiles(dir, modules)},
-			{claim: "vet passes", run: "go vet ./...", env: env, quick: true, doneBy: `\bgo vet\b|golangci-lint( run|$)`},
-			{claim: testsPass, run: "go test -json ./...", env: env, mayBeEmpty: hasNoTests, doneBy: `\bgo[ -]test\b|\bgotestsum\b`},
+			{
+				claim: "vet passes", run: "go vet ./...", env: env, quick: true,
+				doneBy: `\bgo vet\b|golangci-lint( run|$)`,
+			},
+			{
+				claim: testsPass, run: "go test -json ./...", env: env, mayBeEmpty: hasNoTests,
+				doneBy: `\bgo[ -]test\b|\bgotestsum\b`,
+			},
 		}
 		p.linter = &linter{"golangci-lint", golangciLint, env}
 		projects = append(projects, p)

@@ -52,7 +52,8 @@ func (t *tree) makeProjects(others []*project) []*project {
 				run = "make -B " + target // or make would take that file for the finished target
 			}
 			// Two makes in one folder would race for the same outputs.
-			p.checks = append(p.checks, check{claim: target + " passes", run: run, prepares: true, doneBy: `\bmake\b.* ` + target + `(\s|$)`})
+			doneBy := `\bmake\b.* ` + target + `(\s|$)`
+			p.checks = append(p.checks, check{claim: target + " passes", run: run, prepares: true, doneBy: doneBy})
 		}
 		projects = append(projects, p)
 	}

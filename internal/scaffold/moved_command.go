@@ -12,20 +12,27 @@ import (
 
 // What a job's text shows of it. In the snapshot git would give it other answers than in the checkout.
 var (
-	readsIndex  = words.Pattern(`--(cached|staged)\b|\b(lint|nano)-staged\b|\bgit\b.* (diff|diff-index) .*\bHEAD\b|\bgit status\b`)
-	readsBranch = words.Pattern(`--(abbrev-ref|symbolic-full-name)(=\w+)?\W+(HEAD|@)|--show-current|\b(symbolic-ref|name-rev)\b|` +
-		`(?m:\bgit branch( +(--no-color|--list|-v+))*\s*([|)\x60]|$))|\bgit status\b.* (-s?b|--branch)\b|\bOn branch\b|\.git/HEAD\b|` +
+	readsIndex = words.Pattern(`--(cached|staged)\b|\b(lint|nano)-staged\b|` +
+		`\bgit\b.* (diff|diff-index) .*\bHEAD\b|\bgit status\b`)
+	readsBranch = words.Pattern(`--(abbrev-ref|symbolic-full-name)(=\w+)?\W+(HEAD|@)|--show-current|` +
+		`\b(symbolic-ref|name-rev)\b|` +
+		`(?m:\bgit branch( +(--no-color|--list|-v+))*\s*([|)\x60]|$))|` +
+		`\bgit status\b.* (-s?b|--branch)\b|\bOn branch\b|\.git/HEAD\b|` +
 		`@\{(u|upstream|push)\}|branch-name-lint|validate-branch-name`)
-	readsRefs   = words.Pattern(`(?i)\bread\s.*(local|remote)_?(ref|sha|oid)|\bgit[ -]lfs pre-push|\bPRE_COMMIT_(REMOTE_|LOCAL_BRANCH)`)
+	readsRefs = words.Pattern(`(?i)\bread\s.*(local|remote)_?(ref|sha|oid)|` +
+		`\bgit[ -]lfs pre-push|\bPRE_COMMIT_(REMOTE_|LOCAL_BRANCH)`)
 	readsArgs   = words.Pattern(`\$\{?[12@*]`)
 	stagesFiles = words.Pattern(`\bgit (add|update-index)\b|\b(pretty-quick|nano-staged)\b`)
 	// editsMessage writes to the file of a commit message.
-	editsMessage = words.Pattern(`(?i)>\s*"?\$\{?(1|\w*(msg|message)\w*)\b|--in-place|\b(sed|perl) -\w*i|writeFileSync|\b(gitmoji|devmoji|prepare-commit-msg)\b`)
+	editsMessage = words.Pattern(`(?i)>\s*"?\$\{?(1|\w*(msg|message)\w*)\b|--in-place|\b(sed|perl) -\w*i|` +
+		`writeFileSync|\b(gitmoji|devmoji|prepare-commit-msg)\b`)
 	// bareEdit is a call of commitlint that finds the message in .git by itself.
 	bareEdit  = words.Pattern(`(?m)(commitlint\b.* (?:--edit|-e))( -|\s*$)`)
 	firstArg  = words.Pattern(`"\$[1@]"|"\$\{1\}"|\$\{1\}|\$1\b`)
 	editFile  = words.Pattern(`(\./)?\.git/COMMIT_EDITMSG`)
-	onlyReads = words.Pattern(`^(\S*/)?(eslint|oxlint|stylelint|markdownlint(-cli2)?|tsc|vue-tsc|cspell|secretlint|shellcheck|yamllint|flake8|mypy|pylint|pytest|go (vet|test)|cargo (test|check))( |$)|\s--check( |$)`)
+	onlyReads = words.Pattern(`^(\S*/)?(eslint|oxlint|stylelint|markdownlint(-cli2)?|tsc|vue-tsc|` +
+		`cspell|secretlint|shellcheck|yamllint|flake8|mypy|pylint|pytest|go (vet|test)|cargo (test|check))( |$)|` +
+		`\s--check( |$)`)
 )
 
 // indexBlind are programs that do not ask git what is staged, unless a flag tells them to.
@@ -44,7 +51,8 @@ func (t *tree) mayReadIndex(job *peers.Job, reach string) bool {
 	outline, err := shell.Outline(reach)
 	scripts := t.scriptsIn(job.Dir)
 	isUnknown := func(call shell.Call) bool {
-		operands := slices.DeleteFunc(shell.Operands(call.Words), func(word string) bool { return slices.Contains(launchers, word) })
+		isLauncher := func(word string) bool { return slices.Contains(launchers, word) }
+		operands := slices.DeleteFunc(shell.Operands(call.Words), isLauncher)
 		if len(operands) == 0 || shell.IsBuiltin(call.Words[0]) {
 			return false
 		}
@@ -70,7 +78,8 @@ func (t *tree) absentScript(job *peers.Job) string {
 			script = call.Words[1]
 		}
 		file := path.Join(job.Dir, script)
-		isInTree := strings.Contains(script, "/") && !absolute().MatchString(script) && !strings.Contains(script, shell.Expansion)
+		isInTree := strings.Contains(script, "/") && !absolute().MatchString(script) &&
+			!strings.Contains(script, shell.Expansion)
 		if isInTree && !hasFolder(path.Dir(file), installed) && !t.has(".", file) && !strings.Contains(job.Run, "cd ") {
 			return file
 		}

@@ -118,7 +118,8 @@ func (t *tree) managerOf(p *nodePackage) *packageManager {
 	name, version, _ := strings.Cut(p.PackageManager, "@")
 	if name == "" {
 		for _, clue := range [][2]string{
-			{"pnpm-lock.yaml", "pnpm"}, {"yarn.lock", "yarn"}, {"package-lock.json", "npm"}, {"npm-shrinkwrap.json", "npm"},
+			{"pnpm-lock.yaml", "pnpm"}, {"yarn.lock", "yarn"},
+			{"package-lock.json", "npm"}, {"npm-shrinkwrap.json", "npm"},
 			{"bun.lock", "bun"}, {"bun.lockb", "bun"},
 			{"pnpm-workspace.yaml", "pnpm"}, {".yarnrc.yml", "yarn"}, {".yarnrc", "yarn"}, {"package.json", "npm"},
 		} {
@@ -150,8 +151,9 @@ func (w *nodeWorkspace) readPatterns() []string {
 func (w *nodeWorkspace) project() *project {
 	dir, manager := w.root.dir, w.manager
 	p := &project{
-		toolchain: nodeToolchain, dir: dir, requires: map[string]string{manager.program: manager.remedy, "node": npm.remedy},
-		checks: w.checks(), manifests: w.tree.present(dir, manager.locks...),
+		toolchain: nodeToolchain, dir: dir,
+		requires: map[string]string{manager.program: manager.remedy, "node": npm.remedy},
+		checks:   w.checks(), manifests: w.tree.present(dir, manager.locks...),
 		inherits: strings.Fields(`package.json pnpm-workspace.yaml .npmrc .yarnrc .yarnrc.yml .nvmrc .node-version
 			.editorconfig tsconfig.json .browserslistrc biome.json .prettierrc .prettierrc.json prettier.config.js
 			.eslintrc .eslintrc.js .eslintrc.cjs .eslintrc.json eslint.config.js eslint.config.mjs
@@ -178,7 +180,8 @@ func (w *nodeWorkspace) project() *project {
 			s.keep = append(s.keep, globsIn(dir, "yarn.lock")...)
 		}
 	}
-	if manager == &pnpm && !w.tree.has(dir, "pnpm-workspace.yaml") && len(w.tree.above(dir, "pnpm-workspace.yaml")) > 0 {
+	isInOther := len(w.tree.above(dir, "pnpm-workspace.yaml")) > 0
+	if manager == &pnpm && !w.tree.has(dir, "pnpm-workspace.yaml") && isInOther {
 		s.run += " --ignore-workspace"
 	}
 	if len(w.tree.under(path.Join(dir, "patches"))) > 0 {
@@ -189,7 +192,8 @@ func (w *nodeWorkspace) project() *project {
 		p.manifests = append(p.manifests, pkg.file())
 		w.addLocalDependencies(p, pkg)
 		w.addCalledPackages(p, pkg)
-		if slices.ContainsFunc(lifecycle, func(name string) bool { return strings.Contains(pkg.Scripts[name], "husky") }) {
+		installsHusky := func(name string) bool { return strings.Contains(pkg.Scripts[name], "husky") }
+		if slices.ContainsFunc(lifecycle, installsHusky) {
 			s.env = map[string]string{"HUSKY": "0"}
 		}
 	}
@@ -219,13 +223,16 @@ func (w *nodeWorkspace) addLocalDependencies(p *project, pkg *nodePackage) {
 		}
 		switch target := p.dependOn(pkg.dir, match[2]+match[3]); {
 		case target == "":
-		case match[1] == "link", match[1] == "portal", w.manager == &npm && !copies && w.tree.has(target, "package.json"):
+		case match[1] == "link", match[1] == "portal",
+			w.manager == &npm && !copies && w.tree.has(target, "package.json"):
 			p.setup.inputs = append(p.setup.inputs, globsIn(target, "package.json")...)
 		default:
 			p.setup.inputs = append(p.setup.inputs, literal(target))
 			var copied nodePackage
-			if json.Unmarshal([]byte(w.tree.text(target, "package.json")), &copied) == nil && copied.Scripts["build"] != "" {
-				const note = "the install in %s copies %s before it is built; if it needs its build, run that first in the set-up"
+			err := json.Unmarshal([]byte(w.tree.text(target, "package.json")), &copied)
+			if err == nil && copied.Scripts["build"] != "" {
+				const note = "the install in %s copies %s before it is built; " +
+					"if it needs its build, run that first in the set-up"
 				w.tree.note(note, p.dir, target)
 			}
 		}

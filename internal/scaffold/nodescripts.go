@@ -17,8 +17,9 @@ var lifecycle = []string{"install", "postinstall", "prepare"}
 
 var (
 	// housekeeping is an install script that makes nothing from the project's source.
-	housekeeping = words.Pattern(`husky|lefthook|simple-git-hooks|patch-package|only-allow|core\.hooksPath|playwright install`)
-	runners      = []string{"npm", "pnpm", "yarn", "bun", "npm-run-all", "run-s", "run-p"}
+	housekeeping = words.Pattern(`husky|lefthook|simple-git-hooks|patch-package|only-allow|` +
+		`core\.hooksPath|playwright install`)
+	runners = []string{"npm", "pnpm", "yarn", "bun", "npm-run-all", "run-s", "run-p"}
 )
 
 func (w *nodeWorkspace) checks() []check {
@@ -59,7 +60,8 @@ func (w *nodeWorkspace) doneBy(names []string) string {
 	expression := `\b(npm|pnpm|yarn|bun|turbo)( +(run|run-script|-[\w-]+))* +(` + strings.Join(names, "|") + `)(\s|;|$)`
 	for _, name := range names {
 		script := w.root.Scripts[name]
-		if program := checker().FindString(script); program != "" && name != "build" && !strings.ContainsAny(script, "&;|") {
+		program := checker().FindString(script)
+		if program != "" && name != "build" && !strings.ContainsAny(script, "&;|") {
 			expression += `|(^|[\s/])` + program + `(\s|$)`
 		}
 	}
@@ -100,7 +102,8 @@ func (w *nodeWorkspace) commands(name string) []string {
 		return []string{own}
 	case len(usable) == 0:
 	case name == "build" && rootUsable && allUsable && w.buildsAlone(usable):
-		w.tree.note("the build script of %s stands for the whole workspace; add the build of any member that it leaves out", w.root.file())
+		w.tree.note("the build script of %s stands for the whole workspace; "+
+			"add the build of any member that it leaves out", w.root.file())
 		return []string{own}
 	case allUsable && w.manager == &pnpm:
 		commands = []string{"pnpm --recursive run " + name}

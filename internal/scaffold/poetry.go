@@ -51,7 +51,8 @@ func (p *pythonProject) installWithPoetry(pytest bool) {
 		more = append(more, "-r", relative(p.dir, file))
 		p.readRequirements(file)
 	}
-	if pytest && !mentionsPytest().MatchString(p.tree.text(p.dir, "pyproject.toml")+"\n"+p.tree.text(p.dir, "poetry.lock")) {
+	declared := p.tree.text(p.dir, "pyproject.toml") + "\n" + p.tree.text(p.dir, "poetry.lock")
+	if pytest && !mentionsPytest().MatchString(declared) {
 		more = append(more, "pytest")
 	}
 	if len(more) > 0 {
@@ -62,7 +63,8 @@ func (p *pythonProject) installWithPoetry(pytest bool) {
 }
 
 // pathRequirement is a dependency in the standard form, "name @ path", in any table of a manifest.
-var pathRequirement = words.Pattern(`["'][\w.-]+(?:\[[^\]]*\])?\s*@\s*(?:file:(?://)?([^"';#]+)|([^"';#:@]*/[^"';#:]*)["';])`)
+var pathRequirement = words.Pattern(`["'][\w.-]+(?:\[[^\]]*\])?\s*@\s*` +
+	`(?:file:(?://)?([^"';#]+)|([^"';#:@]*/[^"';#:]*)["';])`)
 
 // installPoetryPaths notes the dependencies in the tree, and theirs in turn.
 func (p *pythonProject) installPoetryPaths() {

@@ -15,7 +15,9 @@ import (
 const pipInstall = ".venv/bin/python -m pip install --quiet"
 
 // listDependencies stands in for a pip that could install a project's dependencies without the project.
-const listDependencies = `.venv/bin/python -c 'import tomllib; p = tomllib.load(open("pyproject.toml", "rb"))["project"]; print(*p.get("dependencies", []), %ssep="\n")' > .venv/requirements.txt`
+const listDependencies = `.venv/bin/python -c 'import tomllib; ` +
+	`p = tomllib.load(open("pyproject.toml", "rb"))["project"]; ` +
+	`print(*p.get("dependencies", []), %ssep="\n")' > .venv/requirements.txt`
 
 var (
 	requirementFiles = strings.Fields(`requirements.txt requirements-dev.txt requirements_dev.txt dev-requirements.txt
@@ -26,7 +28,8 @@ var (
 	testGroups = []string{"test", "tests", "testing", "dev"}
 
 	versionFile = words.Pattern(`(?m)^\s*(?:version[_-]file|write_to)\s*=\s*["']([\w./-]+)["']`)
-	compiled    = words.Pattern(`ext[_-]modules|cythonize|maturin|setuptools[_-]rust|scikit[_-]build|mesonpy|\[tool\.poetry\.build\]|\bbuild\s*=.*\.py\b`)
+	compiled    = words.Pattern(`ext[_-]modules|cythonize|maturin|setuptools[_-]rust|scikit[_-]build|mesonpy|` +
+		`\[tool\.poetry\.build\]|\bbuild\s*=.*\.py\b`)
 )
 
 type pyproject struct {
@@ -99,7 +102,8 @@ func (t *tree) pythonProjects() []*project {
 			t.note("the Python project in %s is left out: it has no tests", dir)
 			continue
 		}
-		others := slices.DeleteFunc(slices.Clone(dirs), func(other string) bool { return slices.Contains(members, other) })
+		isMember := func(other string) bool { return slices.Contains(members, other) }
+		others := slices.DeleteFunc(slices.Clone(dirs), isMember)
 		p.project.checks = append(t.pythonFormatter(dir, others), p.project.checks...)
 		switch {
 		case p.usesPoetry():
@@ -201,7 +205,8 @@ func (p *pythonProject) installWithUV(members []string, pytest bool) {
 	if pytest && !mentionsPytest().MatchString(p.tree.text(p.dir, "pyproject.toml")) {
 		s.run += "\nuv pip install --python .venv pytest"
 	}
-	s.inputs = append(memberGlobs(p.dir, p.workspace(), "pyproject.toml"), literals(p.tree.present(p.dir, "uv.toml"))...)
+	settings := literals(p.tree.present(p.dir, "uv.toml"))
+	s.inputs = append(memberGlobs(p.dir, p.workspace(), "pyproject.toml"), settings...)
 	for _, file := range p.suiteRequirements {
 		p.readRequirements(file)
 	}
@@ -289,7 +294,8 @@ func (p *pythonProject) installWithPip(pytest bool) {
 		p.setup.env = map[string]string{"PYTHONDONTWRITEBYTECODE": "1"} // setup.py may import the package
 	}
 	if len(p.tree.present(p.dir, "Pipfile.lock", "pdm.lock")) > 0 {
-		p.tree.note("the Python project in %s is installed with pip, which does not read its lock file; put your installer in its set-up", p.dir)
+		p.tree.note("the Python project in %s is installed with pip, which does not read its lock file; "+
+			"put your installer in its set-up", p.dir)
 	}
 }
 

@@ -50,7 +50,8 @@ func buildsFor(p *project, projects []*project) []string {
 	var titles []string
 	for _, other := range reach(p, projects, uses)[1:] {
 		// Of two that use each other, only the later can wait.
-		if slices.Contains(reach(other, projects, uses), p) && slices.Index(projects, p) < slices.Index(projects, other) {
+		comesFirst := slices.Index(projects, p) < slices.Index(projects, other)
+		if slices.Contains(reach(other, projects, uses), p) && comesFirst {
 			continue
 		}
 		for _, c := range slices.Backward(other.checks) {
@@ -122,7 +123,8 @@ func setupsFor(p *project, projects []*project) []string {
 var (
 	upwardPath = words.Pattern(`(?:\.\.[/\\]+)+[\w@./-]*`)
 	// climbing is a way up whose end cannot be read off the text.
-	climbing = words.Pattern("[\"'`/]\\.\\.[\"'`]|\\b(cd|-C) \\.\\.|\\.parents\\[|\\.parent\\b|pardir|dirname\\(\\S*dirname|filepath\\.Dir\\(|show-toplevel")
+	climbing = words.Pattern("[\"'`/]\\.\\.[\"'`]|\\b(cd|-C) \\.\\.|\\.parents\\[|\\.parent\\b|" +
+		"pardir|dirname\\(\\S*dirname|filepath\\.Dir\\(|show-toplevel")
 )
 
 // standsAlone reports whether nothing in a project leads out of its folder. In
@@ -131,7 +133,8 @@ func (t *tree) standsAlone(p *project) bool {
 	if p.dir == "." || p.toolchain == makeToolchain {
 		return false
 	}
-	alone := len(t.above(p.dir, slices.Concat(p.inherits, []string{".tool-versions", "mise.toml", ".mise.toml"})...)) == 0
+	inherited := slices.Concat(p.inherits, []string{".tool-versions", "mise.toml", ".mise.toml"})
+	alone := len(t.above(p.dir, inherited...)) == 0
 	for _, file := range t.under(p.dir) {
 		if info, err := fs.Lstat(t.disk, file); err == nil && !info.Mode().IsRegular() {
 			alone = false

@@ -87,13 +87,16 @@ func (t *tree) useNextest(p *project, flags string) {
 	if store == "" {
 		store = "target/nextest"
 	}
-	if found := path.Join(store, "default", report); !leaves(found) && !absolute().MatchString(store) && !absolute().MatchString(report) {
+	found := path.Join(store, "default", report)
+	if !leaves(found) && !absolute().MatchString(store) && !absolute().MatchString(report) {
 		c.junit = literal(found)
 	}
 	p.requires["cargo-nextest"] = "cargo install cargo-nextest --locked"
 	hasLibrary := slices.ContainsFunc(t.under(p.dir), func(file string) bool { return path.Base(file) == "lib.rs" })
 	if hasLibrary && t.hasRust(p.dir, rustDocTest()) { // nextest does not run them
-		p.checks = append(p.checks, check{claim: "doc tests pass", run: "cargo test --doc" + flags, doneBy: `\bcargo test\b`, mayBeEmpty: true})
+		p.checks = append(p.checks, check{
+			claim: "doc tests pass", run: "cargo test --doc" + flags, doneBy: `\bcargo test\b`, mayBeEmpty: true,
+		})
 	}
 }
 
@@ -148,7 +151,8 @@ func (t *tree) mayProveNothing(projects []*project, moved *moved) (ids []string)
 var anyTestRun = words.Pattern(`test|jest|mocha|spec|phpunit|check`)
 
 func (d *document) vacuous(allowed []string) {
-	d.write("# A pass in which no test ran, or of a command that cannot fail, proves nothing.\nvacuous.level = \"block\"\n")
+	d.write("# A pass in which no test ran, or of a command that cannot fail, proves nothing.\n" +
+		"vacuous.level = \"block\"\n")
 	if len(allowed) == 0 {
 		return
 	}

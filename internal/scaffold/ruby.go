@@ -38,7 +38,8 @@ func (t *tree) rubyProject(dir string) *project {
 		p.setup.keep = append(p.setup.keep, globsIn(dir, "Gemfile.lock")...)
 		p.setup.inputs = append(p.setup.inputs, globsIn(dir, "**/version.rb")...)
 	}
-	for _, match := range gemPath().FindAllStringSubmatch(lineComment().ReplaceAllString(t.text(dir, "Gemfile"), ""), -1) {
+	gemfile := lineComment().ReplaceAllString(t.text(dir, "Gemfile"), "")
+	for _, match := range gemPath().FindAllStringSubmatch(gemfile, -1) {
 		// Bundler uses a folder in place, so only a file is an input.
 		if target := p.dependOn(dir, match[1]); target != "" && t.has(".", target) {
 			p.setup.inputs = append(p.setup.inputs, literal(target))
@@ -52,7 +53,7 @@ func (t *tree) rubyProject(dir string) *project {
 	}
 	c := check{claim: testsPass, env: p.env, doneBy: `\b(rspec|(rails|rake) test)\b`}
 	switch {
-	case hasTests("spec", "_spec.rb") && (t.has(dir, ".rspec") || strings.Contains(t.text(dir, "Gemfile"), "rspec")):
+	case hasTests("spec", "_spec.rb") && (t.has(dir, ".rspec") || strings.Contains(gemfile, "rspec")):
 		c.run = "bundle exec rspec"
 	case hasTests("test", ".rb") && t.has(dir, "bin/rails"):
 		c.run = "bundle exec rails test"

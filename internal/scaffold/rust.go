@@ -28,8 +28,9 @@ func (t *tree) rustProjects() []*project {
 		var owner *project
 		for _, file := range t.above(dir, "Cargo.toml") {
 			p := workspaces[path.Dir(file)]
+			holdsIt := func(folder string) bool { return within(path.Join(p.dir, folder), dir) }
 			if p != nil && owner == nil && manifest.Workspace == nil &&
-				!slices.ContainsFunc(excluded[p], func(folder string) bool { return within(path.Join(p.dir, folder), dir) }) {
+				!slices.ContainsFunc(excluded[p], holdsIt) {
 				owner = p
 			}
 		}
@@ -60,7 +61,7 @@ func (t *tree) rustProject(dir string, workspace bool) *project {
 	p := &project{
 		toolchain: "Rust", dir: dir, requires: map[string]string{"cargo": "install Rust with rustup"},
 		manifests: t.present(dir, "Cargo.lock"), caches: globsIn(dir, "target"),
-		inherits: []string{"Cargo.toml", ".cargo/config.toml", ".cargo/config", "rust-toolchain", "rust-toolchain.toml"},
+		inherits: strings.Fields("Cargo.toml .cargo/config.toml .cargo/config rust-toolchain rust-toolchain.toml"),
 	}
 	flags := ""
 	if workspace {
@@ -71,7 +72,10 @@ func (t *tree) rustProject(dir string, workspace bool) *project {
 	} else {
 		p.caches = append(p.caches, globsIn(dir, "Cargo.lock")...)
 	}
-	p.checks = []check{{claim: testsPass, run: "cargo test" + flags, mayBeEmpty: !t.hasTests(dir, ".rs"), doneBy: `\bcargo (test|nextest)\b`}}
+	p.checks = []check{{
+		claim: testsPass, run: "cargo test" + flags, mayBeEmpty: !t.hasTests(dir, ".rs"),
+		doneBy: `\bcargo (test|nextest)\b`,
+	}}
 	t.useNextest(p, flags)
 	p.checks = append(t.rustFormatter(dir), p.checks...)
 	return p

@@ -17,11 +17,14 @@ const (
 )
 
 var (
-	rewriting = words.Pattern(`(^|\s)--(fix|write|apply|update|updateSnapshot|update-snapshots?|in-place)(\s|$|=true)|` +
-		`\b(prettier|gofmt|gofumpt|goimports|shfmt)\b[^&|;\n]* -w\b|\b(jest|vitest|ava)\b[^&|;\n]* -u\b|\b(sed|clang-format)\b[^&|;\n]* -i\b|\bgo (fmt|mod tidy)\b`)
+	rewriting = words.Pattern(`(^|\s)--(fix|write|apply|update|updateSnapshot|update-snapshots?|in-place)` +
+		`(\s|$|=true)|` +
+		`\b(prettier|gofmt|gofumpt|goimports|shfmt)\b[^&|;\n]* -w\b|\b(jest|vitest|ava)\b[^&|;\n]* -u\b|` +
+		`\b(sed|clang-format)\b[^&|;\n]* -i\b|\bgo (fmt|mod tidy)\b`)
 	// formatter rewrites files unless it is told only to check.
 	formatter = words.Pattern(`(^|[\s@/])(black|isort|ruff format|cargo fmt)(\s[^&|;\n]*|$)`)
-	watching  = words.Pattern(`(^|\s)--watch(All)?(\s|$|=true)|\bnodemon\b|\bvitest (watch|dev)\b|\b(tsc|mocha|rollup|webpack)\b[^&|;\n]* -w\b|\bcypress open\b`)
+	watching  = words.Pattern(`(^|\s)--watch(All)?(\s|$|=true)|\bnodemon\b|\bvitest (watch|dev)\b|` +
+		`\b(tsc|mocha|rollup|webpack)\b[^&|;\n]* -w\b|\bcypress open\b`)
 )
 
 // sideEffect says why a command may not run in a gate, or "".

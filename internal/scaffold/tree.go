@@ -129,7 +129,8 @@ func (t *tree) skips(dir string) bool {
 	case isSample(dir):
 		t.skipped = append(t.skipped, dir)
 	case hasFolder(path.Dir(dir), testFolders):
-		t.note("the project in %s is left out, since one below a test folder is often a fixture; if it holds tests, add a criterion for them", dir)
+		t.note("the project in %s is left out, since one below a test folder is often a fixture; "+
+			"if it holds tests, add a criterion for them", dir)
 	default:
 		return false
 	}
@@ -138,7 +139,8 @@ func (t *tree) skips(dir string) bool {
 
 func isSample(dir string) bool {
 	return dir != "." && slices.ContainsFunc(strings.Split(dir, "/"), func(part string) bool {
-		return slices.Contains(samples, strings.ToLower(part)) || strings.HasPrefix(part, ".") || strings.HasPrefix(part, "_")
+		isHidden := strings.HasPrefix(part, ".") || strings.HasPrefix(part, "_")
+		return slices.Contains(samples, strings.ToLower(part)) || isHidden
 	})
 }
 

@@ -36,8 +36,10 @@ func (d *Draft) view(root, userDir string, written bool) render.View {
 	if len(d.Moved.From) > 0 {
 		install += " --replace"
 	}
-	next := []string{shell.Join(slices.Concat(git, add)...), "preflight check --staged", install, "preflight doctor --probe"}
-	r := report{render.Schema, written, filepath.Join(root, config.FileName), d.Projects, d.Moved, d.Notes, next, d.Text}
+	stage := shell.Join(slices.Concat(git, add)...)
+	next := []string{stage, "preflight check --staged", install, "preflight doctor --probe"}
+	file := filepath.Join(root, config.FileName)
+	r := report{render.Schema, written, file, d.Projects, d.Moved, d.Notes, next, d.Text}
 	return render.View{
 		Verdict: preflight.VerdictPass,
 		JSON:    func(w io.Writer) error { return render.JSONLine(w, r) },
