@@ -110,7 +110,8 @@ func Parse(data []byte) (Answer, error) {
 		return Answer{}, errors.New(`it holds neither SARIF nor a JSON object with "findings"`)
 	}
 	answer.Summary = strings.Join(answer.summaries, " ")
-	slices.SortStableFunc(answer.Findings, func(a, b preflight.Finding) int { return int(a.Severity) - int(b.Severity) })
+	graverFirst := func(a, b preflight.Finding) int { return int(a.Severity) - int(b.Severity) }
+	slices.SortStableFunc(answer.Findings, graverFirst)
 	return answer, nil
 }
 

@@ -56,7 +56,7 @@ func (b *Baseline) without(findings []preflight.Finding) []preflight.Finding {
 
 // takeBaseline runs a reviewer on the base. Keeping only the findings on added lines would
 // take no second run, but would miss an import that is unused since its last use was deleted.
-func takeBaseline(ctx context.Context, scope *engine.Scope, reviewer *config.Review, request Request) (*Baseline, error) {
+func takeBaseline(ctx context.Context, scope *engine.Scope, reviewer *config.Review, ask Request) (*Baseline, error) {
 	commit, err := scope.Repo.Commit(scope.Target.Base)
 	if err != nil {
 		return nil, err
@@ -64,8 +64,8 @@ func takeBaseline(ctx context.Context, scope *engine.Scope, reviewer *config.Rev
 	base := scope.Target.WithTree(commit.Tree)
 	base.Ref, base.Commit, base.Parents = "", commit.ID, nil
 	base.Compared = "the base " + git.Short(commit.ID)
-	request.Commit, request.Tree = commit.ID, commit.Tree
-	claim, err := newClaim(reviewer, request, preflight.Low)
+	ask.Commit, ask.Tree = commit.ID, commit.Tree
+	claim, err := newClaim(reviewer, ask, preflight.Low)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +82,8 @@ func takeBaseline(ctx context.Context, scope *engine.Scope, reviewer *config.Rev
 		return nil, err
 	}
 	if status := results[0].Status; status != preflight.Pass && status != preflight.Fail {
-		scope.Notice(reviewer.Name, "it gave no answer on the base, so its old findings count too: %s", results[0].Reason)
+		const note = "it gave no answer on the base, so its old findings count too: %s"
+		scope.Notice(reviewer.Name, note, results[0].Reason)
 		return nil, nil
 	}
 	return baseline, baseline.carryOver(ctx, scope, found)

@@ -109,7 +109,8 @@ func claudeText(event object) string {
 	return strings.Join(texts, "\n")
 }
 
-// claudeFailure says why a result is not that of a finished turn, or "". Its subtype is "success" even after an API error.
+// claudeFailure says why a result is not that of a finished turn, or "".
+// Its subtype is "success" even after an API error.
 func claudeFailure(result object) string {
 	subtype, ended, stopped := result.string("subtype"), result.string("terminal_reason"), result.string("stop_reason")
 	switch {

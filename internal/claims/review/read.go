@@ -18,7 +18,8 @@ var (
 	// plainVerdict is one that is not inside a string.
 	plainVerdict = words.Pattern(`(?i)"severity"\s*:\s*"|"verdict"\s*:\s*"\s*violated`)
 	// answerKey is a key of an answer or of an envelope, however it is quoted.
-	answerKey = words.Pattern(`(?i)(["']|[{,]\s*)(findings|criteria|runs|severity|verdict|error|session_id)\\*["']?\s*:`)
+	answerKey = words.Pattern(`(?i)(["']|[{,]\s*)` +
+		`(findings|criteria|runs|severity|verdict|error|session_id)\\*["']?\s*:`)
 
 	errStray = errors.New(`it holds findings outside the "findings" of an object that starts a line`)
 )

@@ -64,13 +64,17 @@ func (r Request) prompt() string {
 	var text strings.Builder
 	switch r.Role {
 	case SecurityAuditor:
-		text.WriteString("Audit this change for security: input validation, authentication and authorisation, secrets, injection, and dependencies.")
+		text.WriteString("Audit this change for security: " +
+			"input validation, authentication and authorisation, secrets, injection, and dependencies.")
 	case CodeAnalyzer:
-		text.WriteString("Read the code and decide whether each structural criterion holds. Do not take a passing command's word for it.")
+		text.WriteString("Read the code and decide whether each structural criterion holds. " +
+			"Do not take a passing command's word for it.")
 	default:
-		text.WriteString("Review this change for defects: wrong behaviour, unhandled errors, missing tests, and checks that pass without proving their criterion.")
+		text.WriteString("Review this change for defects: wrong behaviour, unhandled errors, missing tests, " +
+			"and checks that pass without proving their criterion.")
 	}
-	fmt.Fprintf(&text, "\n\nThe current folder holds the code. `git diff %s HEAD` shows the change. Do not edit any file.\n", r.Base)
+	fmt.Fprintf(&text, "\n\nThe current folder holds the code. `git diff %s HEAD` shows the change. "+
+		"Do not edit any file.\n", r.Base)
 	if len(r.ChangedTests) > 0 {
 		text.WriteString("\nThe author says that these tests change on purpose; judge whether each reason holds:\n")
 	}
@@ -88,8 +92,10 @@ func (r Request) prompt() string {
 		fmt.Fprintf(&text, "%s %q [%s] %q\n", mark, c.ID, c.Result, c.Text)
 	}
 	text.WriteString("\nAnswer with one JSON object and nothing else. It has these keys. " +
-		`"findings": a list, empty if there are none, of objects with "severity" (CRITICAL, HIGH, MEDIUM or LOW), "file", "line" and "message". ` +
-		`"criteria": a list of objects with "id", "verdict" (HOLDS or VIOLATED), "file" and "line", for each criterion that you judged. ` +
+		`"findings": a list, empty if there are none, of objects with "severity" (CRITICAL, HIGH, MEDIUM or LOW), ` +
+		`"file", "line" and "message". ` +
+		`"criteria": a list of objects with "id", "verdict" (HOLDS or VIOLATED), "file" and "line", ` +
+		`for each criterion that you judged. ` +
 		`"summary": a sentence or two. CRITICAL means that it must not ship.` + "\n")
 	return text.String()
 }

@@ -93,8 +93,9 @@ func (a *Answer) addSARIF(runs []sarifRun) error {
 		}
 		for _, result := range run.Results {
 			id := cmp.Or(result.RuleID, result.Rule.ID)
-			if index := result.RuleIndex; id == "" && index != nil && *index >= 0 && *index < len(run.Tool.Driver.Rules) {
-				id = run.Tool.Driver.Rules[*index].ID
+			index, listed := result.RuleIndex, run.Tool.Driver.Rules
+			if id == "" && index != nil && *index >= 0 && *index < len(listed) {
+				id = listed[*index].ID
 			}
 			if result.isActive() {
 				finding, err := result.finding(id, rules[id])
@@ -115,7 +116,8 @@ func (r *sarifRun) failure() string {
 		defaultLevels[descriptor.ID] = descriptor.DefaultConfiguration.Level
 	}
 	for _, invocation := range r.Invocations {
-		for _, note := range slices.Concat(invocation.ToolExecutionNotifications, invocation.ToolConfigurationNotifications) {
+		notes := slices.Concat(invocation.ToolExecutionNotifications, invocation.ToolConfigurationNotifications)
+		for _, note := range notes {
 			if strings.EqualFold(cmp.Or(note.Level, defaultLevels[note.Descriptor.ID]), "error") {
 				return fmt.Sprintf("met the error %.200q", cmp.Or(note.Message.Text, note.Descriptor.ID))
 			}

@@ -76,7 +76,9 @@ func All(ctx context.Context, scope *engine.Scope) ([]preflight.Result, error) {
 }
 
 // Ask runs reviewers side by side. A finding blocks from the given severity, or from a milder fail_on.
-func Ask(ctx context.Context, scope *engine.Scope, assignments []Assignment, failOn preflight.Severity) ([]Opinion, error) {
+func Ask(
+	ctx context.Context, scope *engine.Scope, assignments []Assignment, failOn preflight.Severity,
+) ([]Opinion, error) {
 	opinions := make([]Opinion, len(assignments))
 	var claims []*engine.Claim
 	// asked holds the index of each claim's opinion.
@@ -212,10 +214,11 @@ func judge(run *engine.Run, request Request, failOn preflight.Severity) engine.J
 		isExplained = isExplained || old > 0 && run.Exit.Code == baseline.ExitCode
 	}
 	if !isExplained && answer.verdicts() == 0 {
-		reason := fmt.Sprintf("it failed with exit code %d and no findings, so it may not have reviewed anything", run.Exit.Code)
-		return engine.Judgment{Status: preflight.Errored, Reason: reason}
+		const reason = "it failed with exit code %d and no findings, so it may not have reviewed anything"
+		return engine.Judgment{Status: preflight.Errored, Reason: fmt.Sprintf(reason, run.Exit.Code)}
 	}
-	judgment := engine.Judgment{Status: preflight.Pass, Reason: answer.Counts(), Summary: answer.Summary, HideOutput: true}
+	judgment := engine.Judgment{Status: preflight.Pass, Reason: answer.Counts(), Summary: answer.Summary}
+	judgment.HideOutput = true
 	judgment.Findings, judgment.Advice = answer.Split(failOn)
 	if violated > 0 {
 		judgment.Reason += fmt.Sprintf(", %d violated", violated)
