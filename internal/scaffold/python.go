@@ -206,7 +206,7 @@ func (p *pythonProject) installWithUV(members []string, pytest bool) {
 		s.run += "\nuv pip install --python .venv pytest"
 	}
 	settings := literals(p.tree.present(p.dir, "uv.toml"))
-	s.inputs = append(memberGlobs(p.dir, p.workspace(), "pyproject.toml"), settings...)
+	s.inputs = slices.Concat(s.inputs, memberGlobs(p.dir, p.workspace(), "pyproject.toml"), settings)
 	for _, file := range p.suiteRequirements {
 		p.readRequirements(file)
 	}
@@ -226,6 +226,7 @@ func (p *pythonProject) installWithUV(members []string, pytest bool) {
 func (p *pythonProject) followLock(name string) bool {
 	if !p.tree.has(p.dir, name) {
 		p.setup.keep = append(p.setup.keep, globsIn(p.dir, name)...)
+		p.setup.inputs = append(p.setup.inputs, globsIn(p.dir, name)...) // one may be added later
 		return false
 	}
 	p.project.manifests = append(p.project.manifests, path.Join(p.dir, name))

@@ -58,8 +58,15 @@ var cases = map[string]struct {
 		[]string{"pnpm run test"}, []string{"pnpm install --no-lockfile"}},
 	"yarn berry by its lock": {files{"package.json": jest, "yarn.lock": "__metadata:\n"}, []string{"yarn run test"}, []string{"--immutable", `".pnp.*"`}},
 	"bun":                    {files{"package.json": jest, "bun.lock": ""}, []string{"bun run test"}, []string{"bun install --frozen-lockfile"}},
-	"deno":                   {files{"package.json": `{"packageManager":"deno@2"}`}, nil, []string{"not npm, pnpm, Yarn or Bun"}},
-	"broken package.json":    {files{"package.json": "{"}, nil, []string{"package.json is left out"}},
+	"poetry with copied dependencies": {files{
+		"pyproject.toml": "[project]\ndependencies = ['a @ libs/a', 'c @ git+https://example.com/c.git']\n" +
+			"[project.optional-dependencies]\ntest = []\n[tool.poetry]\npackage-mode=false\n",
+		"test_x.py": "def test_x(): pass\n", "libs/a/pyproject.toml": "[tool.poetry.dependencies]\nb = [{path = '../b', develop = true}]\n",
+		"libs/b/pyproject.toml": "",
+	}, []string{".venv/bin/python -m pytest --ignore ./libs/a --ignore ./libs/b --junitxml=" + reportFile},
+		[]string{"poetry install --no-interaction --extras test", "--quiet pytest", `"libs/a"`, `"libs/b"`, `"poetry.lock"`}},
+	"deno":                {files{"package.json": `{"packageManager":"deno@2"}`}, nil, []string{"not npm, pnpm, Yarn or Bun"}},
+	"broken package.json": {files{"package.json": "{"}, nil, []string{"package.json is left out"}},
 	"workspace with a placeholder": {files{
 		"package.json":       `{"workspaces": ["p/*"], "scripts": {"test": "npm test --workspaces"}}`,
 		"p/a b/package.json": jest, "p/c/package.json": `{"scripts": {"test": "echo none && exit 1"}}`,
