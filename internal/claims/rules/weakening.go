@@ -29,6 +29,8 @@ func weakenings(before, after *config.Config) []string {
 			w.add(true, "removes or waives the reviewer %s", old.Name)
 		default:
 			w.add(current.Run != old.Run || current.FailOn < old.FailOn, "may weaken the reviewer %s: its command or fail_on is another", old.Name)
+			const note = "weakens the reviewer %s: the findings of the base no longer count"
+			w.add(current.Baseline && !old.Baseline, note, old.Name)
 		}
 	}
 	unwatched, excepted := fewer(before.Plans.Files, after.Plans.Files)
