@@ -120,7 +120,8 @@ func (b *Baseline) carryOver(ctx context.Context, scope *engine.Scope, found []p
 			if kept[file] == nil {
 				kept[file] = keptLinesOf(scope.Repo, blob, now.ID)
 			}
-			if old.Line = kept[file][old.Line]; old.Line == 0 {
+			old.Line = kept[file][old.Line]
+			if old.Line == 0 {
 				continue
 			}
 		}
