@@ -29,6 +29,8 @@ func pages(t *testing.T) map[string]string {
 func TestEveryConfigurationInTheDocsIsValid(t *testing.T) {
 	found := 0
 	for name, text := range pages(t) {
+		// An included file is valid only in its folder, where the test of its guide puts it.
+		text = strings.ReplaceAll(text, "/preflight.toml`:\n\n```toml", "")
 		for _, block := range regexp.MustCompile("(?s)```toml\n(.*?)```").FindAllStringSubmatch(text, -1) {
 			found++
 			_, err := config.Parse([]byte(block[1]))
