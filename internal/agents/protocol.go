@@ -87,7 +87,8 @@ func (e event) folders(agent *Agent, env proc.Env, start string) (here, project 
 	return here, cmp.Or(project, here)
 }
 
-// userEnv takes the folders of Codex's own programs off PATH, so that criteria run, and are reused, as they are by hand.
+// userEnv takes the folders of Codex's own programs off PATH, so that criteria run, and are reused,
+// as they are by hand.
 func (a *Agent) userEnv(env proc.Env) proc.Env {
 	if a != codex {
 		return env

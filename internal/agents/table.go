@@ -32,7 +32,8 @@ type Agent struct {
 	settings string
 	// events holds the tool's name for each hook.
 	events map[Hook]string
-	// flat is set if an event lists its commands directly, in a file that has a version. Otherwise it lists groups of them.
+	// flat is set if an event lists its commands directly, in a file that has a version.
+	// Otherwise it lists groups of them.
 	flat bool
 	// timeoutUnit is the unit of a timeout in the settings, and defaultTimeout applies without one.
 	timeoutUnit, defaultTimeout time.Duration

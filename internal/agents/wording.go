@@ -129,7 +129,8 @@ func account(r preflight.Result) []string {
 	return lines
 }
 
-// shortened drops lines from the middle of a command's output: a compiler's cause is at its start, and a test runner's at its end.
+// shortened drops lines from the middle of a command's output: a compiler's cause is at its start,
+// and a test runner's at its end.
 func shortened(output []string) []string {
 	fits := func(lines []string) bool { return len(block(lines)) <= maxOutput }
 	if fits(output) {

@@ -77,15 +77,23 @@ const (
 
 var (
 	// The groups are in the order of the causes. A number counts only where it reads as an HTTP status.
-	symptom = words.Pattern(`(?i)(rate[ _-]?limit(?:ed|_error|_exceeded|s? (?:exceeded|reached|hit|error))|(?:hit|exceeded|reached|error).{0,30}(?:rate|usage)[ _-]?limit|usage limit|too many requests` +
-		`|(?:http|status|code|error)\W{0,3}429\b|^429\b|quota (?:\w+ )?(?:exceeded|exhausted)|exceeded .{0,30}quota|insufficient_quota|resource_exhausted|overloaded|限流|频率限制|请求过于频繁|额度不足)` +
-		`|(unauthori[sz]ed|unauthenticated|(?:http|status|code|error)\W{0,3}401\b|^401\b|(?:token|session|credentials?|auth\w*|api[ _-]?key|login)[ _](?:\w+ )?(?:expired|revoked|invalid)` +
-		`|(?:expired|invalid)[ _](?:\w+ )?(?:token|credentials|api[ _-]?key|grant)|authentication[ _](?:failed|error|required)|not logged in|log ?in again|认证失败|(?:登录|令牌|授权)已?(?:过期|失效)|未登录)` +
-		`|(command not found|: not found|no module named|ModuleNotFoundError|cannot find (?:module|package)|not installed|missing dependenc|executable file not found|error while loading shared libraries` +
+	symptom = words.Pattern(`(?i)(rate[ _-]?limit(?:ed|_error|_exceeded|s? (?:exceeded|reached|hit|error))|` +
+		`(?:hit|exceeded|reached|error).{0,30}(?:rate|usage)[ _-]?limit|usage limit|too many requests` +
+		`|(?:http|status|code|error)\W{0,3}429\b|^429\b|quota (?:\w+ )?(?:exceeded|exhausted)|exceeded .{0,30}quota|` +
+		`insufficient_quota|resource_exhausted|overloaded|限流|频率限制|请求过于频繁|额度不足)` +
+		`|(unauthori[sz]ed|unauthenticated|(?:http|status|code|error)\W{0,3}401\b|^401\b|` +
+		`(?:token|session|credentials?|auth\w*|api[ _-]?key|login)[ _](?:\w+ )?(?:expired|revoked|invalid)` +
+		`|(?:expired|invalid)[ _](?:\w+ )?(?:token|credentials|api[ _-]?key|grant)|authentication[ _](?:failed|` +
+		`error|required)|not logged in|log ?in again|认证失败|(?:登录|令牌|授权)已?(?:过期|失效)|` +
+		`未登录)` +
+		`|(command not found|: not found|no module named|ModuleNotFoundError|cannot find (?:module|package)|` +
+		`not installed|missing dependenc|executable file not found|error while loading shared libraries` +
 		`|is not recognized as an|spawn \S+ ENOENT|未找到命令|缺少依赖)` +
-		`|(timed[ _-]?out|timeout (?:after|of|exceeded|error)|(?:gateway|request|connection|read|error:) timeout|TimeoutError|deadline exceeded|超时)`)
+		`|(timed[ _-]?out|timeout (?:after|of|exceeded|error)|(?:gateway|request|connection|read|error:) timeout|` +
+		`TimeoutError|deadline exceeded|超时)`)
 	// Once it is known to have failed, the bare word will do.
-	hint          = words.Pattern(`(?i)(rate[ _-]?limit|\b429\b|quota)|(\b40[13]\b|\bauth\b|expired)|(ENOENT|ImportError)|(timeout)`)
+	hint = words.Pattern(`(?i)(rate[ _-]?limit|\b429\b|quota)|(\b40[13]\b|\bauth\b|expired)|` +
+		`(ENOENT|ImportError)|(timeout)`)
 	errorLine     = words.Pattern(`(?i)error|fatal|fail|panic|错误|失败`)
 	terminalCodes = words.Pattern(`\x1b\[[0-9;?]*[A-Za-z]`)
 )

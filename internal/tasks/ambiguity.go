@@ -19,16 +19,19 @@ var (
 	// What follows these words describes the tests, which may well be about failures.
 	passing  = words.Pattern(`(?i)^\W*(?:(?:must|should|all|is) )?(?:pass|green|succeed)`)
 	nextStep = words.Pattern(`(?i)(?:\b(?:and|then|or|also|plus|run|after|before|by)|[;+&])[ :,]*$`)
-	failure  = words.Pattern(`(?i)\b(?:(?:should|must|will|to|expected:?|expects?|still|now) fail|fails\b|exits?(?: with)?(?: code| status)? [1-9]|non-?zero exit|exits? non-?zero|` +
-		`(?:no|zero|0) (?:\w+ )?(?:match|hit|result|output|occurrence|line)|(?:returns?|prints?|finds?|shows?|outputs?|matches) (?:nothing|empty|none|0$)|` +
+	failure  = words.Pattern(`(?i)\b(?:(?:should|must|will|to|expected:?|expects?|still|now) fail|fails\b|` +
+		`exits?(?: with)?(?: code| status)? [1-9]|non-?zero exit|exits? non-?zero|` +
+		`(?:no|zero|0) (?:\w+ )?(?:match|hit|result|output|occurrence|line)|` +
+		`(?:returns?|prints?|finds?|shows?|outputs?|matches) (?:nothing|empty|none|0$)|` +
 		`(?:is|be|expected:?) (?:empty|nothing|none|0$))|^\W*(?:nothing|empty|none)\b`)
 	expectation = words.Pattern(`(?im)(?:^|\s)# *(?:expect|should|must).*`)
 	negation    = words.Pattern(`(?m)(?:^|[\s(;])(?:! |test -z |\[+ -z )`)
 	comparison  = words.Pattern(`(?m)^(?:test|\[+) `)
 	badEnd      = words.Pattern(`(?i)\b(?:fail|exit)`)
 	testName    = words.Pattern(`^(?:test_|Test[A-Z])\w+$`)
-	sourceFile  = words.Pattern(`^(?:md|txt|json|ya?ml|toml|xml|html?|css|sql|go|rs|java|kt|cs|swift|c|cc|cpp|h|[jt]sx|exs?|feature)$`)
-	scriptFile  = words.Pattern(`^(?:[cm]?[jt]s|py|rb|php|pl)$`)
+	sourceFile  = words.Pattern(`^(?:md|txt|json|ya?ml|toml|xml|html?|css|sql|go|rs|java|kt|cs|swift|c|cc|cpp|h|` +
+		`[jt]sx|exs?|feature)$`)
+	scriptFile = words.Pattern(`^(?:[cm]?[jt]s|py|rb|php|pl)$`)
 )
 
 func expectsFailure(remark string) bool {

@@ -22,7 +22,8 @@ var (
 	// verifyInLine finds the label where it follows a task's words on the same line.
 	verifyInLine = words.Pattern(`(?:[.;,—–]|\s-)\s+([*_]*[Vv]erify[*_]*:)|\s([*_]*Verify[*_]*:)`)
 	// givenUp is a remark on a ticked task that says it was not done.
-	givenUp = words.Pattern(`(?:[(\[—–→]|\s-|^)\s*(?:(?i:skipped|cancell?ed|dropped|deferred|descoped|obsolete|superseded|not needed|not applicable|n/a)` +
+	givenUp = words.Pattern(`(?:[(\[—–→]|\s-|^)\s*(?:(?i:skipped|cancell?ed|dropped|deferred|descoped|` +
+		`obsolete|superseded|not needed|not applicable|n/a)` +
 		`(?:\s*[)\]:;.(—–]| -|$| (?:by|to|as|per|for|because)\b))`)
 )
 

@@ -12,35 +12,49 @@ import (
 
 // A file that is wrongly taken for a task's work blocks a commit. So each pattern here leaves out what is in doubt.
 var (
-	writeVerb = words.Pattern(`^(?:(?:creat|writ|updat|defin|configur|wir|integrat|initiali[sz]|rewrit|declar|enhanc)(?:e|ed)|wrote|buil[dt]|modif(?:y|ied)|` +
-		`(?:add|implement|edit|extend|refactor|fix|scaffold|register|document|append|extract|author|develop|adjust|expand)(?:ed)?|set|setup|` +
+	writeVerb = words.Pattern(`^(?:(?:creat|writ|updat|defin|configur|wir|integrat|initiali[sz]|rewrit|declar|` +
+		`enhanc)(?:e|ed)|wrote|buil[dt]|modif(?:y|ied)|` +
+		`(?:add|implement|edit|extend|refactor|fix|scaffold|register|document|append|extract|author|develop|adjust|` +
+		`expand)(?:ed)?|set|setup|` +
 		`创建|新建|新增|添加|实现|编写|修改|更新)$`)
 	moveVerb = words.Pattern(`^(?:move|rename|copy|split)d?$`)
 	// lookVerb opens a task that only looks at a file, or takes it away.
-	lookVerb = words.Pattern(`^(?:verif|check|confirm|validat|ensur|review|read|run|re-?run|execut|inspect|audit|investigat|analy[sz]|stud|research|` +
-		`identif|find|locat|search|compar|examin|understand|evaluat|decid|consider|manual|delet|remov|drop|clean|ignor|deprecat|revert|archiv|do$|don|no$|never|skip|us(?:e|ing)$)`)
+	lookVerb = words.Pattern(`^(?:verif|check|confirm|validat|ensur|review|read|run|re-?run|execut|inspect|audit|` +
+		`investigat|analy[sz]|stud|research|` +
+		`identif|find|locat|search|compar|examin|understand|evaluat|decid|consider|manual|delet|remov|drop|clean|` +
+		`ignor|deprecat|revert|archiv|do$|don|no$|never|skip|us(?:e|ing)$)`)
 	// endsPhrase ends the direct object of a verb.
-	endsPhrase = words.Pattern(`^(?:in|into|inside|at|to|for|from|with|without|of|on|by|as|per|via|using|like|that|which|when|where|so|against|after|before|` +
+	endsPhrase = words.Pattern(`^(?:in|into|inside|at|to|for|from|with|without|of|on|by|as|per|via|using|like|that|` +
+		`which|when|where|so|against|after|before|` +
 		`not|no|than|instead|based|under|see|[a-z]{2,}ing)$`)
 	// citing comes before "in FILE" where the file is only referred to.
-	citing = words.Pattern(`^(?:\w+ed|found|shown|thrown|given|seen|lives?|did|do|done|as|like|those|ones?|patterns?|examples?|existing|already|not)$`)
-	// afterVerb follows a verb, which shows that a title such as "Follow the rules in a.md" does not open with its subject.
+	citing = words.Pattern(`^(?:\w+ed|found|shown|thrown|given|seen|lives?|did|do|done|as|like|those|ones?|` +
+		`patterns?|examples?|existing|already|not)$`)
+	// afterVerb follows a verb,
+	// which shows that a title such as "Follow the rules in a.md" does not open with its subject.
 	afterVerb = words.Pattern(`^(?:the|an?|at|what|rid)$`)
 	// makesFiles is a verb after which any file is what the program makes.
 	makesFiles = words.Pattern(`^(?:writes|creates|generates|emits|outputs|scaffolds)$`)
 	// atRunTime is a verb after which a data file is what the program makes or reads.
-	atRunTime = words.Pattern(`^(?:stor|sav|persist|cach|log(?:s|ging)?$|output|export|writes|writing|generat|load|read|record|emit|produc|serv|look)`)
-	dataFile  = words.Pattern(`(?i)\.(?:jsonl?|ya?ml|toml|ini|xml|[ct]sv|txt|html?|mdx?|pdf|docx|xlsx|pptx|png|svg)$`)
+	atRunTime = words.Pattern(`^(?:stor|sav|persist|cach|log(?:s|ging)?$|output|export|writes|writing|generat|load|` +
+		`read|record|emit|produc|serv|look)`)
+	dataFile = words.Pattern(`(?i)\.(?:jsonl?|ya?ml|toml|ini|xml|[ct]sv|txt|html?|mdx?|pdf|docx|xlsx|pptx|png|svg)$`)
 	// rarerFile has the extensions that count only after a folder, since "config.r" may well be code.
-	rarerFile = words.Pattern(`\w\.(?:zig|nim|hs|ml|clj|erl|jl|r|m|mm|hh|cxx|fs|gd|sol|astro|prisma|graphql|gql|gradle|properties|csproj|razor|cshtml|xaml|erb|twig|j2|sass|less|hcl|nix|cmake|bats|feature)$`)
-	hedge     = words.Pattern(`(?i)\b(?:if (?:needed|necessary|applicable|required|any|desired|present|it exists|exists|using|missing)|as needed|optional(?:ly)?\b[):]|` +
+	rarerFile = words.Pattern(`\w\.(?:zig|nim|hs|ml|clj|erl|jl|r|m|mm|hh|cxx|fs|gd|sol|astro|prisma|graphql|gql|` +
+		`gradle|properties|csproj|razor|cshtml|xaml|erb|twig|j2|sass|less|hcl|nix|cmake|bats|feature)$`)
+	hedge = words.Pattern(`(?i)\b(?:if (?:needed|necessary|applicable|required|any|desired|present|it exists|` +
+		`exists|using|missing)|as needed|optional(?:ly)?\b[):]|` +
 		`or (?:similar|equivalent)|\(optional|temporary|temp file|throwaway|gitignored|not committed)`)
-	notWork = words.Pattern(`(?i)^(?:note|later|future|todo|optional|alternative|option|example|idea|before|given|when|test|verify|original(?:ly)?)$`)
-	example = words.Pattern(`^(?:e\.g|eg|i\.e|example|such|like|see|cf|similar|unless|whether|either|how|why|say|says|mention(?:s|ing)?|` +
+	notWork = words.Pattern(`(?i)^(?:note|later|future|todo|optional|alternative|option|example|idea|before|given|` +
+		`when|test|verify|original(?:ly)?)$`)
+	example = words.Pattern(`^(?:e\.g|eg|i\.e|example|such|like|see|cf|similar|unless|whether|either|how|why|say|` +
+		`says|mention(?:s|ing)?|` +
 		`point(?:s|ing)|refer(?:s|ring)?)$`)
-	notLiteral  = words.Pattern(`[*{}<>$%|=?…"',;:\\]|\.\.|^[/~]|XX|xxx|NNN|YYYY|(?i:timestamp|path/to/|\[(?:name|feature|entity|date)\w*\])|^[\w-]+\.(?:com|org|io|dev|net)/|\.\w{1,4}/.*\.\w+$`)
-	lineSuffix  = words.Pattern(`(?::[~L]?\d[\d,:+-]*|#L\d.*|::[\w:]+|:[A-Za-z_]\w*(?:\(\))?|'s)$`)
-	fileLabel   = words.Pattern(`(?i)^(?:(?:new |target |test )?files?(?:\(s\))?(?: to (?:create|modify|change|edit|update)(?:/\w+)?| created| modified| changed)?|tests?|new|path|文件)$`)
+	notLiteral = words.Pattern(`[*{}<>$%|=?…"',;:\\]|\.\.|^[/~]|XX|xxx|NNN|YYYY|(?i:timestamp|path/to/|` +
+		`\[(?:name|feature|entity|date)\w*\])|^[\w-]+\.(?:com|org|io|dev|net)/|\.\w{1,4}/.*\.\w+$`)
+	lineSuffix = words.Pattern(`(?::[~L]?\d[\d,:+-]*|#L\d.*|::[\w:]+|:[A-Za-z_]\w*(?:\(\))?|'s)$`)
+	fileLabel  = words.Pattern(`(?i)^(?:(?:new |target |test )?files?(?:\(s\))?(?: to (?:create|modify|change|edit|` +
+		`update)(?:/\w+)?| created| modified| changed)?|tests?|new|path|文件)$`)
 	notWritten  = words.Pattern(`(?i)\b(?:delete|remove|reference|read|unchanged|no changes?|verify|none|or|e\.g)\b`)
 	linkOrBold  = words.Pattern(`~~.*?~~|\]\([^)\s]*\)|\*\*|<!--.*?-->`)
 	wordOrSign  = words.Pattern("`[^`]*`|\\p{Han}+|[^\\s`\\p{Han}，。：；（）、]+|[，。：；（）、]")
@@ -48,10 +62,12 @@ var (
 	towardsRoot = words.Pattern(`^(?:\.{0,2}/)+`)
 	shellSign   = words.Pattern(`^(?:\S*/)?(?:\.?bin|scripts?)/[^/ ]+ | (?:-\S|[./&+#→])`)
 	// subordinate is a word after which "and create" may tell of the program, or of what is not to be done.
-	subordinate = words.Pattern(`^(?:that|which|who|to|can|cannot|could|may|might|should|must|will|would|if|when|how|or|not|no|never|without|\w+n['’]t|:|\()$`)
+	subordinate = words.Pattern(`^(?:that|which|who|to|can|cannot|could|may|might|should|must|will|would|if|when|` +
+		`how|or|not|no|never|without|\w+n['’]t|:|\()$`)
 	// notOrder opens a sentence that describes, or that says what is to be checked.
 	notOrder    = words.Pattern(`^(?:the|an?|this|these|it|they|each|all|users?|verify|ensure|confirm|check|test)$`)
-	leadingTags = words.Pattern(`^(?:\s*\[[^\]]{0,20}\]\s|\s*(?i:step|task|subtask) [\d.]+\w?:?|\s*(?:T-?)?\d[\w.-]*[:)]?\s|\s*[—–:-]\s)*`)
+	leadingTags = words.Pattern(`^(?:\s*\[[^\]]{0,20}\]\s|\s*(?i:step|task|subtask) [\d.]+\w?:?|` +
+		`\s*(?:T-?)?\d[\w.-]*[:)]?\s|\s*[—–:-]\s)*`)
 )
 
 // Files lists the files that the task says it creates or edits, as it spells them.
@@ -172,7 +188,8 @@ func withLinkedFiles(markup string) string {
 	})
 }
 
-// fileOf returns the file that a token names, or "". Code with a space is more often a command, unless it opens as a path does.
+// fileOf returns the file that a token names, or "".
+// Code with a space is more often a command, unless it opens as a path does.
 func fileOf(token string) string {
 	first, _, hasSpace := strings.Cut(strings.Trim(token, "`"), " ")
 	if hasSpace && !strings.Contains(first, "/") {

@@ -23,7 +23,8 @@ const (
 )
 
 var numbering = words.Pattern(`^[^\pL\d\[]*(?:` +
-	`((?i:task|subtask|step|phase|stage|milestone|sprint|story|slice|item|part|wave|chunk|batch|ticket)|任务|步骤|阶段)\s*#?` +
+	`((?i:task|subtask|step|phase|stage|milestone|sprint|story|slice|item|part|wave|chunk|batch|ticket)|任务|` +
+	`步骤|阶段)\s*#?` +
 	`(` + lettered + `|\d+(?:[.-]\d+)*[a-zA-Z]?|\b[A-Z]\b|\b[IVX]+\b)(?:` + separator + `|\s+|$)|` +
 	`\[(` + lettered + `|` + digits + `)\](?:` + separator + `|\s*)|` +
 	`(` + digits + `|[A-Z]+(?:-[A-Z]+)*(?:-|\d+\.)\d[A-Za-z\d]*(?:\.\d+)*|[A-Z]\d{3,})(?:` + separator + `|\s+|$)|` +

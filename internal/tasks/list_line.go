@@ -10,29 +10,43 @@ import (
 )
 
 const (
-	amount = `[~≈<]?\s*\d+(?:\.\d+)?(?:\s*[-–~]\s*\d+(?:\.\d+)?)?\s*(?:(?:minutes?|mins?|m|hours?|hrs?|h|days?|d|weeks?|w)(?:\s*\d+\s*(?:mins?|m))?\b|分钟|个?小时|天|周)`
+	amount = `[~≈<]?\s*\d+(?:\.\d+)?(?:\s*[-–~]\s*\d+(?:\.\d+)?)?\s*(?:(?:minutes?|mins?|m|hours?|hrs?|h|days?|` +
+		`d|weeks?|w)(?:\s*\d+\s*(?:mins?|m))?\b|分钟|个?小时|天|周)`
 )
 
 var (
 	statusValue   = words.Pattern(`(?i)^(?:` + listWords + `)(?:$|[^a-z])`)
-	statusHeading = words.Pattern(`(?i)^(?:recently |already )?(?:` + listWords + `)(?: ?(?:tasks?|items?|work|steps?|actions?|today|this \w+|任务|事项))?(?:$|\s*[(（:：/—–-]|\s+\d)`)
+	statusHeading = words.Pattern(`(?i)^(?:recently |already )?(?:` + listWords + `)(?: ?(?:tasks?|items?|work|` +
+		`steps?|actions?|today|this \w+|任务|事项))?(?:$|\s*[(（:：/—–-]|\s+\d)`)
 	// A status at either end of a title is set off from it: "[DONE] x", "x (blocked: why)", "x - done".
-	statusBefore = words.Pattern(`(?i)^(?:[\[(（【](?:` + listWords + `)[\])）】][:：]?|(?:` + listWords + `)[:：])\s*`)
-	statusAfter  = words.Pattern(`(?i)\s*(?:[\[(（【]\W*(?:` + listWords + `)(?:(?:[:：,，]| by| on| \d)[^()]*)?[\])）】]|(?:\s[-|]|[—–])\s*\W*(?:` + listWords + `)(?:(?:[:：]|\.(?: |$)).*)?)$`)
-	leadingBox   = words.Pattern(`^(?:\[([ xX~/>!✓✔-]?)\]|(` + boxIcon + `))\x{FE0F}?\s*`)
-	lastMark     = words.Pattern(`\s*[✅✓✔]\x{FE0F}?(?:\s*(?i:` + listCompleteWords + `))?(?:\s*[\d-]+)?$`)
-	looseBullet  = words.Pattern(`^(?:[•◦▪‣●・]\s*|[-*+]\s*(\[)|\d{1,3}[、）]\s*)`)
-	identifier   = words.Pattern(`^(?:(?i:task|step|任务)[ #-]*\d+[\w.]*|\[[A-Z]+-?\d\w*\]|[A-Z]{1,6}-?\d+[\d.]*|\d+(?:\.\d+)*[.)、:])(?:$|\s*[:：.)、—–-]*\s*)`)
-	groupName    = words.Pattern(`^(?:P\d\b|M\d+\b|Q\d\b)`)
-	notTasks     = words.Pattern(`(?i)^(?:\d+\.?\s*)?(?:how to\b|(?:notes?|decisions|context|background|overview|summary|legend|references?|links|rules|conventions?|usage|template|changelog|history|log|not open work|out of scope|说明|备注|背景|规则|总览)$)`)
+	statusBefore = words.Pattern(`(?i)^(?:[\[(（【](?:` + listWords + `)[\])）】][:：]?|` +
+		`(?:` + listWords + `)[:：])\s*`)
+	statusAfter = words.Pattern(`(?i)\s*(?:[\[(（【]\W*(?:` + listWords + `)(?:(?:[:：,，]| by| on|` +
+		` \d)[^()]*)?[\])）】]|(?:\s[-|]|[—–])\s*\W*(?:` + listWords + `)(?:(?:[:：]|\.(?: |$)).*)?)$`)
+	leadingBox  = words.Pattern(`^(?:\[([ xX~/>!✓✔-]?)\]|(` + boxIcon + `))\x{FE0F}?\s*`)
+	lastMark    = words.Pattern(`\s*[✅✓✔]\x{FE0F}?(?:\s*(?i:` + listCompleteWords + `))?(?:\s*[\d-]+)?$`)
+	looseBullet = words.Pattern(`^(?:[•◦▪‣●・]\s*|[-*+]\s*(\[)|\d{1,3}[、）]\s*)`)
+	identifier  = words.Pattern(`^(?:(?i:task|step|任务)[ #-]*\d+[\w.]*|\[[A-Z]+-?\d\w*\]|[A-Z]{1,6}-?\d+[\d.]*|` +
+		`\d+(?:\.\d+)*[.)、:])(?:$|\s*[:：.)、—–-]*\s*)`)
+	groupName = words.Pattern(`^(?:P\d\b|M\d+\b|Q\d\b)`)
+	notTasks  = words.Pattern(`(?i)^(?:\d+\.?\s*)?(?:how to\b|(?:notes?|decisions|context|background|overview|` +
+		`summary|legend|references?|links|rules|conventions?|usage|template|changelog|history|log|not open work|` +
+		`out of scope|说明|备注|背景|规则|总览)$)`)
 
-	criteriaLabel = `acceptance(?:[ _-]?(?:criteria|criterion|tests?|evidence))?|(?:success |exit )?criteria|ac|definition[ _]of[ _]done|dod|done[ _-]?(?:when|if|means)|verif(?:y|ication)|tests?|expected (?:outcome|result)|验收(?:标准|条件)?|完成(?:标准|条件)|验证`
-	criteria      = words.Pattern(`(?i)(?:^|[\s(（\[|;,，；。])(?:(?:` + criteriaLabel + `)\s*[:：]|(?:done when|acceptance \w+ should)\s)\s*(.*)`)
-	criteriaName  = words.Pattern(`(?i)^(?:` + criteriaLabel + `)\s*[:：]?$`)
-	statusField   = words.Pattern(`(?i)(?:^|[(（|·;,]\s*)(?:status|state|状态)\s*[:：]\s*(.+)`)
-	reasonField   = words.Pattern(`(?i)(?:^|[\s(（\[])(?:blocked (?:by|on)[:：]?|(?:blocked|blocker|block reason|阻塞(?:原因)?)\s*[:：])\s*([^)）\]]+)`)
-	estimateField = words.Pattern(`(?i)(?:^|[^a-z])(?:eta|est\.?|estimated?(?: time| effort)?|effort|duration|预计(?:耗时|用时)?|预估|估时)\s*(?:[:：=]?\s*(` + amount + `)|[:：]\s*([^,;|)）\]，；]{1,40}))|[(（\[](` + amount + `)[)）\]]`)
-	nothing       = words.Pattern(`(?i)^\W*(?:(?:none|no blockers?|nothing|n/?a|tbd|todo|unknown|null|no|false)(?: yet| currently| so far| at the moment)?|无|暂无|没有|待定|未知)?\W*$`)
+	criteriaLabel = `acceptance(?:[ _-]?(?:criteria|criterion|tests?|evidence))?|(?:success |exit )?criteria|ac|` +
+		`definition[ _]of[ _]done|dod|done[ _-]?(?:when|if|means)|verif(?:y|ication)|tests?|` +
+		`expected (?:outcome|result)|验收(?:标准|条件)?|完成(?:标准|条件)|验证`
+	criteria = words.Pattern(`(?i)(?:^|[\s(（\[|;,，；。])(?:(?:` + criteriaLabel + `)\s*[:：]|` +
+		`(?:done when|acceptance \w+ should)\s)\s*(.*)`)
+	criteriaName = words.Pattern(`(?i)^(?:` + criteriaLabel + `)\s*[:：]?$`)
+	statusField  = words.Pattern(`(?i)(?:^|[(（|·;,]\s*)(?:status|state|状态)\s*[:：]\s*(.+)`)
+	reasonField  = words.Pattern(`(?i)(?:^|[\s(（\[])(?:blocked (?:by|on)[:：]?|` +
+		`(?:blocked|blocker|block reason|阻塞(?:原因)?)\s*[:：])\s*([^)）\]]+)`)
+	estimateField = words.Pattern(`(?i)(?:^|[^a-z])(?:eta|est\.?|estimated?(?: time| effort)?|effort|duration|` +
+		`预计(?:耗时|用时)?|预估|估时)\s*(?:[:：=]?\s*(` + amount + `)|` +
+		`[:：]\s*([^,;|)）\]，；]{1,40}))|[(（\[](` + amount + `)[)）\]]`)
+	nothing = words.Pattern(`(?i)^\W*(?:(?:none|no blockers?|nothing|n/?a|tbd|todo|unknown|null|no|` +
+		`false)(?: yet| currently| so far| at the moment)?|无|暂无|没有|待定|未知)?\W*$`)
 )
 
 // isPlaceholder reports whether a value says nothing, as "TBD" does.

@@ -14,7 +14,8 @@ var statusWord = words.Pattern(`(?i)^(?:` + planWords + `)`)
 // A word for cancelled may open a sentence, as in "Skipped tests remain". It is a status only if a connective follows.
 var (
 	nextWord   = words.Pattern(`^ +\pL`)
-	connective = words.Pattern(`(?i)^ +(?:by|in|as|for|because|due|per|since|on|at|after|with|from|see|upstream|entirely|intentionally|permanently|not|no)\b`)
+	connective = words.Pattern(`(?i)^ +(?:by|in|as|for|because|due|per|since|on|at|after|with|from|see|upstream|` +
+		`entirely|intentionally|permanently|not|no)\b`)
 )
 
 // iconAt returns the checkbox or sign that a text starts with, if any.

@@ -26,8 +26,10 @@ var (
 	address  = words.Pattern(`\w+://\S+`)
 	pathLike = words.Pattern(`[\w@*./\\-]+`)
 	codeWord = words.Pattern(`[\pL\pN_@*./\\-]+`)
-	fileName = words.Pattern(`(?i)[\pL\pN_*]\.(?:go|mod|py|rs|[cm]?[jt]sx?|vue|svelte|rb|php|java|kts?|swift|scala|dart|exs?|lua|[ch](?:pp)?|cc|cs|sh|ps1|sql|proto|tf` +
-		`|s?css|html?|mdx?|rst|tex|txt|jsonl?|ya?ml|toml|ini|xml|[ct]sv|ipynb|pdf|docx|xlsx|pptx|png|svg)$|(?:^|/)(?:Makefile|Dockerfile)$`)
+	fileName = words.Pattern(`(?i)[\pL\pN_*]\.(?:go|mod|py|rs|[cm]?[jt]sx?|vue|svelte|rb|php|java|kts?|swift|scala|` +
+		`dart|exs?|lua|[ch](?:pp)?|cc|cs|sh|ps1|sql|proto|tf` +
+		`|s?css|html?|mdx?|rst|tex|txt|jsonl?|ya?ml|toml|ini|xml|[ct]sv|ipynb|pdf|docx|xlsx|pptx|png|svg)$|` +
+		`(?:^|/)(?:Makefile|Dockerfile)$`)
 	productName = words.Pattern(`^(?i:node|next|nuxt|vue|react|express|three|chart|d3|nest)\.js$`)
 )
 

@@ -10,8 +10,10 @@ import (
 
 var (
 	// proseTitle names the sections that are about the work, and no part of it.
-	proseTitle = words.Pattern(`(?i)^(?:(?:current|executive|project|document|overall|plan) )?(?:overview|summary|introduction|background|context|` +
-		`purpose|goals?|non-goals|scope|status|progress|risks?|notes?|references?|appendix|glossary|open questions|assumptions|changelog)$`)
+	proseTitle = words.Pattern(`(?i)^(?:(?:current|executive|project|document|overall|plan) )?(?:overview|summary|` +
+		`introduction|background|context|` +
+		`purpose|goals?|non-goals|scope|status|progress|risks?|notes?|references?|appendix|glossary|open questions|` +
+		`assumptions|changelog)$`)
 	taskList = words.Pattern(`(?i)^(?:\w+ )?(?:tasks|steps|task list|task breakdown|work items)$`)
 )
 

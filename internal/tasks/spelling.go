@@ -23,8 +23,9 @@ type vocabulary struct {
 
 // "In progress" is read as pending and "deferred" as blocked, but neither may be written for it.
 var (
-	writable = words.Pattern(`(?i)^(pending|to.?do|not.started|open|planned|blocked|待办|待处理|未开始|已?阻塞)$`)
-	toDo     = words.Pattern(`(?i)^to.?do$`)
+	writable = words.Pattern(`(?i)^(pending|to.?do|not.started|open|planned|blocked|待办|待处理|未开始|` +
+		`已?阻塞)$`)
+	toDo = words.Pattern(`(?i)^to.?do$`)
 )
 
 func (p *Plan) vocabularyFor(status Status) vocabulary {

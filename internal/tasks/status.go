@@ -46,11 +46,15 @@ func statusOfSign(sign rune) Status {
 
 // The words for each status, as alternatives of a regular expression. Negations such as "not done" come first.
 const (
-	pendingWords   = `not[ _-]?(?:yet[ _-])?(?:started|done|completed?|implemented|verified)|incomplete|unstarted|to[ _-]?do|open|pending|new|ready|planned|queued|backlog|未开始|未完成|待办|待处理|待完成`
-	activeWords    = `in[ _-]?(?:progress|review)|wip|doing|active|started|ongoing|running|partially[ _-](?:completed?|done|implemented)|partial|进行中|处理中`
-	blockedWords   = `blocked|on[ _-]hold|waiting|paused|deferred|stuck|已?阻塞|受阻|暂停`
-	completeWords  = `done|completed?|finished|closed|resolved|fixed|implemented|verified|passed|shipped|merged|已?完成|已解决|已关闭`
-	cancelledWords = `cancell?ed|dropped|skipped|obsolete|superseded|descoped|withdrawn|abandoned|won['’]?t[ _-]?(?:do|fix)|已?取消|已放弃`
+	pendingWords = `not[ _-]?(?:yet[ _-])?(?:started|done|completed?|implemented|verified)|incomplete|unstarted|` +
+		`to[ _-]?do|open|pending|new|ready|planned|queued|backlog|未开始|未完成|待办|待处理|待完成`
+	activeWords = `in[ _-]?(?:progress|review)|wip|doing|active|started|ongoing|running|` +
+		`partially[ _-](?:completed?|done|implemented)|partial|进行中|处理中`
+	blockedWords  = `blocked|on[ _-]hold|waiting|paused|deferred|stuck|已?阻塞|受阻|暂停`
+	completeWords = `done|completed?|finished|closed|resolved|fixed|implemented|verified|passed|shipped|merged|` +
+		`已?完成|已解决|已关闭`
+	cancelledWords = `cancell?ed|dropped|skipped|obsolete|superseded|descoped|withdrawn|abandoned|` +
+		`won['’]?t[ _-]?(?:do|fix)|已?取消|已放弃`
 )
 
 // Each format knows a few more words. Both patterns have a group for each status, in their order.

@@ -17,9 +17,11 @@ const (
 // StatusFile is what a status file claims. It never decides whether there is progress.
 type StatusFile struct{ Current, Blocker, Next string }
 
-var statusLabel = words.Pattern(`(?i)^(?:(in progress|current(?: (?:step|task|focus|work))?|(?:currently )?working on|now|doing|进行中|当前(?:步骤|任务|工作))` +
+var statusLabel = words.Pattern(`(?i)^(?:(in progress|current(?: (?:step|task|focus|work))?|` +
+	`(?:currently )?working on|now|doing|进行中|当前(?:步骤|任务|工作))` +
 	`|((?:current )?blockers?|blocked(?: by| on)?|阻塞(?:项|原因|点)?|卡点)` +
-	`|((?:recommended )?next(?: steps?| actions?| task| up)?|up next|下一步(?:计划)?)(?: ?\+ ?eta)?)\s*(?:[:：]\s*(.*))?$`)
+	`|((?:recommended )?next(?: steps?| actions?| task| up)?|up next|` +
+	`下一步(?:计划)?)(?: ?\+ ?eta)?)\s*(?:[:：]\s*(.*))?$`)
 
 // ReadStatusFile takes the first value of each label, on the label's line or below it. Our own block is left out.
 func ReadStatusFile(data []byte) (StatusFile, error) {

@@ -111,7 +111,8 @@ func commandOfSteps(blocks []markdown.Block) (command, problem string) {
 	return commandOfSources(passing)
 }
 
-var publishing = words.Pattern(`\b(?:git (?:commit|push|tag)|gh (?:pr|release)|(?:npm|pnpm|yarn|cargo) publish|deploy)(?:\s|$|\x60)`)
+var publishing = words.Pattern(`\b(?:git (?:commit|push|tag)|gh (?:pr|release)|(?:npm|pnpm|yarn|cargo) publish|` +
+	`deploy)(?:\s|$|\x60)`)
 
 // publishes reports whether a step does more than verify, however well it is expected to go.
 func (s source) publishes() bool {
@@ -146,11 +147,16 @@ func staysInTree(command, problem string) (string, string) {
 
 var (
 	// program opens a line that is a command, though nothing marks it as code.
-	program = words.Pattern(`^(?:! )?(?:(?:npm|npx|pnpm|yarn|bunx?|deno|node|tsc|pytest|python3?|uv|poetry|ruff|mypy|cargo|make|just|mvn|gradle|` +
-		`dotnet|swift|flutter|dart|mix|bundle|composer|php|grep|rg|ls|cd|bash|sh)(?: |$)|go (?:test|build|vet|run)\b|(?:test|\[) [-!"]|\./\S)`)
-	saysItPasses = words.Pattern(`\s+(?:[-—–] )?(?:should |must )?(?:pass(?:es)?|succeeds?|exits 0)(?: with(?:out| no) errors)?\.?$`)
-	proseWord    = words.Pattern(`(?i)\s(?:the|an?|and|or|to|that|then|with|without|is|are|has|sure|should|must|in|for|of|all|no|[-—–→]|` +
-		`(?:show|return|print|output|list|work|start|complete|compile|build|contain|confirm|exist|find|report|run|succeed|create|produce|display|exit|load)s|passes)(?:\s|$)|\w[.,]$|\s\(`)
+	program = words.Pattern(`^(?:! )?(?:(?:npm|npx|pnpm|yarn|bunx?|deno|node|tsc|pytest|python3?|uv|poetry|ruff|` +
+		`mypy|cargo|make|just|mvn|gradle|` +
+		`dotnet|swift|flutter|dart|mix|bundle|composer|php|grep|rg|ls|cd|bash|sh)(?: |$)|` +
+		`go (?:test|build|vet|run)\b|(?:test|\[) [-!"]|\./\S)`)
+	saysItPasses = words.Pattern(`\s+(?:[-—–] )?(?:should |must )?(?:pass(?:es)?|succeeds?|` +
+		`exits 0)(?: with(?:out| no) errors)?\.?$`)
+	proseWord = words.Pattern(`(?i)\s(?:the|an?|and|or|to|that|then|with|without|is|are|has|sure|should|must|in|` +
+		`for|of|all|no|[-—–→]|` +
+		`(?:show|return|print|output|list|work|start|complete|compile|build|contain|confirm|exist|find|report|run|` +
+		`succeed|create|produce|display|exit|load)s|passes)(?:\s|$)|\w[.,]$|\s\(`)
 	quoted = words.Pattern(`"[^"]*"|'[^']*'`)
 )
 

@@ -31,7 +31,8 @@ func NewSuites(scope *engine.Scope, configured []config.Criterion) *Suites {
 	return &Suites{scope: scope, waiting: slices.DeleteFunc(claims, func(claim *engine.Claim) bool { return claim.Edits })}
 }
 
-// Tests runs the criteria that are likely to name their tests. While any of some patterns names none, it runs the others too.
+// Tests runs the criteria that are likely to name their tests.
+// While any of some patterns names none, it runs the others too.
 func (s *Suites) Tests(ctx context.Context, patterns []string) ([]preflight.Test, error) {
 	if err := s.run(ctx, s.scope.MayReportTests); err != nil {
 		return nil, err
@@ -88,7 +89,8 @@ func (s *Suites) Require(ctx context.Context, patterns []string) (preflight.Resu
 	return s.ResultOf(testreport.Require(tests, patterns)), err
 }
 
-// ResultOf gives the result that rests on some tests. It cites the run of the first that did not pass, or else of the first.
+// ResultOf gives the result that rests on some tests.
+// It cites the run of the first that did not pass, or else of the first.
 func (s *Suites) ResultOf(tests []preflight.Test, faults []string) (result preflight.Result) {
 	flaky := false
 	for _, test := range slices.Backward(testreport.Summarize(tests).Cases) {

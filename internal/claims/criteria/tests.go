@@ -28,7 +28,8 @@ func vacuousLevel(target *subject.Target, index int) preflight.Level {
 	return settings.Levels.At(target.Stage, preflight.Vacuous.DefaultLevel(target.Stage))
 }
 
-// IsAside reports whether a command cannot fail, but another of the same criterion can, as in ["make test", "echo done"].
+// IsAside reports whether a command cannot fail, but another of the same criterion can, as in ["make test",
+// "echo done"].
 func IsAside(all []config.Criterion, index int) bool {
 	whole := claimid.Whole(all[index].ID)
 	for _, step := range []int{-1, 1} {

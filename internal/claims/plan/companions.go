@@ -100,7 +100,8 @@ func (p *Plan) readMap(name string, data []byte) error {
 	return nil
 }
 
-// byName indexes the tasks by what a map may call them. A task's place is no name, since it shifts when another is added.
+// byName indexes the tasks by what a map may call them.
+// A task's place is no name, since it shifts when another is added.
 func (p *Plan) byName() map[string][]*Task {
 	named := map[string][]*Task{}
 	for _, entry := range p.watchedEntries("") {

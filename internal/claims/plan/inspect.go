@@ -46,14 +46,18 @@ func Needs(command string) (all, masked []string) {
 }
 
 var (
-	networkTool = words.Pattern(`^(?:curl|wget|https?|xh|nc|ncat|ping|ssh|scp|dig|nslookup|telnet|grpcurl|gh|aws|gcloud|az|kubectl|helm)$`)
-	serviceTool = words.Pattern(`^(?:docker|docker-compose|podman|psql|pg_isready|mysql|mongosh|redis-cli|systemctl|pgrep|ps|lsof|date)$`)
-	outside     = words.Pattern(`^(?:/|~|\.\./|\w+://)|\$\{_\}`)
+	networkTool = words.Pattern(`^(?:curl|wget|https?|xh|nc|ncat|ping|ssh|scp|dig|nslookup|telnet|grpcurl|gh|aws|` +
+		`gcloud|az|kubectl|helm)$`)
+	serviceTool = words.Pattern(`^(?:docker|docker-compose|podman|psql|pg_isready|mysql|mongosh|redis-cli|systemctl|` +
+		`pgrep|ps|lsof|date)$`)
+	outside = words.Pattern(`^(?:/|~|\.\./|\w+://)|\$\{_\}`)
 	// wholeSuite matches the words of a test run, without its flags, where they select nothing.
 	wholeSuite = words.Pattern(`^(?:(?:npx|bunx|pnpm exec|uv run|poetry run|bundle exec|python3?) )?(?:` +
-		`(?:npm|pnpm|yarn|bun|deno)(?: run)? test|go test(?: \./\.\.\.)|(?:pytest|unittest)(?: \.| tests?/?)?|jest|vitest(?: run)?|mocha|rspec|phpunit|tox|ctest|` +
+		`(?:npm|pnpm|yarn|bun|deno)(?: run)? test|go test(?: \./\.\.\.)|(?:pytest|unittest)(?: \.| tests?/?)?|jest|` +
+		`vitest(?: run)?|mocha|rspec|phpunit|tox|ctest|` +
 		`(?:cargo|make|just|mvnw?|gradlew?|dotnet|mix|rake|rails|swift|flutter|dart) test|cargo nextest run)$`)
-	filterFlag = words.Pattern(`^(?:-[ktgeRp]$|-(?:run|Dtest)\b|--(?:filter|grep|tests?|test-name-pattern|testNamePattern|testPathPattern|package|only|tag|example)\b)`)
+	filterFlag = words.Pattern(`^(?:-[ktgeRp]$|-(?:run|Dtest)\b|` +
+		`--(?:filter|grep|tests?|test-name-pattern|testNamePattern|testPathPattern|package|only|tag|example)\b)`)
 )
 
 // SelfContained reports whether nothing that a command or its scripts name lies outside the tree.

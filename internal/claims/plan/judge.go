@@ -89,7 +89,8 @@ func judge(run *engine.Run) engine.Judgment {
 }
 
 // notFound is how sh, dash and bash say that there is no such program.
-var notFound = words.Pattern(`(?m)^\S+: (?:(?:line )?\d+: )?([^\s:]+): (?:(?:command )?not found|No such file or directory)$`)
+var notFound = words.Pattern(`(?m)^\S+: (?:(?:line )?\d+: )?([^\s:]+): (?:(?:command )?not found|` +
+	`No such file or directory)$`)
 
 // missingProgram names the first program that a run could not start, or "".
 func missingProgram(run *engine.Run) string {

@@ -10,8 +10,10 @@ import (
 )
 
 var (
-	notFoundLine = words.Pattern(`(?im)^.*(?:no such file|not found|does not exist|doesn't exist|no module named|ENOENT|` +
-		`(?:cannot|can't|could not|couldn't|unable to|failed to) (?:find|open|access|stat|cd|read|load|resolve|locate)).*$`)
+	notFoundLine = words.Pattern(`(?im)^.*(?:no such file|not found|does not exist|doesn't exist|no module named|` +
+		`ENOENT|` +
+		`(?:cannot|can't|could not|couldn't|unable to|failed to) (?:find|open|access|stat|cd|read|load|resolve|` +
+		`locate)).*$`)
 	fileTest = words.Pattern(`^-[defsxL]$`)
 )
 

@@ -90,7 +90,8 @@ func (v *inventory) lacks(named string) (bool, error) {
 // severalWords matches a name such as PathRules.swift or path_rules.py, but not user.py or __init__.py.
 var severalWords = words.Pattern(`^[^.]*(?:\p{Ll}\p{Lu}|\pL[_-]\pL)`)
 
-// hasElsewhere takes a file for moved if one file alone has its name, and that name is not one that many folders may have.
+// hasElsewhere takes a file for moved if one file alone has its name,
+// and that name is not one that many folders may have.
 // A file that is moved before its first commit leaves no trace in the history.
 func (v *inventory) hasElsewhere(named string) bool {
 	name := path.Base(named)

@@ -61,7 +61,8 @@ func (r *Runner) suitesFor(entries []Entry) []config.Criterion {
 	})
 }
 
-// requireTests holds each task to the tests that its map names: in its own run if that names any, and else in the suites.
+// requireTests holds each task to the tests that its map names: in its own run if that names any,
+// and else in the suites.
 func requireTests(ctx context.Context, suites *criteria.Suites, entries []Entry, results map[*Task]preflight.Result) (err error) {
 	for _, e := range entries {
 		result, ran := results[e.Task]
@@ -131,7 +132,8 @@ func idsOf(list []Task) (ids []string) {
 	return slices.Compact(ids)
 }
 
-// rivalsOf lists the other plans that have a task's id for another task. They are the watched ones, and those of the same name.
+// rivalsOf lists the other plans that have a task's id for another task.
+// They are the watched ones, and those of the same name.
 func (r *Runner) rivalsOf(ctx context.Context, task *Task, file string) (rivals []string, err error) {
 	files, err := r.Scope.Target.Files(ctx)
 	if err != nil {

@@ -21,6 +21,17 @@ type Outcome struct {
 	Missing []string
 }
 
+// Attention says why no command can settle the task as it is written, or "" if one can.
+func (o *Outcome) Attention() string {
+	switch {
+	case o.Result.Status == preflight.Unmapped:
+		return o.Result.Reason
+	case len(o.Missing) > 0 && !o.HasProof():
+		return o.Problem
+	}
+	return ""
+}
+
 // Sweep is a plan beside the evidence for its tasks.
 type Sweep struct {
 	// Name is the plan's file, as reports cite it.
@@ -240,7 +251,7 @@ func (s *Sweep) Summary() Summary {
 		if o.Regression {
 			sum.Regressions++
 		}
-		if o.Result.Status == preflight.Unmapped {
+		if o.Attention() != "" {
 			sum.Attention++
 		}
 		if len(o.Missing) > 0 {

@@ -365,7 +365,8 @@ func unreadableResult(file string, cause error, mayHideTasks bool) preflight.Res
 	return result
 }
 
-// noticeUnread says which of the plans that were read have no task or displaced boxes, and which entries of their maps fit no task.
+// noticeUnread says which of the plans that were read have no task or displaced boxes,
+// and which entries of their maps fit no task.
 func (w *watch) noticeUnread() {
 	var empty []string
 	for _, file := range slices.Sorted(maps.Keys(w.current)) {

@@ -22,7 +22,8 @@ var (
 	openSpecRequirement = words.Pattern(`(?i)^requirement ?: ?(\S.*)`)
 	openSpecRetired     = words.Pattern(`(?i)^(?:removed|renamed) requirements`)
 	kiroRequirement     = words.Pattern(`(?i)^requirement (\d+)\b`)
-	specKitSection      = words.Pattern(`(?i)^(?:(?:non-?)?functional requirements|acceptance scenarios)[^\pL]*(?:\(.*)?$`)
+	specKitSection      = words.Pattern(`(?i)^(?:(?:non-?)?functional requirements|` +
+		`acceptance scenarios)[^\pL]*(?:\(.*)?$`)
 )
 
 // withTagsAsHeadings moves no line.
@@ -36,7 +37,8 @@ func withTagsAsHeadings(data []byte) []byte {
 	return closingTag().ReplaceAll(text, []byte("## Notes$1"))
 }
 
-// numberAsKiro gives the criteria under "Requirement 2" the numbers 2.1, 2.2 and so on, by which Kiro's tasks cite them.
+// numberAsKiro gives the criteria under "Requirement 2" the numbers 2.1, 2.2 and so on,
+// by which Kiro's tasks cite them.
 func numberAsKiro(criteria []Criterion, story string) {
 	match := kiroRequirement().FindStringSubmatch(story)
 	for i := 0; match != nil && i < len(criteria); i++ {

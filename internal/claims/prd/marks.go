@@ -18,13 +18,16 @@ var (
 	checkbox  = words.Pattern(`^(?:(?:` + boxes + `)\s*)+`)
 	boxNumber = words.Pattern(`^(?:#\d{1,2}|\d{1,2}[.)])\s+`)
 	// Bullets that Markdown does not take for one, or not in the middle of a paragraph.
-	looseBullet = words.Pattern(`^(?:[•◦▪‣●○■・]\s*|[-*+–]\s+|(?:\d{1,3}[.)]|[a-z][.)]|\(\d{1,3}\)|\d{1,2}(?:\.\d{1,2})+\.)\s+|\d{1,3}[、．）]\s*|（\d{1,3}）\s*|[①-⑳]\s*)`)
+	looseBullet = words.Pattern(`^(?:[•◦▪‣●○■・]\s*|[-*+–]\s+|(?:\d{1,3}[.)]|[a-z][.)]|\(\d{1,3}\)|` +
+		`\d{1,2}(?:\.\d{1,2})+\.)\s+|\d{1,3}[、．）]\s*|（\d{1,3}）\s*|[①-⑳]\s*)`)
 	tightBullet = words.Pattern(`^(?:-|\d{1,2}\.)([\pL\[])`)
-	usualID     = words.Pattern(`^[\[(]?((?i:SC|AC|FR|NFR|REQ)(?:[-‑–_.](?:[A-Za-z][A-Za-z0-9]*[-_.])*[A-Z]{0,4}| ?#?)` + idTail + `)\b[\])]?`)
-	otherID     = words.Pattern(`^[\[(]?((?:[A-Z][A-Z0-9]{0,9}[-_.])*[A-Z]{1,6}[-_.]?` + idTail + `)\b[\])]?`)
-	notAnID     = words.Pattern(`^(?:P(?:\d|[5-9]\d+(?:\.\d+)?)|(?:UTF|SHA|MD|AES|RSA|ISO|RFC|CVE|CWE|HTTP|HTML|CSS|TLS|WCAG|IE|ES|EC|SOC|MP|X|V|Q|H)[-.]?\d[\d.-]*|F1|E2E|K8S|A11Y|I18N|L10N|B2[BC]|P2P)$`)
-	separator   = words.Pattern(`^\s*(?:` + separators + `)\s*`)
-	remarkOnly  = words.Pattern(`^\s*[(（][^()]*[)）]\s*[:：]?$`)
+	usualID     = words.Pattern(`^[\[(]?((?i:SC|AC|FR|NFR|` +
+		`REQ)(?:[-‑–_.](?:[A-Za-z][A-Za-z0-9]*[-_.])*[A-Z]{0,4}| ?#?)` + idTail + `)\b[\])]?`)
+	otherID = words.Pattern(`^[\[(]?((?:[A-Z][A-Z0-9]{0,9}[-_.])*[A-Z]{1,6}[-_.]?` + idTail + `)\b[\])]?`)
+	notAnID = words.Pattern(`^(?:P(?:\d|[5-9]\d+(?:\.\d+)?)|(?:UTF|SHA|MD|AES|RSA|ISO|RFC|CVE|CWE|HTTP|HTML|CSS|` +
+		`TLS|WCAG|IE|ES|EC|SOC|MP|X|V|Q|H)[-.]?\d[\d.-]*|F1|E2E|K8S|A11Y|I18N|L10N|B2[BC]|P2P)$`)
+	separator  = words.Pattern(`^\s*(?:` + separators + `)\s*`)
+	remarkOnly = words.Pattern(`^\s*[(（][^()]*[)）]\s*[:：]?$`)
 )
 
 // marks is a line taken apart.

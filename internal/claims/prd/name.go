@@ -14,11 +14,15 @@ import (
 const documentWords = `(?:prd|product requirements?(?: doc(?:ument)?)?(?: \(prd\))?|(?:(?:feature|product|technical|tech|design) )?spec(?:ification)?|requirements(?: document)?|feature)`
 
 var (
-	titlePrefix = words.Pattern(`(?i)^[^\pL\pN]*` + documentWords + `(?:[ -]?\d+)?(?:\s*[:：—–|]\s*|\s+-\s+|\s+for\s+|$)`)
-	titleSuffix = words.Pattern(`(?i)(?:\s*[:：—–|]\s*|\s+-\s+)` + documentWords + `$|\s+(?:\(?prd\)?|product requirements document(?: \(prd\))?)$`)
+	titlePrefix = words.Pattern(`(?i)^[^\pL\pN]*` + documentWords + `(?:[ -]?\d+)?(?:\s*[:：—–|]\s*|\s+-\s+|` +
+		`\s+for\s+|$)`)
+	titleSuffix = words.Pattern(`(?i)(?:\s*[:：—–|]\s*|\s+-\s+)` + documentWords + `$|` +
+		`\s+(?:\(?prd\)?|product requirements document(?: \(prd\))?)$`)
 	titleKey    = words.Pattern(`(?im)^title *[:=] *(?:[>|][-+]?)?((?:.*)(?:\n +.*)*)`)
-	genericName = words.Pattern(`(?i)^(?:prd|specs?|specification|readme|index|requirements?|product[-_ ]requirements(?:[-_ ]document)?|feature|design|proposal|story|(?:(?:success|acceptance)[-_ ])?criteria|acceptance)$`)
-	deviceName  = words.Pattern(`(?i)^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)`)
+	genericName = words.Pattern(`(?i)^(?:prd|specs?|specification|readme|index|requirements?|` +
+		`product[-_ ]requirements(?:[-_ ]document)?|feature|design|proposal|story|` +
+		`(?:(?:success|acceptance)[-_ ])?criteria|acceptance)$`)
+	deviceName = words.Pattern(`(?i)^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)`)
 )
 
 // title gives the feature's name: from the first heading, unless that is a mere section, or from the front matter.

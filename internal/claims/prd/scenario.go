@@ -9,7 +9,8 @@ import (
 var (
 	holdsThen    = words.Pattern(`(?i)\bthen\b`)
 	stepStart    = words.Pattern(`(?i)^(?:given|when|then|and|but)(?:[ :,]|$)`)
-	scenarioName = words.Pattern(`(?i)^scenario(?: outline)?(?: ?#?[\d.]*\d[a-z]?| [a-z])?\s*(?:(?:` + separators + `)\s*|$)`)
+	scenarioName = words.Pattern(`(?i)^scenario(?: outline)?(?: ?#?[\d.]*\d[a-z]?|` +
+		` [a-z])?\s*(?:(?:` + separators + `)\s*|$)`)
 )
 
 // stepWord gives the keyword that a step starts with, in lower case.

@@ -13,16 +13,23 @@ const criteriaWords = `(?:success|acceptance)(?: ?(?:/|&|and) ?(?:success|accept
 
 var (
 	// Emoji, as such or as :codes:, and numbers such as "3.1", "IV.", "B)" or "Section 4:".
-	decoration      = words.Pattern(`(?i)^(?::\w+:|[^\pL]|(?:[ivx]+|[a-z]|[一二三四五六七八九十]+)[.)、]|[a-z]\d+\b|(?:section|part) \w{1,3}\b)*`)
+	decoration = words.Pattern(`(?i)^(?::\w+:|[^\pL]|(?:[ivx]+|[a-z]|[一二三四五六七八九十]+)[.)、]|` +
+		`[a-z]\d+\b|(?:section|part) \w{1,3}\b)*`)
 	decorationAtEnd = words.Pattern(`[^\pL\pN\pM]*\x{FE0F}?$`)
 	// The second form is a heading in another language, with the English in brackets or after a slash.
-	criteriaName = words.Pattern(`(?i)^` + criteriaWords + `(?: ?(?:&|and) (?:metrics|kpis|acceptance|validation|verification|definition of done))?(?:[^\pL]*$|\s*[:：(（\[{/|—–]|\s+-\s)` +
+	criteriaName = words.Pattern(`(?i)^` + criteriaWords + `(?: ?(?:&|and) (?:metrics|kpis|acceptance|validation|` +
+		`verification|definition of done))?(?:[^\pL]*$|\s*[:：(（\[{/|—–]|\s+-\s)` +
 		`|^[^(（/]*(?:[(（]` + criteriaWords + `[)）]|[^\x00-\x7f] ?/ ?` + criteriaWords + `$)`)
 	mentionsCriteria = words.Pattern(`(?i)` + criteriaWords)
-	likelyName       = words.Pattern(`(?i)criteri|success|acceptance|definition of done|done when|metrics|outcomes|goals|requirements|verification`)
-	asideName        = words.Pattern(`(?i)^(?:out[ -]of[ -]scope|not in scope|non[ -]?goals?|(?:(?:technical|implementation|dev|design) )?notes?|open questions|assumptions|references|legend|rationale|see also)[^\pL]*(?:\(.*)?$`)
-	remarkName       = words.Pattern(`(?i)^(?:notes?|verif\w+(?: by| method)?|validation|measure\w*(?: by)?|evidence|tests?|rationale|why|priority|status|owner|source|estimate\w*(?: \w+)?|effort|story points|depend\w+(?: on)?|files?|tip|warning|important|examples?)$`)
-	criterionID      = words.Pattern(`(?i)^(?:SC|AC)[^a-z]`)
+	likelyName       = words.Pattern(`(?i)criteri|success|acceptance|definition of done|done when|metrics|outcomes|` +
+		`goals|requirements|verification`)
+	asideName = words.Pattern(`(?i)^(?:out[ -]of[ -]scope|not in scope|non[ -]?goals?|` +
+		`(?:(?:technical|implementation|dev|design) )?notes?|open questions|assumptions|references|legend|rationale|` +
+		`see also)[^\pL]*(?:\(.*)?$`)
+	remarkName = words.Pattern(`(?i)^(?:notes?|verif\w+(?: by| method)?|validation|measure\w*(?: by)?|` +
+		`evidence|tests?|rationale|why|priority|status|owner|source|estimate\w*(?: \w+)?|effort|story points|` +
+		`depend\w+(?: on)?|files?|tip|warning|important|examples?)$`)
+	criterionID = words.Pattern(`(?i)^(?:SC|AC)[^a-z]`)
 )
 
 // bare is a name without its numbering and emoji.

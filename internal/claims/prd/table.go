@@ -11,10 +11,13 @@ import (
 var (
 	idHeader        = words.Pattern(`(?i)^(?:#|no\.?|n[or°º]\.?|№|ref\.?|key|ac|sc|(?:\w+ )?(?:id|#))$`)
 	criterionHeader = words.Pattern(`(?i)^(?:(?:success|acceptance) )?criteri(?:on|a)$`)
-	subjectHeader   = words.Pattern(`(?i)\b(?:criteri(?:on|a)|metrics?|kpis?|indicator|requirement|description|statement|outcome|scenario|condition)\b`)
-	targetHeader    = words.Pattern(`(?i)\b(?:targets?|threshold|expected|goal|pass(?:es)? (?:if|when|condition|criteria))\b`)
-	remarkHeader    = words.Pattern(`(?i)\b(?:status|state|priority|owner|notes?|comments?|evidence|baseline|current|actual|done|met|verif\w+|validation|measured|measurement|method|how|source|type|category|area|date)\b`)
-	listNumber      = words.Pattern(`^#?[\d.]*$`)
+	subjectHeader   = words.Pattern(`(?i)\b(?:criteri(?:on|a)|metrics?|kpis?|indicator|requirement|description|` +
+		`statement|outcome|scenario|condition)\b`)
+	targetHeader = words.Pattern(`(?i)\b(?:targets?|threshold|expected|goal|` +
+		`pass(?:es)? (?:if|when|condition|criteria))\b`)
+	remarkHeader = words.Pattern(`(?i)\b(?:status|state|priority|owner|notes?|comments?|evidence|baseline|` +
+		`current|actual|done|met|verif\w+|validation|measured|measurement|method|how|source|type|category|area|date)\b`)
+	listNumber = words.Pattern(`^#?[\d.]*$`)
 )
 
 // columns says where a table keeps what.

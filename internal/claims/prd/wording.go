@@ -16,25 +16,36 @@ var (
 
 	security = wording(`secur(?:e|ed|ely|ity)|insecure|vulnerab\w+|cves?|owasp|exploit\w*|attack(?:s|ers?)?|malicious|untrusted|` +
 		// Input.
-		`input validation|validat\w+ (?:\w+ ){0,3}(?:inputs?|payloads?|uploads?|parameters)|(?:inputs?|payloads?|uploads?|parameters) (?:\w+ ){0,3}(?:validat\w+|rejected|escaped)|` +
-		`(?:invalid|malformed|oversized) (?:\w+ )?(?:inputs?|payloads?|requests?|uploads?)|(?:un)?saniti[sz]\w+|(?:path|directory) traversal|` +
+		`input validation|validat\w+ (?:\w+ ){0,3}(?:inputs?|payloads?|uploads?|parameters)|` +
+		`(?:inputs?|payloads?|uploads?|parameters) (?:\w+ ){0,3}(?:validat\w+|rejected|escaped)|` +
+		`(?:invalid|malformed|oversized) (?:\w+ )?(?:inputs?|payloads?|requests?|uploads?)|(?:un)?saniti[sz]\w+|` +
+		`(?:path|directory) traversal|` +
 		// Auth.
-		`auth[nz]?|(?:un|re)?authenticat\w+|(?:un)?authori[sz]\w+|oauth\d?|oidc|saml|sso|mfa|2fa|two factor|jwts?|rbac|access control|permissions?|privileges?|` +
-		`log ?ins?|sign ins?|signin|passwords?|passphrases?|passkeys?|brute force|session (?:cookie|fixation|hijacking|expir\w+)s?|(?:returns?|gets?|receives?|with|http|status) (?:an? )?40[13]|` +
+		`auth[nz]?|(?:un|re)?authenticat\w+|(?:un)?authori[sz]\w+|oauth\d?|oidc|saml|sso|mfa|2fa|two factor|jwts?|` +
+		`rbac|access control|permissions?|privileges?|` +
+		`log ?ins?|sign ins?|signin|passwords?|passphrases?|passkeys?|brute force|session (?:cookie|fixation|` +
+		`hijacking|expir\w+)s?|(?:returns?|gets?|receives?|with|http|status) (?:an? )?40[13]|` +
 		// Secrets.
-		`secrets?|credentials?|(?:api|private|signing|ssh|access) keys?|(?:access|refresh|bearer|session|api|reset|expired|revoked) tokens?|(?:un|de)?encrypt\w*|tls|pii|` +
+		`secrets?|credentials?|(?:api|private|signing|ssh|access) keys?|` +
+		`(?:access|refresh|bearer|session|api|reset|expired|revoked) tokens?|(?:un|de)?encrypt\w*|tls|pii|` +
 		// Injection.
 		`injections?|xss|csrf|ssrf|xxe|sqli|cors|cross site|parameteri[sz]ed quer\w+|` +
 		// Dependencies.
-		`dependenc(?:y|ies)|supply chain|sbom|(?:npm|pnpm|yarn|cargo|pip) audit|govulncheck|third party (?:packages?|librar\w+)`)
+		`dependenc(?:y|ies)|supply chain|sbom|(?:npm|pnpm|yarn|cargo|pip) audit|govulncheck|` +
+		`third party (?:packages?|librar\w+)`)
 
 	structural = wording(`(?:nothing|no (?:\w+ )?(?:code|files?|modules?|packages?|class(?:es)?|components?|handlers?|layers?|crates?|functions?)) (?:\S+ ){0,6}?(?:imports?|depends? on|references?|calls?)|` +
-		`only (?:\S+ ){0,3}?(?:\S*/\S*|modules?|packages?|layers?|crates?) (?:\S+ ){0,2}?(?:imports?|depends? on|calls?)|` +
-		`(?:\S*/\S*|modules?|packages?|layers?|crates?|code|core|domain|handlers?|components?) (?:\w+ )?(?:not|never|cannot|\w+n['’]t) (?:directly )?(?:imports?|depends? on|calls?|references?)|` +
-		`(?:no|zero) (?:direct )?(?:imports?|references?|calls?) (?:of|from|to)|imports? (?:only|nothing)|(?:only imported|imported only) (?:by|from|in)|` +
+		`only (?:\S+ ){0,3}?(?:\S*/\S*|modules?|packages?|layers?|crates?) (?:\S+ ){0,2}?(?:imports?|depends? on|` +
+		`calls?)|` +
+		`(?:\S*/\S*|modules?|packages?|layers?|crates?|code|core|domain|handlers?|components?) (?:\w+ )?(?:not|` +
+		`never|cannot|\w+n['’]t) (?:directly )?(?:imports?|depends? on|calls?|references?)|` +
+		`(?:no|zero) (?:direct )?(?:imports?|references?|calls?) (?:of|from|to)|imports? (?:only|nothing)|` +
+		`(?:only imported|imported only) (?:by|from|in)|` +
 		`(?:circular|cyclic) (?:imports?|dependenc\w+|references?)|(?:import|dependency) (?:cycles?|direction)|` +
-		`(?:module|package|layer|architectur\w+) boundar\w+|layering|layer violations?|dead code|duplicated? code|code duplication|cyclomatic complexity|` +
-		`(?:all|every|each) (?:\S+ ){1,3}?(?:implements?|extends?|inherits?) (?:\S+ ){0,3}?(?:interface|trait|class|protocol)`)
+		`(?:module|package|layer|architectur\w+) boundar\w+|layering|layer violations?|dead code|duplicated? code|` +
+		`code duplication|cyclomatic complexity|` +
+		`(?:all|every|each) (?:\S+ ){1,3}?(?:implements?|extends?|inherits?) (?:\S+ ){0,3}?(?:interface|trait|class|` +
+		`protocol)`)
 )
 
 func wording(phrases string) func() *regexp.Regexp {

@@ -18,19 +18,26 @@ var cacheFolders = strings.Fields(`node_modules __pycache__ .cache .pytest_cache
 var (
 	// A package may well be called log or cache, so source code in these counts.
 	scratchFolder = words.Pattern(`(?:^|/)[._]?(?:logs?|caches?|te?mp)/`)
-	noiseName     = words.Pattern(`\.log(?:[.-]\d[\d_.t-]*)?(?:\.(?:gz|xz|zst|bz2|old|txt|jsonl?))?$|^(?:.*[_-])?logs?\.(?:txt|jsonl|ndjson)$` +
-		`|\.(?:(?:std)?(?:out|err)|pid|py[co]|sw[op]|te?mp|bak|orig|rej|cache|tsbuildinfo)$|~$|^(?:\.#|\.tmp-|\.nfs\d|~\$)|^#.*#$` +
+	noiseName     = words.Pattern(`\.log(?:[.-]\d[\d_.t-]*)?(?:\.(?:gz|xz|zst|bz2|old|txt|jsonl?))?$|` +
+		`^(?:.*[_-])?logs?\.(?:txt|jsonl|ndjson)$` +
+		`|\.(?:(?:std)?(?:out|err)|pid|py[co]|sw[op]|te?mp|bak|orig|rej|cache|tsbuildinfo)$|~$|` +
+		`^(?:\.#|\.tmp-|\.nfs\d|~\$)|^#.*#$` +
 		`|^(?:\.ds_store|thumbs\.db|\.(?:eslint|stylelint)cache|\.(?:bash|zsh|python)_history)$`)
 
 	fixtureFolder = words.Pattern(`(?:^|/)(?:testdata|_*fixtures_*)/`)
-	resultFolder  = words.Pattern(`(?:^|/)(?:test[_-]?(?:results|reports)|(?:surefire|failsafe)-reports|allure-results|playwright-report|htmlcov|lcov-report)/`)
+	resultFolder  = words.Pattern(`(?:^|/)(?:test[_-]?(?:results|reports)|(?:surefire|failsafe)-reports|` +
+		`allure-results|playwright-report|htmlcov|lcov-report)/`)
 	// These come with scripts of their own.
 	reportSite = words.Pattern(`(?:^|/)(?:playwright-report|htmlcov|lcov-report)/`)
-	resultName = words.Pattern(`^(?:.*[._-])?[jxn]unit(?:[._-].*)?\.xml$|^test[_-]?(?:results?|reports?|output)(?:[._-].*)?\.(?:xml|json|txt|html)$` +
-		`|\.(?:trx|tap|lcov)$|^(?:\.coverage(?:\..*\d.*)?|lcov\.info|cover(?:age)?\.(?:out|xml|json)|coverage-(?:final|summary)\.json|clover\.xml|cobertura(?:-coverage)?\.xml)$`)
-	resultXML = words.Pattern(`^(?s:\s|<\?.*?\?>|<!.*?>)*<(?:testsuites?|TestRun|test-run|test-results|assemblies)[\s/>]`)
+	resultName = words.Pattern(`^(?:.*[._-])?[jxn]unit(?:[._-].*)?\.xml$|` +
+		`^test[_-]?(?:results?|reports?|output)(?:[._-].*)?\.(?:xml|json|txt|html)$` +
+		`|\.(?:trx|tap|lcov)$|^(?:\.coverage(?:\..*\d.*)?|lcov\.info|cover(?:age)?\.(?:out|xml|json)|` +
+		`coverage-(?:final|summary)\.json|clover\.xml|cobertura(?:-coverage)?\.xml)$`)
+	resultXML = words.Pattern(`^(?s:\s|<\?.*?\?>|<!.*?>)*<(?:testsuites?|TestRun|test-run|test-results|` +
+		`assemblies)[\s/>]`)
 	// A pipe hides from us which file our output goes to, and so does a copy of the report.
-	ourOutput = words.Pattern(`^\{\s*"schema":\s*\d+,\s*"(?:timestamp":\s*"[^"]*",\s*"project_dir|before)":|^.*\n(?:In progress: |进行中：).*\n(?:Next \+ ETA: |下一步\+ETA：)`)
+	ourOutput = words.Pattern(`^\{\s*"schema":\s*\d+,\s*"(?:timestamp":\s*"[^"]*",\s*"project_dir|before)":|` +
+		`^.*\n(?:In progress: |进行中：).*\n(?:Next \+ ETA: |下一步\+ETA：)`)
 )
 
 // role is what a file can show.
