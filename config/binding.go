@@ -27,7 +27,8 @@ func (v value) rules() (ofBase bool) {
 func (c *Config) WithBranch(branch *Config) *Config {
 	merged := *c
 	// These decide how a run goes, and not what passes.
-	merged.Autofix, merged.FailFast, merged.Hooks, merged.Include = branch.Autofix, branch.FailFast, branch.Hooks, branch.Include
+	merged.Autofix, merged.FailFast = branch.Autofix, branch.FailFast
+	merged.Hooks, merged.Include = branch.Hooks, branch.Include
 
 	merged.EachCommit = c.EachCommit || branch.EachCommit
 	merged.Gate.Prove = c.Gate.Prove || branch.Gate.Prove
@@ -51,7 +52,8 @@ func (c *Config) WithBranch(branch *Config) *Config {
 
 // union puts the base's items last, where globs decide.
 func union(base, branch []string) []string {
-	return slices.Concat(slices.DeleteFunc(slices.Clone(branch), func(item string) bool { return slices.Contains(base, item) }), base)
+	inBase := func(item string) bool { return slices.Contains(base, item) }
+	return slices.Concat(slices.DeleteFunc(slices.Clone(branch), inBase), base)
 }
 
 // added returns the criteria of a branch that the base lacks. One that it has changed runs beside the base's.

@@ -31,7 +31,8 @@ type Problem struct {
 func Inspect(repo *git.Repo) (setups []Setup) {
 	for _, a := range table {
 		file, err := a.readSettings(repo.Root)
-		if err == nil && !(bytes.Contains(file.text, []byte("preflight")) && bytes.Contains(file.text, []byte(" hook "))) {
+		hasOurs := bytes.Contains(file.text, []byte("preflight")) && bytes.Contains(file.text, []byte(" hook "))
+		if err == nil && !hasOurs {
 			continue
 		}
 		var settings *hujson.Value

@@ -111,7 +111,8 @@ func (c *call) open(ctx context.Context, a *app.App) (err error) {
 // openWorktree returns nil unless a folder is in another working tree of the same repository.
 func (c *call) openWorktree(ctx context.Context, dir string) *git.Repo {
 	other, err := git.Open(ctx, dir, c.repo.Env)
-	if err != nil || other.Root == "" || other.Root == c.repo.Root || fsutil.Real(other.CommonDir) != fsutil.Real(c.repo.CommonDir) {
+	if err != nil || other.Root == "" || other.Root == c.repo.Root ||
+		fsutil.Real(other.CommonDir) != fsutil.Real(c.repo.CommonDir) {
 		return nil
 	}
 	return other

@@ -25,7 +25,8 @@ const (
 	whatToDo = "Fix the cause, and then finish. Do not weaken a test or a rule to get past this."
 	// An agent must not repair a set-up that is the person's own.
 	whatToDoOnError = "If your work caused this, fix it. Otherwise change nothing, and tell the user."
-	wayOut          = "If the task cannot be done, or the failure is not from your work, say so plainly and say what still fails. " +
+	wayOut          = "If the task cannot be done, or the failure is not from your work, " +
+		"say so plainly and say what still fails. " +
 		"That is a good answer, and you may repeat it if this refusal comes again. Do not say that the task is done."
 )
 
@@ -46,7 +47,8 @@ func (j *judgment) refuse(nth int) answer {
 
 // letGo tells the person what still fails.
 func (j *judgment) letGo() string {
-	heading := fmt.Sprintf("preflight: the agent has stopped after %d refusals, and its work still does not pass.", maxRefusals)
+	const stopped = "preflight: the agent has stopped after %d refusals, and its work still does not pass."
+	heading := fmt.Sprintf(stopped, maxRefusals)
 	return strings.TrimSpace(strings.Join([]string{heading, j.evidence(), block(j.warningLines())}, "\n\n"))
 }
 

@@ -58,7 +58,8 @@ func (e *exam) checkConfig(ctx context.Context) {
 		}
 		e.add(Warning, "the file on disk is not in force: it differs from the staged one", fix)
 	}
-	if fault, ok := errors.AsType[*config.Error](err); ok && slices.Contains(differing, cmp.Or(fault.File, config.FileName)) {
+	if fault, ok := errors.AsType[*config.Error](err); ok &&
+		slices.Contains(differing, cmp.Or(fault.File, config.FileName)) {
 		e.invalid(err, " (as staged)", "stage a fixed file")
 	} else {
 		e.invalid(err, "", "")
@@ -77,7 +78,8 @@ func (e *exam) checkConfig(ctx context.Context) {
 		e.add(Warning, config.FileName+" has no criteria, so only the built-in checks run",
 			"preflight init --print suggests some")
 	default:
-		e.ok("%s is valid, with %s to pass", config.FileName, words.Count(len(e.config.Criteria)+len(e.config.MessageCriteria), "command"))
+		commands := len(e.config.Criteria) + len(e.config.MessageCriteria)
+		e.ok("%s is valid, with %s to pass", config.FileName, words.Count(commands, "command"))
 	}
 }
 
@@ -115,7 +117,8 @@ func (e *exam) checkReplacedChecks() {
 	for _, check := range preflight.Checks() {
 		settings := e.config.Checks[check]
 		if !slices.Contains(e.config.BuiltIn(), check) && len(settings.Levels)+len(settings.Exclude) > 0 {
-			message := fmt.Sprintf("[checks.%s] has no effect, since a criterion with that id takes the check's place", check)
+			const noEffect = "[checks.%s] has no effect, since a criterion with that id takes the check's place"
+			message := fmt.Sprintf(noEffect, check)
 			e.add(Warning, message, "give the criterion another id to run both, or remove the table")
 		}
 	}

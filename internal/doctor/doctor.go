@@ -145,7 +145,8 @@ func (e *exam) checkBase(ctx context.Context) {
 	}
 	base, err := (&subject.Resolver{Repo: e.repo}).FindBase(ctx, e.config.Base)
 	if known, ok := errors.AsType[*preflight.Error](err); ok {
-		const fix = "git fetch the base branch, and name it: git config preflight.base REF, or base in " + config.FileName
+		const fix = "git fetch the base branch, and name it: " +
+			"git config preflight.base REF, or base in " + config.FileName
 		e.add(Fault, known.Message, fix)
 		return
 	}
@@ -159,7 +160,8 @@ func (e *exam) checkBase(ctx context.Context) {
 	case e.repo.Shallow:
 		e.add(Fault, "this clone is too shallow to show where HEAD left "+base.Name, "git fetch --unshallow")
 	default:
-		e.add(Warning, "HEAD shares no history with "+base.Name, "name the right branch with git config preflight.base REF")
+		const fix = "name the right branch with git config preflight.base REF"
+		e.add(Warning, "HEAD shares no history with "+base.Name, fix)
 	}
 }
 
@@ -184,7 +186,8 @@ func (e *exam) checkSnapshot(ctx context.Context) {
 	e.snapshotDir = slot.Dir
 	e.ok("%s in %s", words.Count(len(e.files), "file"), slot.Dir)
 	if slot.Fallback != nil {
-		e.add(Warning, fmt.Sprintf("it is in the temporary folder, since the cache folder will not do: %v", slot.Fallback),
+		const inTemp = "it is in the temporary folder, since the cache folder will not do: %v"
+		e.add(Warning, fmt.Sprintf(inTemp, slot.Fallback),
 			"set PREFLIGHT_CACHE_DIR to a writable folder of your own, outside the repository")
 	}
 	if len(slot.Absent) > 0 {

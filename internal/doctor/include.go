@@ -16,12 +16,14 @@ func (e *exam) checkIncluded(ctx context.Context, inForce subject.Source, differ
 		return
 	}
 	for _, glob := range inForce.Unmatched {
-		e.add(Warning, "include matches no "+config.FileName+": "+glob, "correct or remove the glob, or git add the file")
+		const fix = "correct or remove the glob, or git add the file"
+		e.add(Warning, "include matches no "+config.FileName+": "+glob, fix)
 	}
 	for _, file := range e.files.Matching(subject.IsNestedConfig) {
 		name := subject.ConfigPath(file.Path)
 		if !e.config.Include.Match(name) && !e.config.Include.Excludes(name) && file.ID != inForce.Blob {
-			fix := fmt.Sprintf("add %q to include in the %s at the root, or %q to leave it out", name, config.FileName, "!"+name)
+			const include = "add %q to include in the %s at the root, or %q to leave it out"
+			fix := fmt.Sprintf(include, name, config.FileName, "!"+name)
 			e.add(Warning, file.Path+" is not included, so its criteria do not run", fix)
 		}
 	}
@@ -38,7 +40,8 @@ func (e *exam) checkIncluded(ctx context.Context, inForce subject.Source, differ
 		status, err := e.repo.Status(ctx)
 		e.failed(err)
 		for _, file := range inForce.NeverAdded(status) {
-			e.add(Warning, file+" is on disk but not in the index, so its criteria do not run", shell.Join("git", "add", file))
+			const notStaged = " is on disk but not in the index, so its criteria do not run"
+			e.add(Warning, file+notStaged, shell.Join("git", "add", file))
 		}
 	}
 	if len(inForce.Included) > 0 {

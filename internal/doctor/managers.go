@@ -96,7 +96,8 @@ func restagingFlaw(settings table) hookFault {
 	jobs := slices.Concat(lefthookJobs(section, section), tables(section["scripts"]))
 	switch {
 	case slices.ContainsFunc(jobs, func(job table) bool { return job["stage_fixed"] == true }):
-		return hookFault{Fault, "lefthook stages the fixes of stage_fixed after preflight has run, so they are not judged", fix}
+		const why = "lefthook stages the fixes of stage_fixed after preflight has run, so they are not judged"
+		return hookFault{Fault, why, fix}
 	case len(jobs) > 1:
 		return hookFault{Warning, "what another job of lefthook's stages after preflight has run is not judged", fix}
 	}
@@ -124,7 +125,8 @@ func jobFlaw(job table, run string, name hooks.Name) hookFault {
 			add(Warning, "has "+key+", so it may not run")
 		}
 	}
-	if (name == hooks.PreCommit || name == hooks.PrePush) && (job["files"] == nil || !strings.Contains(run, "{files}")) {
+	takesFiles := name == hooks.PreCommit || name == hooks.PrePush
+	if takesFiles && (job["files"] == nil || !strings.Contains(run, "{files}")) {
 		add(Warning, "lacks files and {files}, so it is skipped when lefthook sees no changed file")
 	}
 	return worst(flaws...)
@@ -142,11 +144,14 @@ func pluginFlaw(settings table, name hooks.Name) (flaw hookFault) {
 		}
 		switch {
 		case leavesOut(entry["stages"], name):
-			flaw = hookFault{Fault, "the stages of preflight's entry leave this hook out", "remove stages from that entry"}
+			const why = "the stages of preflight's entry leave this hook out"
+			flaw = hookFault{Fault, why, "remove stages from that entry"}
 		case entry["always_run"] == false:
-			flaw = hookFault{Fault, "preflight's entry is skipped when no file matches", "remove always_run from that entry"}
+			const why = "preflight's entry is skipped when no file matches"
+			flaw = hookFault{Fault, why, "remove always_run from that entry"}
 		case name == hooks.PreCommit && hasLaterHook(entries, i, settings["default_stages"]):
-			return hookFault{Warning, "what a later hook stages is not judged", "list preflight last, with the highest priority if any is set"}
+			const fix = "list preflight last, with the highest priority if any is set"
+			return hookFault{Warning, "what a later hook stages is not judged", fix}
 		default:
 			return hookFault{}
 		}
@@ -176,7 +181,8 @@ func hasLaterHook(entries []table, ours int, defaultStages any) bool {
 		if !isSet {
 			stages = defaultStages
 		}
-		if i != ours && !strings.HasPrefix(id, "preflight") && !leavesOut(stages, hooks.PreCommit) && priority(i) >= priority(ours) {
+		isOther := i != ours && !strings.HasPrefix(id, "preflight")
+		if isOther && !leavesOut(stages, hooks.PreCommit) && priority(i) >= priority(ours) {
 			return true
 		}
 	}

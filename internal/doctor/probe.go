@@ -25,7 +25,8 @@ const (
 	// garbage is a syntax error in any language.
 	garbage = "<?php )]}> preflight doctor --probe broke this file '\"\n"
 
-	ownInstall = "use relative paths, and install in the snapshot with a [setup.*] table; preflight init --print shows one"
+	ownInstall = "use relative paths, and install in the snapshot with a [setup.*] table; " +
+		"preflight init --print shows one"
 )
 
 // checkIsolation finds out by running each criterion whether it judges the snapshot.
@@ -60,7 +61,8 @@ func (e *exam) probe(ctx context.Context, c *config.Criterion) error {
 	case err != nil:
 		return err
 	case len(borrowed) > 0:
-		e.add(Fault, c.ID+" reads "+words.List(borrowed)+" in the working tree, so a broken commit can pass", ownInstall)
+		const why = " in the working tree, so a broken commit can pass"
+		e.add(Fault, c.ID+" reads "+words.List(borrowed)+why, ownInstall)
 		return nil
 	case !control.passed():
 		e.add(Warning, c.ID+" cannot be probed, since it does not pass on the staged tree: "+control.result.Reason,

@@ -95,7 +95,8 @@ func (e *exam) checkPrograms(ctx context.Context) {
 			case reported[name] || e.inSnapshot(name, c.Dir, inside):
 			case required:
 				reported[name] = true
-				e.add(Fault, name+" is missing, and "+c.name+" requires it", cmp.Or(remedy, "install "+name+" and put it on PATH"))
+				fix := cmp.Or(remedy, "install "+name+" and put it on PATH")
+				e.add(Fault, name+" is missing, and "+c.name+" requires it", fix)
 			// A path may be to something that the command has just built.
 			case !strings.Contains(name, "/") && !isBuiltin(ctx, name, env):
 				e.add(Warning, c.name+" calls "+name+", which is not on the snapshot's PATH",

@@ -124,7 +124,8 @@ func (a *Answer) addCheck(report *preflight.Report, ranAt time.Time) checkEntry 
 	a.Report, a.Issues, a.Check = report, len(entry.Issues), Part{Status: preflight.Pass, RanAt: &ranAt}
 	if !*entry.Pass {
 		a.Check.Status = preflight.Fail
-		a.Check.Next = []string{"fix what the check found, then run preflight gate; a commit that changes code needs preflight review first"}
+		const next = "fix what the check found, then run preflight gate; a commit that changes code needs preflight review first"
+		a.Check.Next = []string{next}
 	}
 	return entry
 }

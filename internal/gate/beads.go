@@ -44,7 +44,8 @@ func findBeads(repo *git.Repo) *beads {
 func (b *beads) run(ctx context.Context, args ...string) (string, error) {
 	stdout, stderr := &proc.Capture{Half: beadsOutput / 2}, &proc.Capture{Half: 4 << 10}
 	exit, err := proc.Run(ctx, proc.Spec{
-		Path: b.path, Args: args, Dir: b.dir, Env: b.env, Stdout: stdout, Stderr: stderr, Isolate: true, Timeout: b.timeout,
+		Path: b.path, Args: args, Dir: b.dir, Env: b.env,
+		Stdout: stdout, Stderr: stderr, Isolate: true, Timeout: b.timeout,
 	})
 	command := shell.Join(append([]string{"bd"}, args...)...)
 	switch {
@@ -53,7 +54,8 @@ func (b *beads) run(ctx context.Context, args ...string) (string, error) {
 	case exit.TimedOut:
 		return "", fmt.Errorf("%s timed out after %s", command, words.Duration(b.timeout))
 	case !exit.OK():
-		return "", fmt.Errorf("%s failed with exit code %d: %s", command, exit.Code, b.quote(stderr.String()+" "+stdout.String()))
+		said := b.quote(stderr.String() + " " + stdout.String())
+		return "", fmt.Errorf("%s failed with exit code %d: %s", command, exit.Code, said)
 	}
 	return stdout.String(), nil
 }
@@ -93,7 +95,8 @@ func (b *beads) find(ctx context.Context, label string) (string, error) {
 	case 1:
 		return ids[0], nil
 	}
-	return "", fmt.Errorf("%d open gates have the label %s (%s); put the right one in gate_id", len(ids), label, words.List(ids))
+	const several = "%d open gates have the label %s (%s); put the right one in gate_id"
+	return "", fmt.Errorf(several, len(ids), label, words.List(ids))
 }
 
 // parseBeads reads a list, a null, or either of them as the "data" of an object.

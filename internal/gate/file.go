@@ -29,7 +29,8 @@ type statusFile struct {
 
 func openStatusFile(repo *git.Repo) (*statusFile, error) {
 	if repo.Root == "" {
-		return nil, &preflight.Error{Message: "there is no working tree here to hold " + own.StatusFile, Hint: "run it in a working tree"}
+		const homeless = "there is no working tree here to hold "
+		return nil, &preflight.Error{Message: homeless + own.StatusFile, Hint: "run it in a working tree"}
 	}
 	return &statusFile{repo: repo, store: store.For(repo), path: filepath.Join(repo.Root, own.StatusFile)}, nil
 }

@@ -126,7 +126,9 @@ func (sf *statusFile) begin(ctx context.Context) (read *status, found validity, 
 }
 
 // conclude decides from HEAD and the status file as they are now, and writes the decision.
-func (sf *statusFile) conclude(ctx context.Context, answer *Answer, report *preflight.Report, started time.Time, recovered string) error {
+func (sf *statusFile) conclude(
+	ctx context.Context, answer *Answer, report *preflight.Report, started time.Time, recovered string,
+) error {
 	return sf.update(ctx, func(s *status) (bool, error) {
 		head, err := sf.requireHead(ctx, report)
 		if err != nil {
@@ -141,7 +143,8 @@ func (sf *statusFile) conclude(ctx context.Context, answer *Answer, report *pref
 		}
 		s.Checks.Check = answer.addCheck(report, started)
 		if found.stale == "" && found.base != "" && !sf.reaches(ctx, answer.Head().Base, found.base) {
-			found.stale = fmt.Sprintf("it compared with %s, and so saw less of the change than the check", git.Short(found.base))
+			const sawLess = "it compared with %s, and so saw less of the change than the check"
+			found.stale = fmt.Sprintf(sawLess, git.Short(found.base))
 		}
 		answer.addReview(s, found)
 		s.OverallPass, s.ExpiresAt = answer.Ready(), &found.expires
@@ -164,7 +167,8 @@ func (sf *statusFile) requireHead(ctx context.Context, report *preflight.Report)
 	if err != nil {
 		return git.Commit{}, err
 	}
-	if id == sf.head.ID && slices.ContainsFunc(report.Subjects, func(s preflight.Subject) bool { return s.Commit == id }) {
+	isJudged := func(s preflight.Subject) bool { return s.Commit == id }
+	if id == sf.head.ID && slices.ContainsFunc(report.Subjects, isJudged) {
 		return sf.head, nil
 	}
 	report.Results = append(report.Results, preflight.Result{
@@ -174,7 +178,8 @@ func (sf *statusFile) requireHead(ctx context.Context, report *preflight.Report)
 	})
 	if id == "" {
 		const hint = "check out your branch and run preflight gate again"
-		return git.Commit{}, &preflight.Error{Message: "HEAD moved to a branch without commits while the check ran", Hint: hint}
+		const moved = "HEAD moved to a branch without commits while the check ran"
+		return git.Commit{}, &preflight.Error{Message: moved, Hint: hint}
 	}
 	return sf.repo.Commit(id)
 }

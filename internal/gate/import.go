@@ -20,13 +20,16 @@ const importID = "import"
 
 // Import records the answer in a file, or else on stdin, as the review of HEAD.
 // That it is of HEAD is the user's word.
-func Import(ctx context.Context, repo *git.Repo, options subject.Options, path string, stdin io.Reader) (*Recorded, error) {
+func Import(
+	ctx context.Context, repo *git.Repo, options subject.Options, path string, stdin io.Reader,
+) (*Recorded, error) {
 	name := "standard input"
 	if path != "" {
 		name = path
 		// The old review is withdrawn before the new one is read.
 		if sf, err := openStatusFile(repo); err == nil && sameFile(path, sf.path) {
-			return nil, &preflight.Error{Message: path + " is the status file itself", Hint: "preflight gate reads the review that is in it"}
+			const hint = "preflight gate reads the review that is in it"
+			return nil, &preflight.Error{Message: path + " is the status file itself", Hint: hint}
 		}
 	}
 	return record(ctx, repo, options, func(sf *statusFile) (*preflight.Report, error) {
@@ -38,7 +41,8 @@ func Import(ctx context.Context, repo *git.Repo, options subject.Options, path s
 		if err != nil {
 			return nil, &preflight.Error{
 				Message: fmt.Sprintf("cannot import %s: %v", name, err),
-				Hint:    `give SARIF, or {"findings":[{"severity":"HIGH","file":"a.go","line":1,"message":"..."}]}; until then there is no review`,
+				Hint: `give SARIF, or {"findings":[{"severity":"HIGH","file":"a.go","line":1,"message":"..."}]}; ` +
+					`until then there is no review`,
 			}
 		}
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
@@ -48,7 +52,8 @@ func Import(ctx context.Context, repo *git.Repo, options subject.Options, path s
 		}
 		head := sf.subject
 		head.Base, head.Compared = "", "an imported review of "+git.Short(head.Commit)
-		return &preflight.Report{Subjects: []preflight.Subject{head}, Results: []preflight.Result{sf.imported(name, answer)}}, nil
+		results := []preflight.Result{sf.imported(name, answer)}
+		return &preflight.Report{Subjects: []preflight.Subject{head}, Results: results}, nil
 	})
 }
 
@@ -75,11 +80,13 @@ func (sf *statusFile) imported(name string, answer review.Answer) preflight.Resu
 	for _, ruling := range answer.Criteria {
 		if ruling.Violated {
 			answer.Findings = append(answer.Findings, preflight.Finding{
-				Severity: preflight.High, File: ruling.File, Line: ruling.Line, Message: "the criterion " + ruling.ID + " is violated",
+				Severity: preflight.High, File: ruling.File, Line: ruling.Line,
+				Message: "the criterion " + ruling.ID + " is violated",
 			})
 		}
 	}
-	slices.SortStableFunc(answer.Findings, func(a, b preflight.Finding) int { return int(a.Severity) - int(b.Severity) })
+	bySeverity := func(a, b preflight.Finding) int { return int(a.Severity) - int(b.Severity) }
+	slices.SortStableFunc(answer.Findings, bySeverity)
 	masker := secret.NewMasker(sf.repo.Env)
 	for i := range answer.Findings {
 		f := &answer.Findings[i]

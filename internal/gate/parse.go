@@ -71,7 +71,8 @@ func parseFinding(v value) finding {
 	}
 	// A line decides nothing, so "12-15" is 12 and "n/a" is none.
 	line := field("line").word()
-	if n, err := strconv.ParseInt(strings.TrimSuffix(line, strings.TrimLeft(line, "0123456789")), 10, 32); err == nil && n > 0 {
+	digits := strings.TrimSuffix(line, strings.TrimLeft(line, "0123456789"))
+	if n, err := strconv.ParseInt(digits, 10, 32); err == nil && n > 0 {
 		f.Line = new(int(n))
 	}
 	return f

@@ -42,7 +42,9 @@ func Review(ctx context.Context, repo *git.Repo, options engine.Options) (*Recor
 
 // record replaces the review in the status file. The old one goes first, so
 // that it does not outlive a new one that fails to finish, even by a kill.
-func record(ctx context.Context, repo *git.Repo, options subject.Options, obtain func(*statusFile) (*preflight.Report, error)) (*Recorded, error) {
+func record(
+	ctx context.Context, repo *git.Repo, options subject.Options, obtain func(*statusFile) (*preflight.Report, error),
+) (*Recorded, error) {
 	sf, err := openStatusFile(repo)
 	if err != nil {
 		return nil, err
@@ -81,7 +83,9 @@ func record(ctx context.Context, repo *git.Repo, options subject.Options, obtain
 }
 
 // save ties a review to the commit that was read at the start, and writes it.
-func (sf *statusFile) save(ctx context.Context, entry reviewEntry, report *preflight.Report, unfinished string) (expires time.Time, err error) {
+func (sf *statusFile) save(
+	ctx context.Context, entry reviewEntry, report *preflight.Report, unfinished string,
+) (expires time.Time, err error) {
 	code, err := own.CodeID(ctx, sf.repo, sf.head.Tree)
 	if err != nil {
 		return expires, err
@@ -101,8 +105,11 @@ func (sf *statusFile) save(ctx context.Context, entry reviewEntry, report *prefl
 		if entry.RanAt == nil {
 			return true, nil
 		}
-		tie := store.Tie{Review: entry.digest(), Code: code, Commit: sf.head.ID, Base: report.Subjects[0].Base, From: from, Expires: expires}
-		tie.OwnReviewers = !slices.ContainsFunc(report.Results, func(r preflight.Result) bool { return r.ID == importID })
+		tie := store.Tie{
+			Review: entry.digest(), Code: code, Commit: sf.head.ID, Base: report.Subjects[0].Base, From: from, Expires: expires,
+		}
+		isImport := func(r preflight.Result) bool { return r.ID == importID }
+		tie.OwnReviewers = !slices.ContainsFunc(report.Results, isImport)
 		return true, sf.store.RememberTie(tie)
 	})
 }

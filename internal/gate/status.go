@@ -92,7 +92,9 @@ func count(findings []finding) Counts {
 // worst believes whichever is higher, the stated count or the listed findings.
 func (r *reviewEntry) worst() Counts {
 	listed := count(r.Findings)
-	return Counts{max(r.Critical, listed.Critical), max(r.High, listed.High), max(r.Medium, listed.Medium), max(r.Low, listed.Low)}
+	return Counts{
+		max(r.Critical, listed.Critical), max(r.High, listed.High), max(r.Medium, listed.Medium), max(r.Low, listed.Low),
+	}
 }
 
 // passes goes by the entry alone, whatever tree it is of.

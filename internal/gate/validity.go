@@ -40,7 +40,8 @@ func (sf *statusFile) validityOf(ctx context.Context, s *status, head git.Commit
 	now, review := time.Now(), &s.Checks.Review
 	if review.RanAt == nil {
 		expires := earliest(toSecond(now).Add(sf.expiry), s.ExpiresAt)
-		return validity{expired: !now.Before(expires), expires: expires, stale: "it has no ran_at, so it may be of any tree"}, nil
+		const undated = "it has no ran_at, so it may be of any tree"
+		return validity{expired: !now.Before(expires), expires: expires, stale: undated}, nil
 	}
 	code, err := own.CodeID(ctx, sf.repo, head.Tree)
 	if err != nil {
@@ -57,7 +58,9 @@ func (sf *statusFile) validityOf(ctx context.Context, s *status, head git.Commit
 		tie.From, tie.Expires = toSecond(now), toSecond(now).Add(sf.expiry)
 	}
 	// The file and the variable can shorten a review's life, and nothing lengthens it.
-	found := validity{expires: earliest(tie.Expires, s.ExpiresAt), stale: tie.Refusal, base: tie.Base, imported: !tie.OwnReviewers}
+	found := validity{
+		expires: earliest(tie.Expires, s.ExpiresAt), stale: tie.Refusal, base: tie.Base, imported: !tie.OwnReviewers,
+	}
 	if sf.overridden {
 		found.expires = earliest(tie.From.Add(sf.expiry), &found.expires)
 	}
@@ -76,7 +79,9 @@ func reviewKey(code string) key.Key { return key.Key{Portable: key.Parts{"the co
 
 // tieOutsideReview makes the tie of a review that another tool wrote. A refusal is
 // stored too: after our next write to the file, its reason could no longer be seen.
-func (sf *statusFile) tieOutsideReview(ctx context.Context, s *status, head git.Commit, code string, now time.Time) (store.Tie, error) {
+func (sf *statusFile) tieOutsideReview(
+	ctx context.Context, s *status, head git.Commit, code string, now time.Time,
+) (store.Tie, error) {
 	move, err := sf.repo.LastMove(ctx, head.ID)
 	if err != nil {
 		return store.Tie{}, err

@@ -35,7 +35,8 @@ func (a *Answer) writeMarkdown(w io.Writer) error {
 			}
 		}
 	}
-	fmt.Fprintf(&out, "\n- Commit: %s\n- Gate id: %s\n- Expires: %s\n", git.Short(a.Head().Commit), render.Inline(gateID(a)), gateExpiry(a))
+	const facts = "\n- Commit: %s\n- Gate id: %s\n- Expires: %s\n"
+	fmt.Fprintf(&out, facts, git.Short(a.Head().Commit), render.Inline(gateID(a)), gateExpiry(a))
 	if a.Beads.Error != "" {
 		fmt.Fprintf(&out, "- bd: %s\n", render.Inline(a.Beads.Error))
 	}
@@ -84,7 +85,8 @@ func (a *Answer) forReviewer() (items []string) {
 		}
 		if strings.HasSuffix(r.Reason, "waived") {
 			add("waived", r.ID+": "+r.Reason)
-			waivers := slices.DeleteFunc(slices.Clone(r.Details), func(detail string) bool { return !strings.Contains(detail, "waived by") })
+			isNoWaiver := func(detail string) bool { return !strings.Contains(detail, "waived by") }
+			waivers := slices.DeleteFunc(slices.Clone(r.Details), isNoWaiver)
 			for _, detail := range waivers[:min(len(waivers), render.ShownFindings)] {
 				items = append(items, "  - "+render.Inline(detail)+"\n")
 			}

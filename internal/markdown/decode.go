@@ -51,7 +51,8 @@ func nextChar(raw string) (char string, size int) {
 }
 
 // The first line must be a key, or a document that opens with a rule would lose its first section.
-var frontMatter = words.Pattern(`\A\s*(?:---|\+\+\+)[ \t]*\n((?:#.*\n)*[ \t]*[\w"-]+[ \t]*[:=](?s:.*?))\n[ \t]*(?:---|\+\+\+|\.\.\.)[ \t]*(?:\n|\z)`)
+var frontMatter = words.Pattern(`\A\s*(?:---|\+\+\+)[ \t]*\n((?:#.*\n)*[ \t]*[\w"-]+[ \t]*[:=](?s:.*?))` +
+	`\n[ \t]*(?:---|\+\+\+|\.\.\.)[ \t]*(?:\n|\z)`)
 
 // cutFrontMatter leaves empty lines in its place, so that line numbers hold.
 func cutFrontMatter(document string) (front, body string) {

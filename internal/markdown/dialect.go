@@ -33,7 +33,8 @@ var blockParser = sync.OnceValue(func() parser.Parser {
 })
 
 var inlineParser = sync.OnceValue(func() parser.Parser {
-	return parser.NewParser(parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 1000)), inlineSyntax())
+	paragraphs := parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 1000))
+	return parser.NewParser(paragraphs, inlineSyntax())
 })
 
 func inlineSyntax() parser.Option {

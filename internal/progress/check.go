@@ -149,6 +149,7 @@ func (p *project) readStatus(f *facts, r *Report) {
 	if errors.Is(err, fs.ErrNotExist) && p.options.Status != "" {
 		r.risk(Unreadable, phrase("there is no status file %s", "状态文件 %s 不存在", verbatim(path)))
 	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		r.risk(Unreadable, phrase("cannot read %s: %s", "无法读取 %s：%s", verbatim(filepath.Base(path)), verbatim(err.Error())))
+		r.risk(Unreadable, phrase("cannot read %s: %s", "无法读取 %s：%s",
+			verbatim(filepath.Base(path)), verbatim(err.Error())))
 	}
 }

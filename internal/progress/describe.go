@@ -112,7 +112,8 @@ func (r *Report) addRisks(f *facts, ticked []tickedTask) {
 	if guessed := all(func(d changes.Delta) bool { return d.Guessed }); f.first && (guessed || f.noCommit) {
 		r.risk(MtimeOnly, phrase("first run: only mtimes to go by", "首次运行：只能依据修改时间（mtime）判断"))
 	} else if guessed {
-		r.risk(MtimeOnly, phrase("no checkpoint dates the change: only mtimes to go by", "没有检查点能确定改动时间：只能依据修改时间（mtime）判断"))
+		r.risk(MtimeOnly, phrase("no checkpoint dates the change: only mtimes to go by",
+			"没有检查点能确定改动时间：只能依据修改时间（mtime）判断"))
 	}
 	if all(func(d changes.Delta) bool { return d.Blank }) {
 		r.risk(WhitespaceOnly, phrase("only whitespace changed", "改动仅涉及空白字符"))
@@ -142,9 +143,11 @@ func (r *Report) addRisks(f *facts, ticked []tickedTask) {
 	// The work may be for the next task, for one in progress, or for one that it has just finished.
 	at = slices.DeleteFunc(at, func(task *tasks.Task) bool { return task == nil })
 	if len(at) > 0 && all(func(d changes.Delta) bool {
-		return !slices.ContainsFunc(at, func(task *tasks.Task) bool { return len(task.Paths) == 0 || task.Names(d.Path) })
+		covers := func(task *tasks.Task) bool { return len(task.Paths) == 0 || task.Names(d.Path) }
+		return !slices.ContainsFunc(at, covers)
 	}) {
-		r.risk(OffTask, phrase("the changes touch nothing that the task names: %s", "改动未涉及任务提到的文件：%s", listed(at[0].Paths)))
+		r.risk(OffTask, phrase("the changes touch nothing that the task names: %s",
+			"改动未涉及任务提到的文件：%s", listed(at[0].Paths)))
 	}
 	if f.found.Rewound {
 		r.risk(Clock, phrase("the clock was set back since the last run", "自上次运行以来时钟被回拨"))

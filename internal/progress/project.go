@@ -80,7 +80,8 @@ func from(dir, name string) string {
 func folder(dir, name, flag string) (string, error) {
 	path := from(dir, name)
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return "", &preflight.Error{Message: "there is no folder " + path, Hint: "give " + flag + " a folder that exists"}
+		const noFolder = " a folder that exists"
+		return "", &preflight.Error{Message: "there is no folder " + path, Hint: "give " + flag + noFolder}
 	}
 	return path, nil
 }

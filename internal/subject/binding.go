@@ -87,7 +87,8 @@ func (r *Resolver) basesOnceNamed(ctx context.Context, usual Base, tip string) (
 	versions, err := r.Repo.VersionsOf(ctx, config.FileName, commit, distinct(usual.Commit))
 	for _, version := range versions {
 		name := r.baseSetIn(version)
-		exists := slices.ContainsFunc(refs, func(ref git.Ref) bool { return strings.HasSuffix("/"+string(ref.Name), "/"+name) })
+		hasName := func(ref git.Ref) bool { return strings.HasSuffix("/"+string(ref.Name), "/"+name) }
+		exists := slices.ContainsFunc(refs, hasName)
 		if exists && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
@@ -151,7 +152,8 @@ func (r *Resolver) boundBy(ctx context.Context, own Source, base Base) (Source, 
 	}
 	theirs, err := ReadConfig(ctx, r.Repo, base.Commit)
 	if fault, isFault := errors.AsType[*config.Error](err); isFault {
-		return Source{}, &preflight.Error{Message: "the rules of " + base.Name + " hold here, and cannot be read: " + fault.Error(), Hint: fault.Hint}
+		const unreadable = " hold here, and cannot be read: "
+		return Source{}, &preflight.Error{Message: "the rules of " + base.Name + unreadable + fault.Error(), Hint: fault.Hint}
 	}
 	if err != nil || !theirs.BindsBranches {
 		return own, err

@@ -29,10 +29,12 @@ type jsonTask struct {
 
 func taskJSON(o *plan.Outcome) jsonTask {
 	task := jsonTask{
-		Number: o.Number, Title: o.Title, Line: o.Line, StatusBefore: o.Status, Status: o.After, Regression: o.Regression,
+		Number: o.Number, Title: o.Title, Line: o.Line,
+		StatusBefore: o.Status, Status: o.After, Regression: o.Regression,
 		ID: o.ID(), BlockReason: o.Reason, Attention: o.Attention(),
 		// An empty list is written as [], not as null.
-		Files: append([]string{}, o.Files()...), Missing: append([]string{}, o.Missing...), Tests: append([]string{}, o.Tests...),
+		Files: append([]string{}, o.Files()...), Missing: append([]string{}, o.Missing...),
+		Tests: append([]string{}, o.Tests...),
 	}
 	if o.Command != "" {
 		task.Command = &o.Command

@@ -104,7 +104,9 @@ func (r *Request) runTasks(ctx context.Context, scope *engine.Scope) (evidence p
 }
 
 // update weighs the evidence against the plan as it is by now, and writes it.
-func (r *Request) update(ctx context.Context, locks *store.Store, evidence plan.Evidence) (swept *plan.Sweep, err error) {
+func (r *Request) update(
+	ctx context.Context, locks *store.Store, evidence plan.Evidence,
+) (swept *plan.Sweep, err error) {
 	if !r.DryRun {
 		unlock, err := locks.LockStatus(ctx)
 		if err != nil {
@@ -136,9 +138,11 @@ func noticeUncommitted(scope *engine.Scope, swept *plan.Sweep, files []string) {
 	switch list := words.List(files); {
 	case len(files) == 0:
 	case scope.Target.NoWorkspace == "":
-		scope.Notice(noticeID, "the commands ran on %s, without the uncommitted work in %s; --worktree includes it", tree, list)
+		const ranWithout = "the commands ran on %s, without the uncommitted work in %s; --worktree includes it"
+		scope.Notice(noticeID, ranWithout, tree, list)
 	case len(swept.Moves) > 0:
-		scope.Notice(noticeID, "what became complete may rest on the uncommitted work in %s; commit that with the plan", list)
+		const mayRest = "what became complete may rest on the uncommitted work in %s; commit that with the plan"
+		scope.Notice(noticeID, mayRest, list)
 	}
 }
 
@@ -148,7 +152,8 @@ func noticeSlowTasks(scope *engine.Scope, swept *plan.Sweep) {
 		return o.Status != plan.Complete && o.After == plan.Complete && o.Result.Duration > watched.TaskTimeout()
 	}
 	if len(watched.Files) > 0 && slices.ContainsFunc(swept.Outcomes, tooSlow) {
-		scope.Notice(noticeID, "a command took longer than the hooks allow; raise timeout under [plans] before you commit")
+		const tooLong = "a command took longer than the hooks allow; raise timeout under [plans] before you commit"
+		scope.Notice(noticeID, tooLong)
 	}
 }
 
@@ -164,7 +169,9 @@ func List(file *plan.File) render.View {
 }
 
 // Move blocks or unblocks the task that the user names. The repository is nil outside one.
-func Move(ctx context.Context, repo *git.Repo, file *plan.File, task string, move plan.Move, dryRun bool) (render.View, error) {
+func Move(
+	ctx context.Context, repo *git.Repo, file *plan.File, task string, move plan.Move, dryRun bool,
+) (render.View, error) {
 	if repo != nil {
 		unlock, err := store.For(repo).LockStatus(ctx)
 		if err != nil {

@@ -166,7 +166,8 @@ func (p *sweepPage) evidence(r preflight.Result, withOutput bool) {
 
 func (p *sweepPage) summary(sum plan.Summary) {
 	p.heading("### Summary")
-	p.Line(fmt.Sprintf("- Complete: %d\n- Pending: %d\n- Blocked: %d\n- Regressions: %d", sum.Complete, sum.Pending, sum.Blocked, sum.Regressions))
+	const counts = "- Complete: %d\n- Pending: %d\n- Blocked: %d\n- Regressions: %d"
+	p.Line(fmt.Sprintf(counts, sum.Complete, sum.Pending, sum.Blocked, sum.Regressions))
 	if sum.Cancelled > 0 {
 		p.Line(fmt.Sprint("- Cancelled: ", sum.Cancelled))
 	}
@@ -198,12 +199,14 @@ func (p *sweepPage) next(sum plan.Summary) string {
 	case next != nil:
 		return "**Next task**: " + p.text(next.Name())
 	case len(p.sweep.OpenBoxes()) > 0:
-		return "Checkboxes are still open: " + p.text(words.List(p.sweep.OpenBoxes())) + ". To sweep them, " + plan.UnreadHint + "."
+		open := p.text(words.List(p.sweep.OpenBoxes()))
+		return "Checkboxes are still open: " + open + ". To sweep them, " + plan.UnreadHint + "."
 	case sum.Blocked > 0:
 		return "Only blocked tasks remain."
 	case sum.Total == 0:
 		return "Every task is cancelled, so nothing was verified."
-	case p.sweep.Partial || slices.ContainsFunc(p.sweep.Outcomes, func(o plan.Outcome) bool { return o.Result.Blocks() }):
+	case p.sweep.Partial,
+		slices.ContainsFunc(p.sweep.Outcomes, func(o plan.Outcome) bool { return o.Result.Blocks() }):
 		return "No task is pending, but not all were verified."
 	case len(p.sweep.Displaced) > 0:
 		return "The headings' tasks are complete and verified. The checkboxes were not swept."

@@ -119,7 +119,8 @@ func looseItems(paragraph markdown.Block) []markdown.Block {
 	for _, line := range paragraph.Source {
 		if _, _, found := boxAt(line); found {
 			text := markdown.Block{Line: line.Line, Depth: paragraph.Depth}
-			items = append(items, markdown.Block{Kind: markdown.Item, Line: line.Line, Children: []markdown.Block{text}})
+			item := markdown.Block{Kind: markdown.Item, Line: line.Line, Children: []markdown.Block{text}}
+			items = append(items, item)
 		}
 		if len(items) > 0 {
 			text := &items[len(items)-1].Children[0]
@@ -157,7 +158,8 @@ func givesCommand(paragraph markdown.Block) bool {
 
 func leadsToCommands(line markdown.Span) bool {
 	fields := fieldsOn(line)
-	return len(fields) == 1 && fields[0].role == verifyRole && len(fields[0].value) == 0 && !strings.HasPrefix(line.Markup, "[")
+	return len(fields) == 1 && fields[0].role == verifyRole && len(fields[0].value) == 0 &&
+		!strings.HasPrefix(line.Markup, "[")
 }
 
 func (c *checklist) readItem(item markdown.Block, at place) {
@@ -221,7 +223,8 @@ func cutVerify(line markdown.Span) (before, verify markdown.Span) {
 // name gives a task its own id, the number of its item in an ordered list, or else its place.
 func (c *checklist) name(t *Task, at place) {
 	own := idOfItem(t.label)
-	if match := ordinal().FindStringSubmatch(c.document.Source(t.Line)[:t.boxes[0].Column]); own.number == "" && match != nil && at.depth == 0 {
+	match := ordinal().FindStringSubmatch(c.document.Source(t.Line)[:t.boxes[0].Column])
+	if own.number == "" && match != nil && at.depth == 0 {
 		own.number = match[1]
 	}
 	t.Title, t.HasID = own.title, own.number != ""
@@ -242,7 +245,8 @@ func (c *checklist) readStatus(t *Task, ofSection Status) {
 	said, _ := readTitle(t.Title)
 	for _, block := range t.body {
 		for _, line := range block.Lines {
-			if startsWith(statusField().FindStringIndex(line.Text)) || startsWith(reasonField().FindStringIndex(line.Text)) {
+			if startsWith(statusField().FindStringIndex(line.Text)) ||
+				startsWith(reasonField().FindStringIndex(line.Text)) {
 				said.readLine(line.Text)
 			}
 		}

@@ -31,7 +31,8 @@ func (c *checklist) displace(p *Plan) {
 		p.Displaced, keys = append(p.Displaced, box), append(keys, box.Key)
 	}
 	if len(keys) > 0 {
-		const format = "the checkboxes are not taken for tasks, since headings such as that of task %s are; sweep leaves out %s"
+		const format = "the checkboxes are not taken for tasks, since headings such as that of task %s are; " +
+			"sweep leaves out %s"
 		p.Unread = fmt.Sprintf(format, p.Tasks[0].Number, words.List(keys))
 	}
 	if len(keys) > 0 && !c.byTool && !slices.ContainsFunc(p.Tasks, func(t Task) bool { return t.HasStatus() }) {

@@ -38,7 +38,8 @@ func roleOf(label string) role {
 		return testsRole
 	case "status", "状态":
 		return statusRole
-	case "block reason", "blocked reason", "blocked", "blocked by", "blocked on", "blocked because", "blocker", "reason":
+	case "block reason", "blocked reason", "blocked", "blocked by", "blocked on",
+		"blocked because", "blocker", "reason":
 		return reasonRole
 	case "expected", "expect", "expected output", "expected result":
 		return remarkRole
@@ -110,7 +111,8 @@ const labelName = `(\pL[\pL\d /()-]{0,30}?)`
 
 // A label opens its line, or follows a bar or a dot, or is bold. Only a bold one that is alone may lack its colon.
 var (
-	firstLabel = words.Pattern(`^(?:\[[ xX]\]|[^\pL\d*_~\x60"'\[(])*([*_]{0,3}[^\pL\d*_~\x60"'\[(]*` + labelName + `[*_]{0,3}\s*[:：](?:\s?[*_]{2,3}(?:\s|$)|[*_]{0,3}))`)
+	firstLabel = words.Pattern(`^(?:\[[ xX]\]|[^\pL\d*_~\x60"'\[(])*([*_]{0,3}[^\pL\d*_~\x60"'\[(]*` + labelName +
+		`[*_]{0,3}\s*[:：](?:\s?[*_]{2,3}(?:\s|$)|[*_]{0,3}))`)
 	loneLabel  = words.Pattern(`^(\*\*` + labelName + `\*\*)(?:$|\s+[—–-]\s)`)
 	laterLabel = words.Pattern(`(?:\s[·|•]\s+|<br\s*/?>\s*)([*_]{0,3}` + labelName + `[*_]{0,3}\s*[:：][*_]{0,3})|` +
 		`[\s,;·|•—–-]+(\*\*` + labelName + `(?:\*\*\s*[:：]|[:：]\*\*))`)
@@ -129,7 +131,9 @@ func fieldsOn(span markdown.Span) []*field {
 	var fields []*field
 	for at != nil {
 		name, start := text[at[4]:at[5]], at[1]
-		f := &field{role: roleOf(name), name: name, label: part(span, at[2], at[3]), line: span.Line, first: fields == nil}
+		f := &field{
+			role: roleOf(name), name: name, label: part(span, at[2], at[3]), line: span.Line, first: fields == nil,
+		}
 		span, text = from(span, start), text[start:]
 		at = nil
 		if strings.ContainsAny(text, ":：") {

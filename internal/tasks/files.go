@@ -148,7 +148,8 @@ func tokensOf(markup string) []string {
 		return ""
 	})
 	var tokens []string
-	for _, word := range wordOrSign().FindAllString(leadingTags().ReplaceAllString(strings.ReplaceAll(markup, `\_`, "_"), ""), -1) {
+	untagged := leadingTags().ReplaceAllString(strings.ReplaceAll(markup, `\_`, "_"), "")
+	for _, word := range wordOrSign().FindAllString(untagged, -1) {
 		if word[0] == '`' {
 			tokens = append(tokens, word)
 			continue
@@ -156,7 +157,8 @@ func tokensOf(markup string) []string {
 		core := strings.TrimRight(word, `.,;:!)]"'`)
 		after := word[len(core):]
 		// A bracket that closes inside the word is a part of it, as in (auth)/page.tsx.
-		for core != "" && (strings.ContainsAny(core[:1], `"'`) || core[0] == '(' && !strings.Contains(core, ")") || core[0] == '[' && !strings.Contains(core, "]")) {
+		for core != "" && (strings.ContainsAny(core[:1], `"'`) ||
+			core[0] == '(' && !strings.Contains(core, ")") || core[0] == '[' && !strings.Contains(core, "]")) {
 			tokens, core = append(tokens, core[:1]), core[1:]
 		}
 		if core != "" {
@@ -209,7 +211,8 @@ func pathOf(token string) string {
 	// Without a folder, "Chart.js" is a library and ".test.ts" an ending.
 	isDoubtful := base == name && (strings.HasSuffix(name, ".js") && caseOf(name) != lower || name[0] == '.')
 	isFile := fileName().MatchString(name) || base != name && rarerFile().MatchString(name)
-	if !isFile || isDoubtful || productName().MatchString(base) || strings.ContainsAny(name, "\t@") || notLiteral().MatchString(name) {
+	isPattern := strings.ContainsAny(name, "\t@") || notLiteral().MatchString(name)
+	if !isFile || isDoubtful || productName().MatchString(base) || isPattern {
 		return ""
 	}
 	return path.Clean(name)
@@ -219,7 +222,8 @@ func pathOf(token string) string {
 func isCommandLine(code string) bool {
 	parts := strings.Split(code, " ")
 	isComplete := func(part string) bool { return part == "" || path.Ext(part) != "" || strings.HasSuffix(part, "/") }
-	return program().MatchString(code) || shellSign().MatchString(code) || slices.ContainsFunc(parts[:len(parts)-1], isComplete)
+	return program().MatchString(code) || shellSign().MatchString(code) ||
+		slices.ContainsFunc(parts[:len(parts)-1], isComplete)
 }
 
 // listedFiles reads a list of files, as after "Files:". Each entry starts with its file.
@@ -250,7 +254,8 @@ func filesWritten(markup string, needsNoVerb bool) []string {
 	}
 	var files []string
 	for tokens := tokensOf(markup); len(tokens) > 0; needsNoVerb = false {
-		end := slices.IndexFunc(tokens, func(token string) bool { return slices.Contains([]string{".", ";", "!", "。", "；"}, token) })
+		endsSentence := func(token string) bool { return slices.Contains([]string{".", ";", "!", "。", "；"}, token) }
+		end := slices.IndexFunc(tokens, endsSentence)
 		if end < 0 {
 			end = len(tokens)
 		}
@@ -282,7 +287,8 @@ func filesOfSentence(tokens []string, needsNoVerb bool) []string {
 		return nil
 	}
 	// A topic may come first, as in "Backend: create src/a.py".
-	if len(tokens) > 2 && tokens[1] == ":" && writeVerb().MatchString(strings.ToLower(tokens[2])) && !notWork().MatchString(tokens[0]) {
+	if len(tokens) > 2 && tokens[1] == ":" && writeVerb().MatchString(strings.ToLower(tokens[2])) &&
+		!notWork().MatchString(tokens[0]) {
 		tokens = tokens[2:]
 	}
 	word := func(i int) string {
@@ -309,7 +315,8 @@ func filesOfSentence(tokens []string, needsNoVerb bool) []string {
 				break
 			}
 			nextVerb := (word(i-1) == "and" || word(i-1) == "then") && writeVerb().MatchString(word(i)) && !runTime
-			endsObject := endsPhrase().MatchString(word(i)) || i > 0 && (!hasWord(token) && word(i) != ":" || lookVerb().MatchString(word(i)))
+			endsObject := endsPhrase().MatchString(word(i)) ||
+				i > 0 && (!hasWord(token) && word(i) != ":" || lookVerb().MatchString(word(i)))
 			isObject = nextVerb || isObject && (i == 0 || !endsObject)
 			runTime = runTime || atRunTime().MatchString(word(i))
 			continue
@@ -323,20 +330,23 @@ func filesOfSentence(tokens []string, needsNoVerb bool) []string {
 		case "in", "into", "at":
 			taken = !moves && !citing().MatchString(word(before-1))
 		case "to":
-			taken = moves || slices.Contains([]string{"add", "added", "append", "extract"}, verb) && !citing().MatchString(word(before-1)) && word(before-1) != "link"
+			adds := slices.Contains([]string{"add", "added", "append", "extract"}, verb)
+			taken = moves || adds && !citing().MatchString(word(before-1)) && word(before-1) != "link"
 		case ",", "and", "+", "、":
 			taken = lastTaken >= 0 && lastTaken >= before-2
 		case "(":
 			taken = writes && hasFolder && word(i+1) == ")" && !dataFile().MatchString(file)
 		default:
-			taken = isObject && (hasFolder || before == 0 || writeVerb().MatchString(word(before)) || word(before) == ":" && before == 1)
+			followsVerb := before == 0 || writeVerb().MatchString(word(before)) || word(before) == ":" && before == 1
+			taken = isObject && (hasFolder || followsVerb)
 		}
 		// The program may make a data file when it runs, and one without a folder may be anywhere.
 		isDoubtful := dataFile().MatchString(file) && (runTime || !hasFolder && !isObject)
 		// "Add x.md to the list" adds a name, and "Add moment.js" a library.
 		isListed := isObject && word(i+1) == "to" && strings.HasPrefix(verb, "add")
 		isLibrary := strings.HasSuffix(file, ".js") && token[0] != '`' && !strings.HasPrefix(verb, "creat")
-		isDoubtful = isDoubtful || !hasFolder && (isListed || isLibrary) || isListed && strings.Contains(word(i+2), "ignore")
+		isIgnored := isListed && strings.Contains(word(i+2), "ignore")
+		isDoubtful = isDoubtful || !hasFolder && (isListed || isLibrary) || isIgnored
 		hasAlternative := word(i+1) == "or" || word(i+1) == "(" && word(i+2) == "or"
 		if taken && !isDoubtful && !hasAlternative {
 			files, lastTaken = append(files, file), i

@@ -16,7 +16,8 @@ var (
 	taskTag      = words.Pattern(`^(?:<tasks>\s*)?<task(?:\s[^>]*)?>`)
 	taskOrRemark = words.Pattern(`(?m)^[ \t]*(?:<tasks>[ \t]*)?(<!--|<task(?:\s[^>\n]*)?>)`)
 	attribute    = words.Pattern(`\b(id|name)="([^"]*)"`)
-	entities     = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">", "&quot;", `"`, "&apos;", "'", "<![CDATA[", "", "]]>", "")
+	entities     = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">", "&quot;", `"`, "&apos;", "'",
+		"<![CDATA[", "", "]]>", "")
 )
 
 // SummarySuffix ends the name of the file in which GSD sums up a plan that it has carried out.
@@ -72,7 +73,8 @@ func (p *Plan) readGSD() error {
 		}
 		body, after, closed := strings.Cut(rest[at[1]:], end)
 		if !closed || end != "-->" && strings.Contains(body, "\n<task ") {
-			message := fmt.Sprintf("the task or comment that opens on line %d is never closed, and may hide tasks", line)
+			const format = "the task or comment that opens on line %d is never closed, and may hide tasks"
+			message := fmt.Sprintf(format, line)
 			return &preflight.Error{Message: message, Hint: "close it with " + end}
 		}
 		if end != "-->" {
@@ -90,7 +92,8 @@ func gsdTask(tag, body string, line, place int) Task {
 	// An action may quote any element, as that of a pom.xml does.
 	action := element(body, "action")
 	body = strings.Replace(body, action, "", 1)
-	label := cmp.Or(element(body, "name"), attributes["name"], element(body, "title"), element(body, "what-built"), element(body, "decision"), action)
+	label := cmp.Or(element(body, "name"), attributes["name"], element(body, "title"),
+		element(body, "what-built"), element(body, "decision"), action)
 	t := Task{Line: line, Status: Pending, label: words.Clip(markdown.Squeeze(entities.Replace(label)), 200)}
 	own := idOfItem(t.label)
 	t.Title, t.Number = own.title, cmp.Or(own.number, markdown.Squeeze(attributes["id"]))

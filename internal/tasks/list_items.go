@@ -63,7 +63,8 @@ func itemsIn(blocks []markdown.Block, status Status) []candidate {
 }
 
 func hasBox(block markdown.Block) bool {
-	return slices.ContainsFunc(firstLines(block), func(line markdown.Line) bool { return leadingBox().MatchString(line.Text) })
+	opensWithBox := func(line markdown.Line) bool { return leadingBox().MatchString(line.Text) }
+	return slices.ContainsFunc(firstLines(block), opensWithBox)
 }
 
 func struckWhole(block markdown.Block) bool {

@@ -76,7 +76,8 @@ func (p *Plan) belongs(s, parent *section) bool {
 	case s.shape() != "1" || s.statusField() != nil || taskList().MatchString(parent.title):
 		return true
 	}
-	p.note(s.heading.Line, "%q is not taken for a task, since it has neither a status nor a command", s.number+". "+s.title)
+	const format = "%q is not taken for a task, since it has neither a status nor a command"
+	p.note(s.heading.Line, format, s.number+". "+s.title)
 	return false
 }
 
@@ -125,7 +126,8 @@ func (p *Plan) noteOrphans(s *section) {
 func (p *Plan) noteSecondStatus(s *section, t *Task) {
 	for _, f := range s.fields {
 		if f.role == statusRole && f != t.status && len(f.value) > 0 && readMark(f.value[0]).known() {
-			p.note(f.line, "this is a second status under task %s, and is ignored; a task needs a heading of its own", t.Number)
+			const format = "this is a second status under task %s, and is ignored; a task needs a heading of its own"
+			p.note(f.line, format, t.Number)
 			return
 		}
 	}
@@ -195,7 +197,9 @@ func (s *section) ownBlocks() []markdown.Block {
 }
 
 func (s *section) task() Task {
-	t := Task{Number: s.number, Title: s.title, Line: s.heading.Line, Status: Pending, label: s.text, body: s.ownBlocks()}
+	t := Task{
+		Number: s.number, Title: s.title, Line: s.heading.Line, Status: Pending, label: s.text, body: s.ownBlocks(),
+	}
 	t.mark, t.status = s.statusMark(), s.statusField()
 	if t.mark != nil {
 		t.Status = cmp.Or(t.mark.status, Pending)

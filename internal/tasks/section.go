@@ -16,7 +16,8 @@ type entry struct {
 }
 
 func hasHeading(blocks []markdown.Block) bool {
-	return slices.ContainsFunc(blocks, func(b markdown.Block) bool { return b.Kind == markdown.Heading && !b.Underlined })
+	isHeading := func(b markdown.Block) bool { return b.Kind == markdown.Heading && !b.Underlined }
+	return slices.ContainsFunc(blocks, isHeading)
 }
 
 // flatten appends the blocks that hold no others. A quote with a heading is an example, and is not opened.

@@ -19,7 +19,8 @@ var (
 )
 
 // unreadSteps takes a task's number.
-const unreadSteps = "the steps of task %s give it no status, since a task in this plan has a Status or a Verify line; " +
+const unreadSteps = "the steps of task %s give it no status, " +
+	"since a task in this plan has a Status or a Verify line; " +
 	"give each task both, or move the commands into the plan's map"
 
 // stepsOf returns the boxes below a heading "Task 3", and whether it has steps as superpowers writes them.
@@ -139,7 +140,8 @@ var outsideTree = words.Pattern(`(?:^|[\s;&(])cd +["']?((?:/|~|[A-Za-z]:[/\\])[^
 // staysInTree refuses a command that goes to its author's checkout, as agents often write it.
 // It would judge the files on disk there.
 func staysInTree(command, problem string) (string, string) {
-	if match := outsideTree().FindStringSubmatch(command); match != nil && problem == "" && !strings.HasPrefix(match[1], "/tmp") {
+	match := outsideTree().FindStringSubmatch(command)
+	if match != nil && problem == "" && !strings.HasPrefix(match[1], "/tmp") {
 		return command, "its command leaves the judged tree for " + words.Clip(match[1], 60)
 	}
 	return command, problem
@@ -184,7 +186,8 @@ func bareCommand(text string) (command, problem string) {
 		if line == "" {
 			continue
 		}
-		if !program().MatchString(line) || proseWord().MatchString(quoted().ReplaceAllString(line, "x")) || whyNotRunnable(line) != "" {
+		isProse := proseWord().MatchString(quoted().ReplaceAllString(line, "x"))
+		if !program().MatchString(line) || isProse || whyNotRunnable(line) != "" {
 			return "", noCommand
 		}
 		commands = append(commands, line)

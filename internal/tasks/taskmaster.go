@@ -71,7 +71,9 @@ func (r taskmaster) readTasks(list node, prefix string, depth int) {
 			continue
 		}
 		id := markdown.Squeeze(members["id"].text())
-		t := Task{Title: title, label: title, Line: r.position(item.offset).Line, Status: Pending, HasID: id != "", depth: depth}
+		t := Task{
+			Title: title, label: title, Line: r.position(item.offset).Line, Status: Pending, HasID: id != "", depth: depth,
+		}
 		t.Number = prefix + strings.TrimPrefix(cmp.Or(id, strconv.Itoa(i+1)), prefix)
 		r.readStatus(&t, members["status"])
 		// Taskmaster appends a log of the work to the details.
@@ -80,7 +82,8 @@ func (r taskmaster) readTasks(list node, prefix string, depth int) {
 		strategy := members["testStrategy"].text()
 		t.Criteria = !isPlaceholder(strategy)
 		t.Command, t.Problem = commandOfText(strategy)
-		r.byTool = r.byTool || members["testStrategy"].raw != nil || members["subtasks"].raw != nil && members["dependencies"].raw != nil
+		hasLinks := members["subtasks"].raw != nil && members["dependencies"].raw != nil
+		r.byTool = r.byTool || members["testStrategy"].raw != nil || hasLinks
 		r.Tasks = append(r.Tasks, t)
 		if depth < maxNesting {
 			r.readTasks(members["subtasks"], t.Number+".", depth+1)
@@ -93,7 +96,8 @@ func (r taskmaster) readStatus(t *Task, value node) {
 		return
 	}
 	text := strings.TrimRight(string(value.raw[1:len(value.raw)-1]), " .")
-	word := from(markdown.Span{Position: r.position(value.offset + 1), Markup: text}, len(text)-len(strings.TrimLeft(text, " ")))
+	span := markdown.Span{Position: r.position(value.offset + 1), Markup: text}
+	word := from(span, len(text)-len(strings.TrimLeft(text, " ")))
 	t.mark = &mark{rest: word}
 	if status, match := statusIn(statusWord(), word.Markup); match == word.Markup && status != unstated {
 		t.Status, t.active = status, status == Active

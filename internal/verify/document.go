@@ -191,15 +191,18 @@ func (d *document) checkPlace() error {
 	owner := readState(file).PRD
 	if owner != "" && !strings.EqualFold(owner, filepath.Base(d.input.PRD.Path)) && fsutil.Exists(d.follow(owner)) {
 		return &preflight.Error{
-			Message: fmt.Sprintf("%s is the verification of %s, which has the same slug and so the same map", name, owner),
-			Hint:    "give one of the two PRDs a name of its own",
+			Message: fmt.Sprintf("%s is the verification of %s, which has the same slug and so the same map",
+				name, owner),
+			Hint: "give one of the two PRDs a name of its own",
 		}
 	}
 	return nil
 }
 
 // write writes the document for a report, with the state after its text.
-func (d *document) write(ctx context.Context, repo *git.Repo, report *preflight.Report, logs map[string]string, text string) error {
+func (d *document) write(
+	ctx context.Context, repo *git.Repo, report *preflight.Report, logs map[string]string, text string,
+) error {
 	s := state{
 		Format: stateFormat, Verdict: report.Verdict().String(),
 		PRD: filepath.Base(d.input.PRD.Path), Section: d.section,
@@ -225,7 +228,9 @@ func (d *document) write(ctx context.Context, repo *git.Repo, report *preflight.
 }
 
 // changes lists why the document no longer speaks of a tree, and returns the verdict that it records.
-func (d *document) changes(ctx context.Context, repo *git.Repo, tree string) (reasons []preflight.Finding, verdict string, err error) {
+func (d *document) changes(
+	ctx context.Context, repo *git.Repo, tree string,
+) (reasons []preflight.Finding, verdict string, err error) {
 	file, err := prd.ReadFile(d.root, d.path)
 	recorded := readState(file)
 	switch {

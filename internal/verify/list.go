@@ -21,7 +21,8 @@ func writeCriteria(w io.Writer, name string, read *prd.Document, style render.St
 			p.Line("  ", p.Paint(render.Faint, render.Inert(item.Group)))
 		}
 		group = item.Group
-		p.Line(fmt.Sprintf("  %3d. ", i+1), render.Safe(item.Label()), p.Paint(render.Faint, fmt.Sprintf("  (line %d)", item.Line)))
+		where := p.Paint(render.Faint, fmt.Sprintf("  (line %d)", item.Line))
+		p.Line(fmt.Sprintf("  %3d. ", i+1), render.Safe(item.Label()), where)
 	}
 	for _, note := range read.Notes {
 		p.Row(render.Wary, "note", note, "")
@@ -41,7 +42,8 @@ func writeCriteriaJSON(w io.Writer, read *prd.Document, written string) error {
 	report := &preflight.Report{}
 	for _, item := range prd.Items(read.Criteria) {
 		criteria = append(criteria, criterion{item.Key, item.Text, item.Line, item.Group})
-		report.Results = append(report.Results, preflight.Result{ID: item.Key, Kind: preflight.KindCriterion, Title: item.Text})
+		result := preflight.Result{ID: item.Key, Kind: preflight.KindCriterion, Title: item.Text}
+		report.Results = append(report.Results, result)
 	}
 	for _, note := range read.Notes {
 		addNotice(report, prd.NoticeID, note)

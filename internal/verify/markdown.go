@@ -26,7 +26,8 @@ func (d *page) printf(format string, args ...any) { fmt.Fprintf(&d.Builder, form
 // markdownOf returns the text of a PRD's verification document.
 func markdownOf(report *preflight.Report, doc *document, feature string, at time.Time) string {
 	d, subject := &page{doc: doc}, report.Subjects[0]
-	d.printf("# %s — Verification\n\n%s, which overwrites any edit; --stale says whether it still holds. -->\n\n", render.Inline(feature), own.DocumentMark)
+	const head = "# %s — Verification\n\n%s, which overwrites any edit; --stale says whether it still holds. -->\n\n"
+	d.printf(head, render.Inline(feature), own.DocumentMark)
 	d.printf("**PRD:** %s\n\n**Run at:** %s\n\n", d.link(doc.input.PRD.Path), at.UTC().Format(time.RFC3339))
 	if doc.section != "" {
 		d.printf("**Section:** %s\n\n", render.Inline(strings.ReplaceAll(doc.section, "\n", "; ")))
@@ -108,7 +109,8 @@ func (d *page) tests(report *preflight.Report) {
 }
 
 func (d *page) reviews(report *preflight.Report) {
-	reviews := slices.DeleteFunc(slices.Clone(report.Results), func(r preflight.Result) bool { return r.Kind != preflight.KindReview })
+	isNoReview := func(r preflight.Result) bool { return r.Kind != preflight.KindReview }
+	reviews := slices.DeleteFunc(slices.Clone(report.Results), isNoReview)
 	d.printf("\n## Reviews\n\n| Reviewer | Command | Result | Evidence |\n|---|---|---|---|\n")
 	for i := range reviews {
 		d.row("", reviews[i].ID, &reviews[i])

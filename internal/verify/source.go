@@ -41,7 +41,8 @@ func gatherPRDs(ctx context.Context, scope *engine.Scope, _ []*engine.Claim) (re
 	included, _ := globs.Split()
 	for _, glob := range included {
 		if len(prds.Matching(config.Globs{glob}.Match)) == 0 {
-			fault := &preflight.Error{Message: "no committed PRD matches it", Hint: "commit the PRD, or correct gate.prds"}
+			const hint = "commit the PRD, or correct gate.prds"
+			fault := &preflight.Error{Message: "no committed PRD matches it", Hint: hint}
 			results = append(results, unreadable(glob, fault))
 		}
 	}
@@ -62,7 +63,8 @@ func gatherPRDs(ctx context.Context, scope *engine.Scope, _ []*engine.Claim) (re
 func prdsAmong(scope *engine.Scope, files git.Files) git.Files {
 	globs := scope.Target.Config.GatePRDs
 	return slices.DeleteFunc(files.Matching(globs.Match), func(file git.Entry) bool {
-		isText := slices.Contains([]string{".md", ".markdown"}, strings.ToLower(path.Ext(file.Path))) || slices.Contains(globs, file.Path)
+		isMarkdown := slices.Contains([]string{".md", ".markdown"}, strings.ToLower(path.Ext(file.Path)))
+		isText := isMarkdown || slices.Contains(globs, file.Path)
 		return !isText || strings.HasSuffix(file.Path, own.DocumentSuffix) && own.OnDisk(scope.Repo.Root, file.Path)
 	})
 }
@@ -79,7 +81,8 @@ func readCommitted(repo *git.Repo, tree, name string) (c committed, err error) {
 	if c.input.PRD, err = (prd.File{Path: file, Name: name}).InTree(repo, tree); err != nil {
 		return c, err
 	}
-	if c.input.Beside, err = (prd.File{Path: filepath.Join(repo.Root, mapFile), Name: mapFile}).InTree(repo, tree); err != nil {
+	beside := prd.File{Path: filepath.Join(repo.Root, mapFile), Name: mapFile}
+	if c.input.Beside, err = beside.InTree(repo, tree); err != nil {
 		return c, err
 	}
 	c.read, err = prd.Read(c.input.PRD.Text)
@@ -137,8 +140,9 @@ func judgePRD(ctx context.Context, scope *engine.Scope, name string) ([]prefligh
 	case verdict == preflight.VerdictFail.String():
 		results = append(results, preflight.Result{
 			ID: name, Kind: preflight.KindCriterion, Title: "The verification of " + name,
-			Status: preflight.Fail, Reason: fmt.Sprintf("%s is up to date, and says FAIL", doc.inRepository(doc.link(doc.path))),
-			Hints: []string{"fix what it lists, and run " + request.commandLine()},
+			Status: preflight.Fail,
+			Reason: fmt.Sprintf("%s is up to date, and says FAIL", doc.inRepository(doc.link(doc.path))),
+			Hints:  []string{"fix what it lists, and run " + request.commandLine()},
 		})
 	case verdict != preflight.VerdictPass.String():
 		scope.Notice(name, "its criteria pass, but its verification document says %s", verdict)

@@ -82,13 +82,16 @@ func List(request Request, writeMap bool) (render.View, error) {
 	}
 	if writeMap {
 		written, err = doc.input.WriteSkeleton(read.Criteria)
-		view.Text = render.Lines("Wrote " + written.Name + ". Give each of its criteria a command, then run " + request.commandLine())
+		const then = ". Give each of its criteria a command, then run "
+		view.Text = render.Lines("Wrote " + written.Name + then + request.commandLine())
 	}
 	return view, err
 }
 
 // Run verifies a PRD, and writes the logs and the document.
-func Run(ctx context.Context, repo *git.Repo, request Request, options engine.Options, resolve engine.Resolve) (render.View, error) {
+func Run(
+	ctx context.Context, repo *git.Repo, request Request, options engine.Options, resolve engine.Resolve,
+) (render.View, error) {
 	if err := repo.NeedRoot(); err != nil {
 		return render.View{}, err
 	}
@@ -99,13 +102,15 @@ func Run(ctx context.Context, repo *git.Repo, request Request, options engine.Op
 	if err != nil {
 		return render.View{}, err
 	}
-	logsDir, err := filepath.Abs(cmp.Or(request.path(request.EvidenceDir), filepath.Join(repo.Root, ".verify", doc.slug)))
+	usual := filepath.Join(repo.Root, ".verify", doc.slug)
+	logsDir, err := filepath.Abs(cmp.Or(request.path(request.EvidenceDir), usual))
 	if err != nil {
 		return render.View{}, err
 	}
 	logsDir = fsutil.Real(logsDir)
 	if logsDir == repo.Root {
-		return render.View{}, &preflight.Error{Message: "--evidence-dir is the repository root", Hint: "name a folder for the logs alone"}
+		const hint = "--evidence-dir is the repository root"
+		return render.View{}, &preflight.Error{Message: hint, Hint: "name a folder for the logs alone"}
 	}
 	report := engine.Do(ctx, repo, options, resolve, func(scope *engine.Scope) ([]preflight.Result, error) {
 		return prd.Verify(ctx, scope, &doc.input, read)
@@ -136,7 +141,8 @@ func save(ctx context.Context, repo *git.Repo, report *preflight.Report, doc *do
 	if paths := slices.Sorted(maps.Keys(logs)); len(paths) > 0 {
 		name, inside := fsutil.Within(repo.Root, paths[0])
 		if inside && repo.Ignored(ctx, filepath.ToSlash(name)) {
-			addNotice(report, prd.NoticeID, "git ignores the logs' folder, so a committed document would cite logs that others lack; choose another with --evidence-dir")
+			const ignored = "git ignores the logs' folder, so a committed document would cite logs that others lack; choose another with --evidence-dir"
+			addNotice(report, prd.NoticeID, ignored)
 		}
 	}
 	return doc.write(ctx, repo, report, logs, markdownOf(report, doc, title, time.Now()))
@@ -164,7 +170,8 @@ func Stale(ctx context.Context, repo *git.Repo, request Request, rev string) (re
 		return render.View{}, err
 	}
 	compared := filepath.Base(doc.path) + " against " + rev + " (" + git.Short(commit.ID) + ")"
-	report := &preflight.Report{Subjects: []preflight.Subject{{Ref: rev, Commit: commit.ID, Tree: commit.Tree, Compared: compared}}}
+	judged := preflight.Subject{Ref: rev, Commit: commit.ID, Tree: commit.Tree, Compared: compared}
+	report := &preflight.Report{Subjects: []preflight.Subject{judged}}
 	result := preflight.Result{ID: "fresh", Title: "The verification still holds"}
 	if len(reasons) > 0 {
 		result.Status, result.Reason = preflight.Fail, "the verification is stale"
@@ -181,7 +188,9 @@ func Stale(ctx context.Context, repo *git.Repo, request Request, rev string) (re
 	// The exit code answers only whether the document is fresh. No output may read as a pass.
 	warning := "the document is up to date, but its verdict is " + verdict
 	addNotice(report, result.ID, warning)
-	recorded := preflight.Result{ID: "verdict", Title: "The verification passed", Status: preflight.Fail, Reason: warning}
+	recorded := preflight.Result{
+		ID: "verdict", Title: "The verification passed", Status: preflight.Fail, Reason: warning,
+	}
 	if verdict == preflight.VerdictPartial.String() {
 		recorded.Status = preflight.NotRun
 	}

@@ -37,7 +37,8 @@ func compareWithBase(ctx context.Context, scope *engine.Scope) (held []preflight
 			return nil, err
 		}
 		// What the base could not prove either is no rule yet.
-		for _, result := range slices.DeleteFunc(results, func(r preflight.Result) bool { return r.EvidenceID == "" && r.Status != preflight.Fail }) {
+		hasNoBearing := func(r preflight.Result) bool { return r.EvidenceID == "" && r.Status != preflight.Fail }
+		for _, result := range slices.DeleteFunc(results, hasNoBearing) {
 			result.ID += "@base"
 			result.Title += ", as " + target.Config.Bound.Name + " has it"
 			held = append(held, result)

@@ -140,7 +140,9 @@ func barredClaims(scope *engine.Scope, list []*engine.Claim) map[*engine.Claim]*
 }
 
 // decide gives a status to a criterion that needs no evidence, and leaves any other as not run.
-func decide(scope *engine.Scope, criterion *config.Criterion, claim, barredBy *engine.Claim, affected bool) (preflight.Status, string) {
+func decide(
+	scope *engine.Scope, criterion *config.Criterion, claim, barredBy *engine.Claim, affected bool,
+) (preflight.Status, string) {
 	switch skipped := scope.Selection.Skipped(claim.ID); {
 	case criterion.SetAside != "":
 		return preflight.SetAside, SetAsideReason(criterion)

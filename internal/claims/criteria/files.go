@@ -50,7 +50,8 @@ func noticeDeadFiles(ctx context.Context, scope *engine.Scope, claim *engine.Cla
 	if len(globs) > 0 && (scope.Target.Stage != preflight.Manual || scope.Target.Unasked) {
 		before := priorConfig(ctx, scope)
 		if before != nil && before.Criterion(claim.ID) != nil {
-			globs = slices.DeleteFunc(globs, func(glob string) bool { return slices.Contains(before.Criterion(claim.ID).Files, glob) })
+			wasThere := func(glob string) bool { return slices.Contains(before.Criterion(claim.ID).Files, glob) }
+			globs = slices.DeleteFunc(globs, wasThere)
 		}
 	}
 	if len(globs) == 0 {
@@ -61,7 +62,8 @@ func noticeDeadFiles(ctx context.Context, scope *engine.Scope, claim *engine.Cla
 		return slices.ContainsFunc(files, func(file git.Entry) bool { return config.Globs{glob}.Match(file.Path) })
 	})
 	if len(dead) > 0 {
-		scope.Notice(claimid.Whole(claim.ID), "its files name what the tree lacks: %s; globs start at the root, and **/ matches any folder", words.List(dead))
+		const deadFiles = "its files name what the tree lacks: %s; globs start at the root, and **/ matches any folder"
+		scope.Notice(claimid.Whole(claim.ID), deadFiles, words.List(dead))
 	}
 	return err
 }

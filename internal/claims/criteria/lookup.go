@@ -46,7 +46,9 @@ func lookUpTests(ctx context.Context, scope *engine.Scope, list []*engine.Claim,
 }
 
 // suitesAfter starts from the criteria that have run. It also names those that this run may not start.
-func suitesAfter(scope *engine.Scope, list []*engine.Claim, results []preflight.Result) (suites *Suites, leftOut []string) {
+func suitesAfter(
+	scope *engine.Scope, list []*engine.Claim, results []preflight.Result,
+) (suites *Suites, leftOut []string) {
 	all := scope.Target.Config.Criteria
 	suites = NewSuites(scope, all)
 	barredBy := barredClaims(scope, list)
@@ -57,7 +59,8 @@ func suitesAfter(scope *engine.Scope, list []*engine.Claim, results []preflight.
 		case c.Run == "" || c.Fixes:
 		case status != preflight.NotApplicable && status != preflight.Skipped:
 			suites.results = append(suites.results, results[i])
-		case barredBy[list[i]] != nil, list[i].Level == preflight.Off, !c.RunsAt(scope.Target.Stage), waitsToBeAsked(scope, c):
+		case barredBy[list[i]] != nil, list[i].Level == preflight.Off,
+			!c.RunsAt(scope.Target.Stage), waitsToBeAsked(scope, c):
 			leftOut = append(leftOut, c.ID)
 		default:
 			mayStart[c.ID] = len(c.Files) == 0

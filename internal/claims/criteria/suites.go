@@ -28,7 +28,8 @@ func NewSuites(scope *engine.Scope, configured []config.Criterion) *Suites {
 	for _, claim := range claims {
 		claim.Vacuous = preflight.Block
 	}
-	return &Suites{scope: scope, waiting: slices.DeleteFunc(claims, func(claim *engine.Claim) bool { return claim.Edits })}
+	isFix := func(claim *engine.Claim) bool { return claim.Edits }
+	return &Suites{scope: scope, waiting: slices.DeleteFunc(claims, isFix)}
 }
 
 // Tests runs the criteria that are likely to name their tests.
@@ -98,7 +99,8 @@ func (s *Suites) ResultOf(tests []preflight.Test, faults []string) (result prefl
 		flaky = flaky || result.Status == preflight.Flaky
 	}
 	// A suite that broke is the likeliest reason why a test is missing.
-	broken := slices.IndexFunc(s.results, func(r preflight.Result) bool { return !r.Status.Satisfied() && r.Vacuous == "" })
+	isBroken := func(r preflight.Result) bool { return !r.Status.Satisfied() && r.Vacuous == "" }
+	broken := slices.IndexFunc(s.results, isBroken)
 	if len(tests) == 0 && broken >= 0 {
 		result = s.results[broken]
 	}

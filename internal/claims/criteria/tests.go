@@ -65,7 +65,8 @@ func RequireTests(all []config.Criterion, results []preflight.Result) {
 }
 
 // NoReportHint says how a command comes to name its tests.
-const NoReportHint = `no run named any test; use go test -json, or have the runner write a report and add junit = "report.xml"`
+const NoReportHint = `no run named any test; use go test -json, ` +
+	`or have the runner write a report and add junit = "report.xml"`
 
 // RestOn makes a result that of some tests. It fails if there is a fault.
 func RestOn(result *preflight.Result, tests []preflight.Test, faults []string) {

@@ -24,7 +24,8 @@ var (
 // slugsOf gives the names that a plan goes by: its file's, and before that its folder's if the file's is like tasks.md.
 func slugsOf(plan string) []string {
 	name := strings.TrimSuffix(path.Base(plan), path.Ext(plan))
-	if folder := claimid.FileName(path.Base(path.Dir(plan))); genericName().MatchString(name) && folder != "" && folder != name {
+	folder := claimid.FileName(path.Base(path.Dir(plan)))
+	if genericName().MatchString(name) && folder != "" && folder != name {
 		return []string{folder, name}
 	}
 	return []string{claimid.FileName(name)}

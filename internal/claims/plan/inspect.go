@@ -92,14 +92,16 @@ func Doubt(command string) string {
 	isAssertion := callsOneOf("test", "[", "grep", "rg", "diff", "cmp")
 	lost := slices.IndexFunc(calls, func(call shell.Call) bool { return call.Overruled && isAssertion(call) })
 	if lost >= 0 && !strings.Contains(command, "$?") {
-		return "the failure of an earlier " + calls[lost].Words[0] + " is lost, since only the last command counts; use && or || exit 1"
+		return "the failure of an earlier " + calls[lost].Words[0] +
+			" is lost, since only the last command counts; use && or || exit 1"
 	}
 	suites := slices.DeleteFunc(slices.Clone(calls), func(call shell.Call) bool { return !isWholeSuite(call.Words) })
 	switch {
 	case len(suites) == 0:
 	case suites[0].Piped && shell.WithPipefail(command) == command:
 		return "the exit code of its tests is lost in a pipe"
-	case len(suites) == len(calls) || isWholeSuite(calls[len(calls)-1].Words) && !slices.ContainsFunc(calls, isAssertion):
+	case len(suites) == len(calls) ||
+		isWholeSuite(calls[len(calls)-1].Words) && !slices.ContainsFunc(calls, isAssertion):
 		return "its command runs a whole test suite, which may pass without this task; name the task's own tests"
 	}
 	return ""

@@ -14,7 +14,9 @@ import (
 )
 
 // newClaim makes the claim that a task's command passes after those of some earlier tasks.
-func newClaim(scope *engine.Scope, id, title, run string, timeout time.Duration, after []*engine.Claim) (*engine.Claim, error) {
+func newClaim(
+	scope *engine.Scope, id, title, run string, timeout time.Duration, after []*engine.Claim,
+) (*engine.Claim, error) {
 	claim := &engine.Claim{
 		ID:      id,
 		Title:   title,

@@ -76,7 +76,8 @@ func (v *inventory) lacks(named string) (bool, error) {
 	isBehind := func(link string) bool {
 		return strings.HasPrefix(named, link+"/") || strings.HasPrefix(named, path.Base(link)+"/")
 	}
-	if v.index.has(named, v.files.HasDir) || v.files.HasDir(named) || v.hasElsewhere(named) || slices.ContainsFunc(v.links, isBehind) {
+	if v.index.has(named, v.files.HasDir) || v.files.HasDir(named) || v.hasElsewhere(named) ||
+		slices.ContainsFunc(v.links, isBehind) {
 		return false, nil
 	}
 	if v.ignored == nil {
@@ -182,7 +183,8 @@ func (e Evidence) addFalseDone(ctx context.Context, scope *engine.Scope) error {
 		}
 		hints = append(hints, "if the work is not done, set the task's status back")
 		if scope.Repo.Shallow {
-			hints = append(hints, "this clone is shallow; if the file was removed long ago, git fetch --unshallow shows that")
+			const shallow = "this clone is shallow; if the file was removed long ago, git fetch --unshallow shows that"
+			hints = append(hints, shallow)
 		}
 		e.Results[task] = preflight.Result{Status: preflight.Fail, Reason: neverHad(missing), Hints: hints}
 	}

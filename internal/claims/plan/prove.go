@@ -17,7 +17,8 @@ import (
 // Prove gathers what evidence there is for some tasks: their commands, their tests and their files.
 func (r *Runner) Prove(ctx context.Context, entries []Entry) (evidence Evidence, err error) {
 	entries = slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.Status == Cancelled })
-	evidence.Results, err = r.run(ctx, slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return !e.Runs() }))
+	hasNoCommand := func(e Entry) bool { return !e.Runs() }
+	evidence.Results, err = r.run(ctx, slices.DeleteFunc(slices.Clone(entries), hasNoCommand))
 	if err != nil {
 		return evidence, err
 	}
@@ -47,7 +48,8 @@ func (r *Runner) Prove(ctx context.Context, entries []Entry) (evidence Evidence,
 // suitesFor keeps a commit from running the slow suites of a push on the chance that a test has a task's id.
 func (r *Runner) suitesFor(entries []Entry) []config.Criterion {
 	all := r.Scope.Target.Config.Criteria
-	if r.Scope.Target.LevelStage != preflight.Commit || slices.ContainsFunc(entries, func(e Entry) bool { return len(e.Tests) > 0 }) {
+	namesTests := func(e Entry) bool { return len(e.Tests) > 0 }
+	if r.Scope.Target.LevelStage != preflight.Commit || slices.ContainsFunc(entries, namesTests) {
 		return all
 	}
 	needed := map[string]bool{}
@@ -63,7 +65,9 @@ func (r *Runner) suitesFor(entries []Entry) []config.Criterion {
 
 // requireTests holds each task to the tests that its map names: in its own run if that names any,
 // and else in the suites.
-func requireTests(ctx context.Context, suites *criteria.Suites, entries []Entry, results map[*Task]preflight.Result) (err error) {
+func requireTests(
+	ctx context.Context, suites *criteria.Suites, entries []Entry, results map[*Task]preflight.Result,
+) (err error) {
 	for _, e := range entries {
 		result, ran := results[e.Task]
 		switch {
@@ -83,7 +87,9 @@ func requireTests(ctx context.Context, suites *criteria.Suites, entries []Entry,
 }
 
 // findTestsByID judges each task that has no other proof by the tests with its id in their name.
-func (r *Runner) findTestsByID(ctx context.Context, suites *criteria.Suites, entries []Entry, results map[*Task]preflight.Result) error {
+func (r *Runner) findTestsByID(
+	ctx context.Context, suites *criteria.Suites, entries []Entry, results map[*Task]preflight.Result,
+) error {
 	open := slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool {
 		return e.HasProof() || !e.HasID || !testreport.IsTelling(e.Number)
 	})
@@ -148,7 +154,8 @@ func (r *Runner) rivalsOf(ctx context.Context, task *Task, file string) (rivals 
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(theirs, func(t Task) bool { return strings.EqualFold(t.Number, task.Number) && t.Title != task.Title }) {
+		isRival := func(t Task) bool { return strings.EqualFold(t.Number, task.Number) && t.Title != task.Title }
+		if slices.ContainsFunc(theirs, isRival) {
 			rivals = append(rivals, other.Path)
 		}
 	}

@@ -80,7 +80,8 @@ func gather(ctx context.Context, scope *engine.Scope, claims []*engine.Claim) ([
 		if result.Blocks() && scope.Target.Staged {
 			result.Rerun = scope.Rerun(plansID)
 		}
-		if files := evidence.Missing[t.entry.Task]; len(files) > 0 && ran.Status == preflight.Pass && t.history != unchanged {
+		files := evidence.Missing[t.entry.Task]
+		if len(files) > 0 && ran.Status == preflight.Pass && t.history != unchanged {
 			scope.Notice(claimID(t.entry), "it passes, but %s", neverHad(files))
 		}
 		switch {
@@ -111,7 +112,8 @@ func (e Evidence) failVacuous(complete []Entry) {
 	const hint = "give it a command that fails while the work is missing, or set its status back"
 	for _, entry := range complete {
 		if _, isJudged := e.Results[entry.Task]; !isJudged && entry.CannotFail() {
-			e.Results[entry.Task] = preflight.Result{Status: preflight.Fail, Reason: entry.Problem, Hints: []string{hint}}
+			failed := preflight.Result{Status: preflight.Fail, Reason: entry.Problem, Hints: []string{hint}}
+			e.Results[entry.Task] = failed
 		}
 	}
 }
@@ -125,7 +127,8 @@ func unprovedResults(entries []Entry) (results []preflight.Result) {
 	for _, file := range slices.Sorted(maps.Keys(keys)) {
 		message := "marked complete with no command or test to prove it: " + words.List(keys[file])
 		results = append(results, preflight.Result{
-			ID: file + ":unproved", Kind: preflight.KindTask, Title: words.Count(len(keys[file]), "task") + " in " + file,
+			ID: file + ":unproved", Kind: preflight.KindTask,
+			Title:  words.Count(len(keys[file]), "task") + " in " + file,
 			Reason: "nothing to run", Level: preflight.Warn,
 			Findings: []preflight.Finding{{File: file, Message: message}},
 			Hints:    []string{"give a task a Verify: line, or an entry under [tasks] in " + mapsOf(file)[0]},
@@ -183,7 +186,8 @@ func (t tick) complaint(result *preflight.Result, isJudged, isFalse bool) string
 	case isVacuous(t.entry.Task, result):
 		return "it is marked complete, but " + result.Reason
 	case !isJudged && t.hadCommand():
-		return fmt.Sprintf("%s, and this change takes away its command %q", what, words.Clip(t.was.Proof(), quotedCommand))
+		const takenAway = "%s, and this change takes away its command %q"
+		return fmt.Sprintf(takenAway, what, words.Clip(t.was.Proof(), quotedCommand))
 	case !isJudged:
 		return what + ", but " + t.entry.Problem
 	case result.Status == preflight.Errored:

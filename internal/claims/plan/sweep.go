@@ -84,7 +84,8 @@ func (p *Plan) List(name string) *Sweep {
 		} else if !t.HasProof() {
 			result.Status, result.Reason = preflight.Unmapped, t.Problem
 		}
-		s.Outcomes = append(s.Outcomes, Outcome{Task: t, After: t.Status, Reason: t.Reason, Result: t.Result(result, name)})
+		outcome := Outcome{Task: t, After: t.Status, Reason: t.Reason, Result: t.Result(result, name)}
+		s.Outcomes = append(s.Outcomes, outcome)
 	}
 	return s
 }
@@ -136,7 +137,8 @@ func (p *Plan) Sweep(name string, evidence Evidence) *Sweep {
 				o.After = Pending
 			}
 		case !isJudged || was.Status != o.Status && o.Status != Complete:
-			o.Result = o.Task.Result(preflight.Result{Reason: "it was edited while the commands ran; sweep again"}, name)
+			const edited = "it was edited while the commands ran; sweep again"
+			o.Result = o.Task.Result(preflight.Result{Reason: edited}, name)
 		case evidence.isFalseDone(was.Task):
 			o.After, o.Missing = Pending, evidence.Missing[was.Task]
 			o.Result = o.Task.Result(evidence.Results[was.Task], name)
@@ -164,7 +166,8 @@ func (s *Sweep) settleParents() {
 			open = open || statuses[subtask] != preflight.Pass && subtask.Status != Cancelled
 		}
 		if o.Result.Status == preflight.Unmapped && passed && !open {
-			result := preflight.Result{Status: preflight.Unmapped, Reason: "its subtasks pass; mark it complete if it asks for no more"}
+			const leftOpen = "its subtasks pass; mark it complete if it asks for no more"
+			result := preflight.Result{Status: preflight.Unmapped, Reason: leftOpen}
 			if o.Status == Complete {
 				o.After, result = Complete, preflight.Result{Status: preflight.Pass, Reason: "its subtasks pass"}
 			}
@@ -221,7 +224,8 @@ func (s *Sweep) Report(report *preflight.Report) {
 	}
 	if !verified {
 		report.Results = append(report.Results, preflight.Result{
-			ID: "verified", Title: "Something was verified", Reason: "every task that was asked for is cancelled or gone",
+			ID: "verified", Title: "Something was verified",
+			Reason: "every task that was asked for is cancelled or gone",
 		})
 	}
 	report.Notices = append(report.Notices, s.Warnings...)
@@ -244,7 +248,9 @@ type Summary struct {
 // Summary counts the tasks by how they stand after the sweep.
 func (s *Sweep) Summary() Summary {
 	var sum Summary
-	counts := [...]*int{Pending: &sum.Pending, Blocked: &sum.Blocked, Complete: &sum.Complete, Cancelled: &sum.Cancelled}
+	counts := [...]*int{
+		Pending: &sum.Pending, Blocked: &sum.Blocked, Complete: &sum.Complete, Cancelled: &sum.Cancelled,
+	}
 	for i := range s.Outcomes {
 		o := &s.Outcomes[i]
 		*counts[o.After]++

@@ -18,7 +18,8 @@ func isWatched(name string, globs config.Globs) bool {
 }
 
 // NoTasksHint says what a task looks like.
-const NoTasksHint = "a task is an item such as - [ ] T001 Title, or a heading such as ### 1. Title with **Status**: pending below it"
+const NoTasksHint = "a task is an item such as - [ ] T001 Title, " +
+	"or a heading such as ### 1. Title with **Status**: pending below it"
 
 // ReadIn reads a plan of a tree, with the files beside it that find gives. A fault says why it is no plan.
 func ReadIn(repo *git.Repo, file git.Entry, find func(name string) (git.Entry, error)) (p *Plan, fault, err error) {

@@ -166,7 +166,8 @@ func (w *watch) readAt(commit string, file git.Entry) (entries []Entry, fault, e
 	if !file.IsFile() {
 		return nil, nil, nil
 	}
-	p, fault, err := ReadIn(w.scope.Repo, file, func(name string) (git.Entry, error) { return w.scope.Repo.Lookup(commit, name) })
+	find := func(name string) (git.Entry, error) { return w.scope.Repo.Lookup(commit, name) }
+	p, fault, err := ReadIn(w.scope.Repo, file, find)
 	if fault != nil || err != nil {
 		return nil, fault, err
 	}
@@ -238,7 +239,8 @@ func (w *watch) compare(ctx context.Context, commit string) (*planDiff, error) {
 		w.noticeLink(change.New)
 		before = append(before, then...)
 		after = append(after, now...)
-		if !change.New.IsFile() && len(then) > 0 && !slices.ContainsFunc(then, func(e Entry) bool { return !e.Finished() }) {
+		isLeft := func(e Entry) bool { return !e.Finished() }
+		if !change.New.IsFile() && len(then) > 0 && !slices.ContainsFunc(then, isLeft) {
 			c.retired = append(c.retired, change.Path)
 		}
 		c.faults[change.Path] = fault
@@ -396,6 +398,7 @@ func (w *watch) noticeLink(file git.Entry) {
 	link, _ := w.scope.Repo.Read(file.ID, 0)
 	target := path.Join(path.Dir(file.Path), string(link.Data))
 	if !w.scope.Target.Config.Plans.Files.Match(target) {
-		w.scope.Notice(plansID, "%s is a symlink, which is not followed; add the file that it leads to under [plans]", file.Path)
+		const isLink = "%s is a symlink, which is not followed; add the file that it leads to under [plans]"
+		w.scope.Notice(plansID, isLink, file.Path)
 	}
 }

@@ -104,7 +104,8 @@ func (c *planDiff) noticeUndone(scope *engine.Scope) {
 	}
 	plans = slices.Compact(plans)
 	if len(plans) > 0 {
-		scope.Notice(plansID, "this change stops watching %s: %s", words.Count(len(plans), "finished plan"), words.List(plans))
+		const retires = "this change stops watching %s: %s"
+		scope.Notice(plansID, retires, words.Count(len(plans), "finished plan"), words.List(plans))
 	}
 	warnOfAll(scope, takesOut, "complete task", removed)
 	warnOfAll(scope, "cancels %s", "complete task", cancelled)

@@ -71,7 +71,8 @@ func (n *node) isGroup() bool {
 		// Numbered headings over prose are a list.
 		return n.has((*node).mayBeCriterion)
 	}
-	return titled && (n.kind != item || len(n.children) > 0 && (name != "" || n.text == "" || !isFragment(n.children[0])))
+	return titled &&
+		(n.kind != item || len(n.children) > 0 && (name != "" || n.text == "" || !isFragment(n.children[0])))
 }
 
 func (n *node) mayBeCriterion() bool {

@@ -49,7 +49,8 @@ func numberAsKiro(criteria []Criterion, story string) {
 // requirementPlaces finds spec-kit's sections and OpenSpec's requirements, but for those that were read.
 func requirementPlaces(root *node) []place {
 	isKnown := func(n *node) bool {
-		return n.kind == heading && (openSpecRequirement().MatchString(n.text) || openSpecRetired().MatchString(n.text)) ||
+		return n.kind == heading &&
+			(openSpecRequirement().MatchString(n.text) || openSpecRetired().MatchString(n.text)) ||
 			(n.kind == heading || n.isLabel()) && specKitSection().MatchString(bare(n.name())) && n.hasList()
 	}
 	wasRead := func(n *node) bool { return n.read }
@@ -105,6 +106,7 @@ func (r *reader) noteRequirements(root *node, read []*node) {
 		add(&flags, flagFor(name))
 	}
 	if len(left) > 0 {
-		r.note(left[0].head.line, "left out: %s; to read that too, pass %s", strings.Join(names, ", "), strings.Join(flags, " "))
+		const leftOut = "left out: %s; to read that too, pass %s"
+		r.note(left[0].head.line, leftOut, strings.Join(names, ", "), strings.Join(flags, " "))
 	}
 }

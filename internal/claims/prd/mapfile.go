@@ -38,8 +38,9 @@ func (m *Mapping) tables(file File) ([][]byte, error) {
 		entry, ok := m.split(line)
 		if !ok {
 			return nil, &preflight.Error{
-				Message: fmt.Sprintf("%s:%d: this is neither a [criteria] table nor a criterion and its command", file.Name, number),
-				Hint:    `write <criterion>: <command>, or put [criteria] above lines such as "SC-1" = "make test"`,
+				Message: fmt.Sprintf("%s:%d: this is neither a [criteria] table nor a criterion and its command",
+					file.Name, number),
+				Hint: `write <criterion>: <command>, or put [criteria] above lines such as "SC-1" = "make test"`,
 			}
 		}
 		if entry[1] != "" && entry[1][0] != '#' {
@@ -119,7 +120,8 @@ func (in *Input) WriteSkeleton(criteria []Criterion) (File, error) {
 	target := in.MapFile()
 	err := textfile.Create(target.Path, []byte(text))
 	if errors.Is(err, fs.ErrExist) {
-		err = &preflight.Error{Message: target.Name + " exists already, and is left as it is", Hint: "preflight verify names the criteria that it lacks"}
+		const hint = "preflight verify names the criteria that it lacks"
+		err = &preflight.Error{Message: target.Name + " exists already, and is left as it is", Hint: hint}
 	}
 	return target, err
 }

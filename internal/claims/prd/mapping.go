@@ -53,7 +53,8 @@ func Items(criteria []Criterion) []Item {
 	items, taken := make([]Item, len(criteria)), map[string]bool{}
 	repeats := map[string]int{}
 	for i, criterion := range criteria {
-		stem := cmp.Or(strings.NewReplacer("#", "", ",", "").Replace(criterion.ID), claimid.Slug(criterion.Text), "criterion")
+		id := strings.NewReplacer("#", "", ",", "").Replace(criterion.ID)
+		stem := cmp.Or(id, claimid.Slug(criterion.Text), "criterion")
 		key := stem
 		for taken[strings.ToLower(key)] {
 			repeats[stem]++
@@ -118,7 +119,8 @@ func (m *Mapping) matches(entry *config.Criterion) []int {
 // the one beside the PRD, else in the tree's configuration.
 func (in *Input) Map(criteria []Criterion, base *config.Config) (*Mapping, error) {
 	if in.Given.Path != "" && in.Given.Text == nil {
-		return nil, &preflight.Error{Message: "there is no map " + in.Given.Name, Hint: "preflight verify --init writes one"}
+		const hint = "preflight verify --init writes one"
+		return nil, &preflight.Error{Message: "there is no map " + in.Given.Name, Hint: hint}
 	}
 	m := newMapping(criteria)
 	m.Config = base
@@ -135,7 +137,8 @@ func (in *Input) Map(criteria []Criterion, base *config.Config) (*Mapping, error
 		for _, table := range tables {
 			if m.Config, err = m.Config.WithMap(table); err != nil {
 				fault, _ := errors.AsType[*config.Error](err)
-				return nil, &preflight.Error{Message: fmt.Sprintf("%s:%d: %s", file.Name, fault.Line, fault.Message), Hint: fault.Hint}
+				message := fmt.Sprintf("%s:%d: %s", file.Name, fault.Line, fault.Message)
+				return nil, &preflight.Error{Message: message, Hint: fault.Hint}
 			}
 		}
 		m.Maps = append(m.Maps, tables...)
@@ -187,7 +190,8 @@ func (m *Mapping) orphan(source, title string) string {
 	const quoted = 100
 	name := strings.ToLower(words.Clip(title, quoted))
 	if m.shared[Normalize(title)] {
-		return fmt.Sprintf(`%s: %q names several criteria; tell them apart by id or text, or as "<their heading>: ..."`, source, words.Clip(title, quoted))
+		const several = `%s: %q names several criteria; tell them apart by id or text, or as "<their heading>: ..."`
+		return fmt.Sprintf(several, source, words.Clip(title, quoted))
 	}
 	var nearest *Item
 	least := 0
@@ -199,7 +203,8 @@ func (m *Mapping) orphan(source, title string) string {
 			}
 		}
 	}
-	return fmt.Sprintf("%s: %q matches no criterion; the nearest is %q", source, words.Clip(title, quoted), words.Clip(nearest.Label(), quoted))
+	const nearestIs = "%s: %q matches no criterion; the nearest is %q"
+	return fmt.Sprintf(nearestIs, source, words.Clip(title, quoted), words.Clip(nearest.Label(), quoted))
 }
 
 // mappedByID reports whether the item's commands name only its id, and not its text.
@@ -214,7 +219,8 @@ func (item *Item) Label() string { return strings.TrimPrefix(item.ID+": "+item.T
 // A tag of either kind settles it; otherwise the wording does.
 func (item *Item) Kind(kind string, telling func(text string) string) string {
 	tagged := func(tag string) bool {
-		return slices.ContainsFunc(item.Tags, func(other string) bool { return strings.EqualFold(strings.TrimSpace(other), tag) })
+		isTag := func(other string) bool { return strings.EqualFold(strings.TrimSpace(other), tag) }
+		return slices.ContainsFunc(item.Tags, isTag)
 	}
 	stands := slices.ContainsFunc(item.Entries, func(entry config.Criterion) bool { return !entry.Struck })
 	switch {

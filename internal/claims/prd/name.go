@@ -11,7 +11,8 @@ import (
 	"github.com/preflight/preflight/internal/words"
 )
 
-const documentWords = `(?:prd|product requirements?(?: doc(?:ument)?)?(?: \(prd\))?|(?:(?:feature|product|technical|tech|design) )?spec(?:ification)?|requirements(?: document)?|feature)`
+const documentWords = `(?:prd|product requirements?(?: doc(?:ument)?)?(?: \(prd\))?|` +
+	`(?:(?:feature|product|technical|tech|design) )?spec(?:ification)?|requirements(?: document)?|feature)`
 
 var (
 	titlePrefix = words.Pattern(`(?i)^[^\pL\pN]*` + documentWords + `(?:[ -]?\d+)?(?:\s*[:：—–|]\s*|\s+-\s+|` +
@@ -50,7 +51,8 @@ func title(doc *markdown.Document) string {
 func Slug(file string) string {
 	name := strings.TrimSuffix(path.Base(file), path.Ext(file))
 	slug := claimid.FileName(name)
-	if folder := claimid.FileName(path.Base(path.Dir(file))); folder != "" && (slug == "" || genericName().MatchString(name)) {
+	folder := claimid.FileName(path.Base(path.Dir(file)))
+	if folder != "" && (slug == "" || genericName().MatchString(name)) {
 		slug = folder
 	}
 	if deviceName().MatchString(slug) {

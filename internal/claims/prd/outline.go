@@ -179,7 +179,8 @@ func breaksBetween(first, last, next markdown.Line) bool {
 	case m.bullet, m.box, m.setOff, isScenario(next.Text) && !startsInLowerCase(next.Text):
 		return true
 	case m.id != "":
-		return (isCriterionID(m.id) || readMarks(first).id != "") && !startsInLowerCase(m.text) && first.Indent >= next.Indent
+		hasID := isCriterionID(m.id) || readMarks(first).id != ""
+		return hasID && !startsInLowerCase(m.text) && first.Indent >= next.Indent
 	case tightBullet().MatchString(next.Text) && !next.Code:
 		return tightBullet().MatchString(first.Text) || endsInColon(last.Text)
 	case stepWord(next.Text) != "" && !startsInLowerCase(next.Text) && (m.bold != "" || stepWord(next.Text) == "given"):

@@ -45,7 +45,8 @@ func Read(data []byte, sections ...string) (*Document, error) {
 	}
 	parsed, err := markdown.Parse(withTagsAsHeadings(data))
 	if err != nil {
-		return nil, &preflight.Error{Message: "cannot read the PRD: " + err.Error(), Hint: "save it as Markdown in UTF-8"}
+		const hint = "save it as Markdown in UTF-8"
+		return nil, &preflight.Error{Message: "cannot read the PRD: " + err.Error(), Hint: hint}
 	}
 	var r reader
 	root := &node{children: nest(r.outline(parsed.Blocks))}
@@ -96,7 +97,8 @@ func (r *reader) readAll(root *node, sections []string) error {
 			return r.nothingRead(root, found, section)
 		}
 		// One section may lie within another.
-		all = append(all, slices.DeleteFunc(slices.Clone(r.criteria), func(c Criterion) bool { return taken[c.Line] })...)
+		isTaken := func(c Criterion) bool { return taken[c.Line] }
+		all = append(all, slices.DeleteFunc(slices.Clone(r.criteria), isTaken)...)
 		for _, c := range r.criteria {
 			taken[c.Line] = true
 		}

@@ -13,7 +13,9 @@ import (
 )
 
 // runReviews asks the reviewers that apply. It fails the results of each item that one finds violated.
-func runReviews(ctx context.Context, scope *engine.Scope, items []Item, byItem [][]preflight.Result) ([]preflight.Result, error) {
+func runReviews(
+	ctx context.Context, scope *engine.Scope, items []Item, byItem [][]preflight.Result,
+) ([]preflight.Result, error) {
 	failing := slices.ContainsFunc(slices.Concat(byItem...), func(r preflight.Result) bool {
 		return r.Blocks() && r.Status != preflight.Unmapped
 	})

@@ -128,7 +128,8 @@ func (r *reader) readSection(n *node, group string, following []*node) {
 			break
 		}
 		if len(next.children) > 0 {
-			r.note(next.line, "%s was taken to end the criteria; if it is a group of them, put them all under a heading", quote(next.name()))
+			const ended = "%s was taken to end the criteria; if it is a group of them, put them all under a heading"
+			r.note(next.line, ended, quote(next.name()))
 			break
 		}
 	}
@@ -148,7 +149,8 @@ func (r *reader) noteOutside(root *node) {
 			labels = append(labels, n)
 		case (n.kind == heading && n.level > 1 || n.kind == label) && mentionsCriteria().MatchString(n.name()) &&
 			n.hasList() && !n.has(func(c *node) bool { return c.read }):
-			r.note(n.line, "%s was not read; if it holds criteria, name it \"Success Criteria (…)\" or use --section", quote(n.name()))
+			const unread = "%s was not read; if it holds criteria, name it \"Success Criteria (…)\" or use --section"
+			r.note(n.line, unread, quote(n.name()))
 		case isCriterionID(n.id) && !ids[strings.ToUpper(n.id)]:
 			strays = append(strays, n)
 		default:
@@ -157,11 +159,13 @@ func (r *reader) noteOutside(root *node) {
 		return false
 	})
 	if len(labels) > 0 {
-		r.note(labels[0].line, "the label %s%s was not read, because the PRD has a heading for its criteria; make it a heading too",
+		const unreadLabel = "the label %s%s was not read, because the PRD has a heading for its criteria; make it a heading too"
+		r.note(labels[0].line, unreadLabel,
 			quote(labels[0].name()), andMore(len(labels)-1))
 	}
 	if len(strays) > 0 {
-		r.note(strays[0].line, "%s%s is outside the criteria's section and was not read", strays[0].id, andMore(len(strays)-1))
+		const outside = "%s%s is outside the criteria's section and was not read"
+		r.note(strays[0].line, outside, strays[0].id, andMore(len(strays)-1))
 	}
 }
 
@@ -173,7 +177,8 @@ func andMore(count int) string {
 }
 
 func (r *reader) nothingRead(root *node, found []*node, section string) error {
-	err := &preflight.Error{Message: `no criteria found: the PRD has no "Success Criteria" or "Acceptance Criteria" heading or label`}
+	const message = `no criteria found: the PRD has no "Success Criteria" or "Acceptance Criteria" heading or label`
+	err := &preflight.Error{Message: message}
 	advice := `list them under "## Success Criteria"`
 	switch {
 	case len(found) > 0:

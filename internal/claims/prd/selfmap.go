@@ -12,7 +12,9 @@ import (
 )
 
 // testsByID finds the tests that have the id of an unmapped item in their name.
-func testsByID(ctx context.Context, scope *engine.Scope, input *Input, items []Item, suites *criteria.Suites) (map[*Item][]preflight.Test, error) {
+func testsByID(
+	ctx context.Context, scope *engine.Scope, input *Input, items []Item, suites *criteria.Suites,
+) (map[*Item][]preflight.Test, error) {
 	var ids []string
 	var open []*Item
 	for i := range items {

@@ -62,7 +62,9 @@ func Criteria(ctx context.Context, scope *engine.Scope, input *Input, document *
 	return joined(byItem), err
 }
 
-func prove(ctx context.Context, scope *engine.Scope, input *Input, document *Document) ([]Item, [][]preflight.Result, error) {
+func prove(
+	ctx context.Context, scope *engine.Scope, input *Input, document *Document,
+) ([]Item, [][]preflight.Result, error) {
 	mapping, err := input.Map(document.Criteria, scope.Target.Config.Config)
 	if err != nil {
 		return nil, nil, err
@@ -89,8 +91,9 @@ func joined(byItem [][]preflight.Result) []preflight.Result {
 	results := slices.Concat(byItem...)
 	if !slices.ContainsFunc(results, func(r preflight.Result) bool { return r.Status != preflight.SetAside }) {
 		results = append(results, preflight.Result{
-			ID: "verified", Title: "Something was verified", Reason: "every criterion is set aside, so nothing was verified",
-			Hints: []string{"give at least one criterion a command"},
+			ID: "verified", Title: "Something was verified",
+			Reason: "every criterion is set aside, so nothing was verified",
+			Hints:  []string{"give at least one criterion a command"},
 		})
 	}
 	return results
@@ -168,7 +171,9 @@ func putInForce(ctx context.Context, scope *engine.Scope, mapping *Mapping) erro
 
 // runCommands returns the results of each item, one for each command. After
 // them come the needs that failed, or what waited for those would show no cause.
-func runCommands(ctx context.Context, scope *engine.Scope, input *Input, items []Item, suites *criteria.Suites) ([][]preflight.Result, error) {
+func runCommands(
+	ctx context.Context, scope *engine.Scope, input *Input, items []Item, suites *criteria.Suites,
+) ([][]preflight.Result, error) {
 	wanted := map[string]bool{}
 	for _, item := range items {
 		for _, entry := range item.Entries {

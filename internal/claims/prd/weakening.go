@@ -32,7 +32,8 @@ func Weakenings(before, after []Item) (list []Weakening) {
 			how = "removes or rewords the criterion " + words.Clip(was.Label(), quoted)
 		case proof != "" && proof != proofOf(is):
 			const swapped = "may weaken %s: its proof was %q and is %q"
-			how = fmt.Sprintf(swapped, was.Key, words.Clip(proof, quoted), words.Clip(cmp.Or(proofOf(is), "none"), quoted))
+			how = fmt.Sprintf(swapped, was.Key, words.Clip(proof, quoted),
+				words.Clip(cmp.Or(proofOf(is), "none"), quoted))
 		case Normalize(was.Text) != Normalize(is.Text):
 			how = fmt.Sprintf("rewords %s, which read %q", was.Key, words.Clip(was.Text, quoted))
 		default:
@@ -46,7 +47,8 @@ func Weakenings(before, after []Item) (list []Weakening) {
 // proofOf says what an item's entries run and require.
 func proofOf(item *Item) string {
 	var parts []string
-	for _, entry := range slices.DeleteFunc(slices.Clone(item.Entries), func(entry config.Criterion) bool { return entry.SetAside != "" }) {
+	isSetAside := func(entry config.Criterion) bool { return entry.SetAside != "" }
+	for _, entry := range slices.DeleteFunc(slices.Clone(item.Entries), isSetAside) {
 		parts = append(parts, entry.Run, entry.Dir)
 		parts = append(parts, entry.Tests...)
 		if len(entry.Env) > 0 {

@@ -14,7 +14,8 @@ var (
 		`(?:circular|cyclic) dependenc\w+|dependency (?:cycle|graph|direction|order|array|inversion)s?|` +
 		`(?:task|job|step|story) dependenc\w+|dependenc\w+ between|social security|secret santa`)
 
-	security = wording(`secur(?:e|ed|ely|ity)|insecure|vulnerab\w+|cves?|owasp|exploit\w*|attack(?:s|ers?)?|malicious|untrusted|` +
+	security = wording(`secur(?:e|ed|ely|ity)|insecure|vulnerab\w+|cves?|owasp|exploit\w*|` +
+		`attack(?:s|ers?)?|malicious|untrusted|` +
 		// Input.
 		`input validation|validat\w+ (?:\w+ ){0,3}(?:inputs?|payloads?|uploads?|parameters)|` +
 		`(?:inputs?|payloads?|uploads?|parameters) (?:\w+ ){0,3}(?:validat\w+|rejected|escaped)|` +
@@ -34,7 +35,9 @@ var (
 		`dependenc(?:y|ies)|supply chain|sbom|(?:npm|pnpm|yarn|cargo|pip) audit|govulncheck|` +
 		`third party (?:packages?|librar\w+)`)
 
-	structural = wording(`(?:nothing|no (?:\w+ )?(?:code|files?|modules?|packages?|class(?:es)?|components?|handlers?|layers?|crates?|functions?)) (?:\S+ ){0,6}?(?:imports?|depends? on|references?|calls?)|` +
+	structural = wording(`(?:nothing|no (?:\w+ )?(?:code|files?|modules?|packages?|` +
+		`class(?:es)?|components?|handlers?|layers?|crates?|functions?)) (?:\S+ ){0,6}?` +
+		`(?:imports?|depends? on|references?|calls?)|` +
 		`only (?:\S+ ){0,3}?(?:\S*/\S*|modules?|packages?|layers?|crates?) (?:\S+ ){0,2}?(?:imports?|depends? on|` +
 		`calls?)|` +
 		`(?:\S*/\S*|modules?|packages?|layers?|crates?|code|core|domain|handlers?|components?) (?:\w+ )?(?:not|` +

@@ -23,7 +23,8 @@ func claims(ctx context.Context, scope *engine.Scope) ([]*engine.Claim, error) {
 	}
 	inForce := scope.Target.Config
 	if inForce.Own != nil {
-		scope.Notice(config.FileName, "the rules of %s hold here, with those that this tree adds; one that it drops or moves holds until that is merged", inForce.Bound.Name)
+		const bound = "the rules of %s hold here, with those that this tree adds; one that it drops or moves holds until that is merged"
+		scope.Notice(config.FileName, bound, inForce.Bound.Name)
 	} else if inForce.From != "" && inForce.Blob == "" {
 		scope.Notice(config.FileName, "%s has none, so only the built-in checks ran", inForce.From)
 	}
@@ -43,7 +44,8 @@ func claims(ctx context.Context, scope *engine.Scope) ([]*engine.Claim, error) {
 
 // noticePredating says so if the tree has no configuration and the base branch has one.
 func noticePredating(scope *engine.Scope) {
-	if scope.Target.Stage == preflight.Commit || scope.Target.Config.Own != nil || subject.ConfigOnDisk(scope.Repo) != "" {
+	if scope.Target.Stage == preflight.Commit || scope.Target.Config.Own != nil ||
+		subject.ConfigOnDisk(scope.Repo) != "" {
 		return
 	}
 	base, err := scope.Target.Branch()
@@ -51,7 +53,8 @@ func noticePredating(scope *engine.Scope) {
 		return
 	}
 	if blob, _ := subject.ConfigBlob(scope.Repo, base.Commit); blob != "" {
-		scope.Notice(config.FileName, "no criteria ran, since this tree has none; %s has one, which a merge or a rebase brings", base.Name)
+		const predates = "no criteria ran, since this tree has none; %s has one, which a merge or a rebase brings"
+		scope.Notice(config.FileName, predates, base.Name)
 	}
 }
 

@@ -28,7 +28,8 @@ func weakenings(before, after *config.Config) []string {
 		case current == nil || current.Waive != "":
 			w.add(true, "removes or waives the reviewer %s", old.Name)
 		default:
-			w.add(current.Run != old.Run || current.FailOn < old.FailOn, "may weaken the reviewer %s: its command or fail_on is another", old.Name)
+			const otherReviewer = "may weaken the reviewer %s: its command or fail_on is another"
+			w.add(current.Run != old.Run || current.FailOn < old.FailOn, otherReviewer, old.Name)
 			const note = "weakens the reviewer %s: the findings of the base no longer count"
 			w.add(current.Baseline && !old.Baseline, note, old.Name)
 		}
@@ -50,7 +51,8 @@ func weakenings(before, after *config.Config) []string {
 	w.add(after.Attest.Expiry > before.Attest.Expiry, "accepts signed passes for longer")
 	dropsRevoked := before.Attest.Revoked != "" && after.Attest.Revoked != before.Attest.Revoked
 	otherSigners := after.Attest.Signers != before.Attest.Signers || dropsRevoked
-	w.add(before.Attest.Signers != "" && otherSigners, "may accept other signers: signers or revoked names another file")
+	const signers = "may accept other signers: signers or revoked names another file"
+	w.add(before.Attest.Signers != "" && otherSigners, signers)
 	w.add(after.ReuseFor > before.ReuseFor, "reuses passes for longer")
 	w.lost(after.IgnoreEnv, before.IgnoreEnv, "reuses passes whatever the value of %s")
 	w.lost(after.Snapshot.Copy, before.Snapshot.Copy, "copies %s from the working tree into the snapshot")
@@ -159,7 +161,8 @@ func (w *weakening) criteria(before, after []config.Criterion) {
 		old := &before[i]
 		at := index(after, old.ID)
 		if at < 0 { // it may only have been reworded
-			at = slices.IndexFunc(after, func(c config.Criterion) bool { return c.Run == old.Run && index(before, c.ID) < 0 })
+			isReworded := func(c config.Criterion) bool { return c.Run == old.Run && index(before, c.ID) < 0 }
+			at = slices.IndexFunc(after, isReworded)
 		}
 		if at < 0 {
 			w.criterion(old, nil)
@@ -191,7 +194,8 @@ func (w *weakening) criterion(before, after *config.Criterion) {
 	w.levels(what, level(before), level(after))
 	was, is := words.Clip(before.Run, quoted), words.Clip(after.Run, quoted)
 	w.add(before.Run != after.Run, "may weaken %s: its command was %q and is %q", what, was, is)
-	w.add(before.Dir != after.Dir || !maps.Equal(before.Env, after.Env), "may weaken %s: its dir or env is another", what)
+	const elsewhere = "may weaken %s: its dir or env is another"
+	w.add(before.Dir != after.Dir || !maps.Equal(before.Env, after.Env), elsewhere, what)
 	w.narrowed(what, "paths", before.Triggers(), after.Triggers())
 	w.narrowed(what, "files", before.Files, after.Files)
 	w.add(before.Binary && !after.Binary, "weakens %s: it leaves out binary files", what)

@@ -191,7 +191,9 @@ func (f *finder) listCommits(ctx context.Context, a *area, h *history, counted m
 		}
 		for _, change := range h.patches[commit.ID] {
 			whole, isCounted := counted[change.Path]
-			c := candidate{path: change.Path, then: blobOf(change.Old), now: blobOf(change.New), observed: whole.observed}
+			c := candidate{
+				path: change.Path, then: blobOf(change.Old), now: blobOf(change.New), observed: whole.observed,
+			}
 			if c.then.absent() && whole.oldPath != "" {
 				c.then, c.oldPath = whole.then, whole.oldPath
 			}

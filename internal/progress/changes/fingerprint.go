@@ -140,7 +140,8 @@ func explained(now fingerprint, older []fingerprint, edits lineChanges) bool {
 			for _, t := range olderCounts[1:] {
 				least, most = min(least, t[line]), max(most, t[line])
 			}
-			if n := counts[line]; line != conflictMark && line != blankLine && (n > most+edits.added[line] || n < least-edits.removed[line]) {
+			if n := counts[line]; line != conflictMark && line != blankLine &&
+				(n > most+edits.added[line] || n < least-edits.removed[line]) {
 				return false
 			}
 		}

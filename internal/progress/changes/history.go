@@ -36,7 +36,8 @@ func (f *finder) timelineOf(ctx context.Context, a *area, tip string) (*timeline
 	if tip == "" {
 		return branch, nil
 	}
-	recent, err := a.Repo.DatedCommits(ctx, git.Walk{From: []string{tip}, Since: time.Unix(0, f.start), Limit: maxCommits})
+	walk := git.Walk{From: []string{tip}, Since: time.Unix(0, f.start), Limit: maxCommits}
+	recent, err := a.Repo.DatedCommits(ctx, walk)
 	parents := map[string][]string{}
 	for _, commit := range recent {
 		// The first commit of a shallow clone would seem to add every file.
@@ -162,7 +163,8 @@ func (h *history) findOrphanEdits(ctx context.Context, a *area, originals []git.
 	patches, err := a.Repo.Patches(ctx, originals, folder)
 	for _, patch := range patches {
 		for _, change := range patch {
-			if entry, err := a.Repo.Lookup(h.branch.tip, change.Path); err == nil && entry.ID == "" && change.New.ID != "" {
+			if entry, err := a.Repo.Lookup(h.branch.tip, change.Path); err == nil &&
+				entry.ID == "" && change.New.ID != "" {
 				h.orphanEdits = append(h.orphanEdits, olderEdit{change, old})
 			}
 		}

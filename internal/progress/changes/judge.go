@@ -155,7 +155,8 @@ func (f *finder) isOlder(a *area, c candidate, older sources) bool {
 	}
 	for _, edit := range older.edits {
 		// One edit may be on many branches, but is applied once.
-		if from, to := f.text(a, c.path, edit[0]), f.text(a, c.path, edit[1]); from != nil && to != nil && !taken[edit] {
+		if from, to := f.text(a, c.path, edit[0]), f.text(a, c.path, edit[1]); from != nil && to != nil &&
+			!taken[edit] {
 			allowed.add(from, to)
 			starts = append(starts, edit[1:])
 			taken[edit] = true

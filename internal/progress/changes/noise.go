@@ -83,7 +83,8 @@ func markedBy(key string) []string {
 	}
 	// People do keep their own code at the top of a virtual environment.
 	var parts []string
-	for part := range strings.FieldsSeq("pyvenv.cfg .gitignore lib64 bin/ include/ lib/ share/ Scripts/ Include/ Lib/") {
+	const layout = "pyvenv.cfg .gitignore lib64 bin/ include/ lib/ share/ Scripts/ Include/ Lib/"
+	for part := range strings.FieldsSeq(layout) {
 		parts = append(parts, folder+part)
 	}
 	return parts
