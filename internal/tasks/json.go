@@ -9,8 +9,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/preflight/preflight/internal/markdown"
 )
 
 // maxNesting is how far below the top a list of tasks is looked for.
@@ -103,7 +101,7 @@ func scalarsIn(value any) (texts []string) {
 			texts = append(texts, scalarsIn(value[name])...)
 		}
 	default:
-		texts = []string{markdown.Squeeze(fmt.Sprint(value))}
+		texts = []string{strings.Join(strings.Fields(fmt.Sprint(value)), " ")}
 	}
 	return texts
 }
