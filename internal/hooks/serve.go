@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/preflight/preflight/internal/ahead"
 	"github.com/preflight/preflight/internal/app"
@@ -134,10 +135,12 @@ func judge(ctx context.Context, a *app.App, request check.Request, afterPass fol
 	return inUserEnv(ctx, a, &request, func(repo *git.Repo) (render.View, error) {
 		partner, done := ahead.Join(repo, request.Options)
 		defer done()
-		request.Options.Partner = partner
+		watch, started := &repeatWatch{Partner: partner}, time.Now()
+		request.Options.Partner = watch
 		report := run(ctx, repo, request)
 		if report.Verdict() == preflight.VerdictPass {
 			report.Error = engine.Explain(afterPass(repo, report))
+			watch.noticeLongPush(report, time.Since(started))
 		}
 		return render.ViewOf(report), nil
 	})
