@@ -17,7 +17,7 @@ import (
 	"github.com/preflight/preflight/internal/words"
 )
 
-// configured is a command of the configuration: a set-up, a criterion or the audit's extractor.
+// configured is a command of the configuration: a set-up, a criterion or one of the audit's.
 type configured struct {
 	config.Command
 	name    string
@@ -36,6 +36,9 @@ func (e *exam) commands() []configured {
 	}
 	if run := e.config.Audit.Extractor; run != "" {
 		all = append(all, configured{Command: config.Command{Run: run}, name: "the audit's extractor"})
+	}
+	if run := e.config.Audit.Reviewer; run != "" {
+		all = append(all, configured{Command: config.Command{Run: run}, name: "the audit's reviewer"})
 	}
 	return all
 }
