@@ -98,8 +98,8 @@ func isolatedEnv(work string) ([]string, error) {
 	}
 	settings := gitConfig
 	if runtime.GOOS == "windows" {
-		// Without the last variable, ln -s makes a copy.
-		env = append(env, "USERPROFILE="+home, "LOCALAPPDATA="+filepath.Join(home, "cache"), "MSYS=winsymlinks:nativestrict")
+		env = append(env, "USERPROFILE="+home, "LOCALAPPDATA="+filepath.Join(home, "cache"))
+		env = append(env, "MSYS=winsymlinks:nativestrict") // or ln -s makes a copy
 		for _, name := range []string{"COMSPEC", "PATHEXT"} {
 			env = append(env, name+"="+os.Getenv(name))
 		}

@@ -43,7 +43,8 @@ func outsidePaths(text string, env proc.Env) []string {
 			return cmp.Or(env.Get(strings.Trim(reference, "${}()")), "*")
 		})
 		name = fsutil.FromShell(name)
-		first, _, _ := strings.Cut(strings.TrimPrefix(filepath.ToSlash(name[len(filepath.VolumeName(name)):]), "/"), "/")
+		belowDrive := filepath.ToSlash(name[len(filepath.VolumeName(name)):])
+		first, _, _ := strings.Cut(strings.TrimPrefix(belowDrive, "/"), "/")
 		if filepath.IsAbs(name) && !strings.Contains(first, "*") && !strings.HasPrefix(name, anySnapshot) {
 			paths = append(paths, name)
 		}
