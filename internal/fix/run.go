@@ -82,7 +82,15 @@ func blockedOnDisk(ctx context.Context, repo *git.Repo) engine.Resolve {
 	// Fixes that come later judge what the earlier ones have made, so any of the records may be of the files on disk.
 	onDisk, err := repo.PartialTree(ctx, scratch, partial.Paths, false)
 	wasBlocked := func(e *preflight.Evidence) bool { return e.Tree == onDisk && e.Status == preflight.Fail }
-	if err != nil || len(changes) == 0 || staged == onDisk || !slices.ContainsFunc(records, wasBlocked) {
+	if err != nil || !slices.ContainsFunc(records, wasBlocked) {
+		return nil
+	}
+	isUnstaged := func(change git.Change) bool {
+		inIndex, _ := repo.Lookup(staged, change.Path)
+		there, _ := repo.Lookup(onDisk, change.Path)
+		return inIndex != there
+	}
+	if !slices.ContainsFunc(changes, isUnstaged) {
 		return nil
 	}
 	return engine.One(func(r *subject.Resolver, ctx context.Context) (*subject.Target, error) {
