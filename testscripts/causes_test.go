@@ -18,7 +18,7 @@ var (
 	// grep and test fail to say no, which is their whole answer.
 	predicate = regexp.MustCompile(`^(\[\S+\] )*! exec (grep|test) `)
 	// A match is positive, and more than "there is some output".
-	causeMatch = regexp.MustCompile(`^(stdout|stderr|json|cmp(env)? std(out|err)) (-count=[1-9]\d* )?[^-\s]\S*\S`)
+	causeMatch = regexp.MustCompile(`^(\[\S+\] )*(stdout|stderr|json|cmp(env)? std(out|err)) (-count=[1-9]\d* )?[^-\s]\S*\S`)
 	// These lines leave the last command's output in place.
 	keepsOutput = regexp.MustCompile(`^(#|$|(\[\S+\] )*(! )?(stdout|stderr|capture|exists|grep|lines|cp) )`)
 )
