@@ -187,7 +187,7 @@ func isWord(t english.Token) bool {
 func (f *figure) addWords(tokens iter.Seq2[int, english.Token]) {
 	taken := 0
 	for _, t := range tokens {
-		if taken == reach || english.IsDigit(t.Text[0]) && taken > 0 {
+		if taken == reach || english.IsDigit(t.Text[0]) && taken > 0 || t.Lower == "and" && taken == 0 {
 			return
 		}
 		if isWord(t) && (boundOf(t.Stem) == exactly || t.Stem == "limit") && t.Stem != "than" && t.Stem != "system" {
@@ -203,7 +203,13 @@ func (f *figure) addWords(tokens iter.Seq2[int, english.Token]) {
 func (p *plan) compareFigures(r *report, all []*figure) {
 	type key struct{ unit, word string }
 	index, count := map[key][]*figure{}, map[string]int{}
+	type amountIn struct {
+		english.Amount
+		*spec.Document
+	}
+	given := map[amountIn]bool{}
 	for _, f := range all {
+		given[amountIn{f.Amount, f.Document}] = true
 		for _, word := range f.about {
 			index[key{f.Unit, word}] = append(index[key{f.Unit, word}], f)
 			count[word]++
@@ -235,7 +241,12 @@ func (p *plan) compareFigures(r *report, all []*figure) {
 		if rival == nil || agrees > best*0.6 || p.reported[[2]*node{f.node, rival.node}] {
 			continue
 		}
-		if !isOneThing(f, rival, best, related) {
+		sides := func(o *figure) bool {
+			isThird := o.Document != rival.Document && o.Document != f.Document
+			return isThird && o.Amount == rival.Amount && likeness(f, o, weight) > alike
+		}
+		// If the rival's document has this amount too, it most likely has it for this thing.
+		if given[amountIn{f.Amount, rival.Document}] || !isOneThing(f, rival, best, slices.ContainsFunc(related, sides)) {
 			continue
 		}
 		// A list or a table that gives both values tells two cases apart.
@@ -257,11 +268,8 @@ func (p *plan) compareFigures(r *report, all []*figure) {
 	}
 }
 
-// isOneThing asks for more than likeness, unless that is great.
-func isOneThing(f, rival *figure, score float64, related []*figure) bool {
-	sides := func(o *figure) bool {
-		return o.Document != rival.Document && o.Document != f.Document && o.Amount == rival.Amount
-	}
+// isOneThing asks for great likeness, or for a third document that sides with the rival.
+func isOneThing(f, rival *figure, score float64, seconded bool) bool {
 	switch isMeasure := f.Unit == "s" || f.Unit == "B"; {
 	case shape(f.quote) == shape(rival.quote), f.bound == byDefault, rival.bound == byDefault:
 		return true
@@ -270,11 +278,11 @@ func isOneThing(f, rival *figure, score float64, related []*figure) bool {
 	case score >= muchAlike && (isMeasure || len(f.about) > 2 || slices.Equal(f.about, rival.about)):
 		return true
 	case isMeasure:
-		// A feature has few times and sizes. Elsewhere it takes a third document that sides with the rival.
-		return f.Document.Folder != "" || slices.ContainsFunc(related, sides)
+		// A feature has few times and sizes.
+		return seconded || f.Document.Folder != "" && score >= (alike+muchAlike)/2
 	}
 	// Targets for test coverage differ in one word.
-	return f.bound != exactly && !slices.Contains(f.about, "cover") && slices.ContainsFunc(related, sides)
+	return seconded && f.bound != exactly && !slices.Contains(f.about, "cover")
 }
 
 // shape is a sentence without its digits.

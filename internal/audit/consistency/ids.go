@@ -77,7 +77,9 @@ func readCatalog(p *plan) *catalog {
 
 // homeOf picks the usual role for a series, or else the first in the set's order that names a fair share of its ids.
 func homeOf(items []*item) spec.Role {
-	usual := map[string]spec.Role{"UJ": spec.Journeys, "TC": spec.Tests, "T": spec.Tasks}[items[0].ID.Family()]
+	usual := map[string]spec.Role{
+		"US": spec.Requirements, "FR": spec.Requirements, "UJ": spec.Journeys, "TC": spec.Tests, "T": spec.Tasks,
+	}[items[0].ID.Family()]
 	byRole := groups(items, func(it *item) spec.Role { return it.node.role() })
 	most := len(slices.MaxFunc(byRole, func(a, b []*item) int { return len(a) - len(b) }))
 	for _, wanted := range []func([]*item) bool{

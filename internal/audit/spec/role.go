@@ -62,7 +62,8 @@ var roles = []struct {
 	{History, words.Pattern(`/hotfix log$|/incidents/`)},
 	{Background, words.Pattern(`/(?:archived?s?|templates?|checklists?|(?:\w+ )?reports|sessions|retrospectives|qa)/|` +
 		`/(?:agents|claude|gemini|contributing|license|product decisions|product audit)$|` +
-		`\b(?:change ?log|template|checklist|report|retro|retrospective|brainstorming)\b[^/]*$|\bnotes$`)},
+		`\b(?:change ?log|template|checklist|report|retro|retrospective|brainstorming)\b[^/]*$|` +
+		`\b(?:notes|summary|completion)$`)},
 	{Features, words.Pattern(`/feature list$`)},
 	{Journeys, words.Pattern(`\bjourneys$`)},
 	{Tests, words.Pattern(`\btest (?:plan|cases|spec\w*)$`)},
