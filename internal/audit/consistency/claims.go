@@ -72,8 +72,9 @@ func (p *plan) checkClaims(r *report) {
 var (
 	// A comma inside a number has no space after it.
 	betweenClauses = words.Pattern(`[,;] | [|/] `)
-	variant        = words.Pattern(`(?i)\b(?:\w+ tier|phase \d+|staging|production|development|mobile|desktop|example)\b`)
-	constant       = words.Pattern(`\b[A-Z]+_[A-Z_]+\b`)
+	variant        = words.Pattern(`(?i)\b(?:\w+ tier|phase \d+|staging|production|` +
+		`development|mobile|desktop|example)\b`)
+	constant = words.Pattern(`\b[A-Z]+_[A-Z_]+\b`)
 )
 
 // variantOf returns the case that a sentence, or the label above it, limits itself to.
@@ -245,8 +246,9 @@ func (p *plan) compareFigures(r *report, all []*figure) {
 			isThird := o.Document != rival.Document && o.Document != f.Document
 			return isThird && o.Amount == rival.Amount && likeness(f, o, weight) > alike
 		}
+		seconded := slices.ContainsFunc(related, sides)
 		// If the rival's document has this amount too, it most likely has it for this thing.
-		if given[amountIn{f.Amount, rival.Document}] || !isOneThing(f, rival, best, slices.ContainsFunc(related, sides)) {
+		if given[amountIn{f.Amount, rival.Document}] || !isOneThing(f, rival, best, seconded) {
 			continue
 		}
 		// A list or a table that gives both values tells two cases apart.
@@ -340,7 +342,8 @@ func compareNegations(r *report, nodes []*node) {
 			}
 			// In "Members who are not signed in", the "not" picks a case.
 			picks := now.negated && english.ContainsAny(strings.ToLower(sentence), " who ", "when ", "if ")
-			if len(said) < 2 || len(said) < 4 && !strings.HasSuffix(sentence, ".") || picks && !obliges().MatchString(sentence) {
+			isFragment := len(said) < 2 || len(said) < 4 && !strings.HasSuffix(sentence, ".")
+			if isFragment || picks && !obliges().MatchString(sentence) {
 				continue
 			}
 			key := strings.Join(said, " ")

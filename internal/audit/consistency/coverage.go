@@ -14,14 +14,18 @@ import (
 // widestRange is the most ids that a range can cover. A wider one says "everything", which shows nothing.
 const widestRange = 12
 
+const lacking = `tb[dca]|missing|not (?:yet )?(?:covered|tested|mapped)`
+
 var (
-	blank   = words.Pattern(`(?i)^[^\pL\d]*(?:tb[dca]|todo|none|n/a|missing|not (?:yet )?(?:covered|tested|mapped))?[^\pL\d]*$`)
-	unknown = words.Pattern(`(?i)^[^\pL\d]*(?:tb[dca]|to be \w+|missing|not (?:yet )?(?:covered|tested|mapped))[^\pL\d]*(?:$|\()`)
+	blank   = words.Pattern(`(?i)^[^\pL\d]*(?:todo|none|n/a|` + lacking + `)?[^\pL\d]*$`)
+	unknown = words.Pattern(`(?i)^[^\pL\d]*(?:to be \w+|` + lacking + `)[^\pL\d]*(?:$|\()`)
 	// doubt follows an id that is named only to say that it is not covered.
 	doubt = words.Pattern(`(?i)^[ (:]*(?:is |are |will be \w+ )?(?:not (?:yet )?\w+ed|tb[dc]|deferred|later)\b`)
 	// undertakes comes before an id in a sentence that says it is covered.
-	undertakes = words.Pattern(`(?i)\b(?:implement|cover|provid|handl|serv|deliver|support|reali[sz]|verif|test)\w* |\(`)
-	intro      = words.Pattern(`(?i)^[^\pL]*(?:overview|introduction|scope|in scope|purpose|summary|dependencies|notes)\b`)
+	undertakes = words.Pattern(`(?i)\b(?:implement|cover|provid|handl|serv|deliver|` +
+		`support|reali[sz]|verif|test)\w* |\(`)
+	intro = words.Pattern(`(?i)^[^\pL]*(?:overview|introduction|scope|in scope|` +
+		`purpose|summary|dependencies|notes)\b`)
 )
 
 // covers returns the ids that a passage covers: those that it names, and neither leaves out nor mentions in passing.
@@ -107,9 +111,9 @@ func (s *series) wanted(c cited) (all, missing []*item) {
 	for _, it := range s.items {
 		parent := s.byKey[it.ID.Parent().Key()]
 		// Lettered parts are details of their whole, while numbered ones stand for it.
-		isDetail := parent != nil && parent != it && !english.IsDigit(it.ID[len(it.ID)-1])
-		hasParts := slices.ContainsFunc(it.parts, func(part *item) bool { return english.IsDigit(part.ID[len(part.ID)-1]) })
-		if s.byKey[it.ID.Key()] != it || it.node.zone != body || isDetail || hasParts || parent != nil && parent.node.zone != body {
+		isDetail := parent != nil && parent != it && !it.isNumbered()
+		stands := s.byKey[it.ID.Key()] == it && it.node.zone == body && (parent == nil || parent.node.zone == body)
+		if !stands || isDetail || slices.ContainsFunc(it.parts, (*item).isNumbered) {
 			continue
 		}
 		all = append(all, it)
@@ -190,7 +194,8 @@ func (p *plan) listed(scope string, home spec.Role, c cited) (all, missing []*it
 	}
 	header := map[spec.Role]string{spec.Features: "feature", spec.Journeys: "journey"}[home]
 	for _, n := range p.within(scope, home) {
-		if n.claims() && n.Form == spec.Row && strings.EqualFold(n.Header[0].Text, header) && statusZone(n.Status()) == body {
+		isListed := n.Form == spec.Row && strings.EqualFold(n.Header[0].Text, header)
+		if isListed && n.claims() && statusZone(n.Status()) == body {
 			all = append(all, &item{Definition: spec.Definition{Title: spec.CellText(n.Cells[0])}, node: n})
 		}
 	}
@@ -236,7 +241,8 @@ func (c cited) features() cited {
 }
 
 func (p *plan) checkCriteria(r *report) {
-	for _, s := range filter(p.series, func(s *series) bool { return s.name == "AC" && s.isPlanned() && s.home != spec.Tasks }) {
+	isCriteria := func(s *series) bool { return s.name == "AC" && s.isPlanned() && s.home != spec.Tasks }
+	for _, s := range filter(p.series, isCriteria) {
 		tests := p.within(s.scope, spec.Tests)
 		if all, missing := s.wanted(p.citedBy(tests)); isTraced(all, missing) {
 			r.Read += len(all)
@@ -287,9 +293,8 @@ func (p *plan) checkRequirements(r *report) {
 
 // followingWords gives the words of all that follows from a scope's requirements.
 func (p *plan) followingWords(scope string) func() vocabulary {
-	return sync.OnceValue(func() vocabulary {
-		return vocabularyOf(filter(p.scopes[scope], func(n *node) bool { return n.zone == body && n.role() != spec.Requirements }))
-	})
+	follows := func(n *node) bool { return n.zone == body && n.role() != spec.Requirements }
+	return sync.OnceValue(func() vocabulary { return vocabularyOf(filter(p.scopes[scope], follows)) })
 }
 
 // isForeign reports whether a text has several words, and most of all it has, that a vocabulary lacks.
@@ -306,7 +311,8 @@ func (p *plan) checkNamedRequirements(r *report) {
 		for i, n := range folder[:len(folder)-1] {
 			name, found := strings.CutPrefix(n.text, "Requirement: ")
 			// One that is modified is quoted whole, though the tasks are only for what changes.
-			if !found || work == nil || n.Form != spec.Heading || n.parent == nil || !strings.HasPrefix(n.parent.text, "ADDED") {
+			isAdded := n.parent != nil && strings.HasPrefix(n.parent.text, "ADDED")
+			if !found || !isAdded || work == nil || n.Form != spec.Heading {
 				continue
 			}
 			if r.Read++; isForeign(said(), name+" "+folder[i+1].text) {
@@ -339,7 +345,9 @@ func (p *plan) checkTasks(r *report) {
 		}
 	}
 	said := vocabularyOf(filter(p.nodes, func(n *node) bool { return !n.Task && n.zone == body }))
-	for _, n := range filter(p.nodes, func(n *node) bool { return n.Task && n.claims() && n.parent.owner(isTask) == nil }) {
+	// A subtask serves its task.
+	isTop := func(n *node) bool { return n.Task && n.claims() && n.parent.owner(isTask) == nil }
+	for _, n := range filter(p.nodes, isTop) {
 		r.Read++
 		lacked, all := said.lacks(n.text)
 		isWanted := func(up *node) bool { return serves[up] || !up.isTitle() && chore().MatchString(up.text) }

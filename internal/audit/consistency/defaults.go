@@ -27,7 +27,8 @@ type value struct {
 
 var (
 	// The name, then perhaps a few words about it, then the value.
-	defaultsTo = words.Pattern(`(?i)^.{0,80}?(?:\bdefault(?:(?:s|ing)? to| is| of| value is| ?[:=])|(?:\(|, )default ) ?(\S.*)`)
+	defaultsTo = words.Pattern(`(?i)^.{0,80}?(?:\bdefault(?:(?:s|ing)? to| is| of| value is| ?[:=])|` +
+		`(?:\(|, )default ) ?(\S.*)`)
 	isSetTo    = words.Pattern(`(?i)^(?: defaults to| is(?: set to)?| ?=) (\S.*)`)
 	assignment = words.Pattern(`(?m)^\s*"?([A-Za-z][\w.-]*)"? ?[=:] ?([^#\n]*[^#\s,])`)
 	isName     = words.Pattern(`^(?:--)?[A-Za-z][\w.-]*$`)
@@ -152,18 +153,20 @@ func appendSetting(all []setting, at place, name, text string) []setting {
 	key, unit := keyOf(name)
 	tokens := english.Tokens(text, nil)
 	// Outside a feature folder, "enabled" or "name" may be a field of anything.
-	isCommon := len(english.Parts(name)) == 1 && at.Document.Folder == "" && name != strings.ToUpper(name) && name[0] != '-'
+	isCommon := len(english.Parts(name)) == 1 && at.Document.Folder == "" &&
+		name != strings.ToUpper(name) && name[0] != '-'
 	if key == "" || isCommon || len(tokens) == 0 || blank().MatchString(text) {
 		return all
 	}
 	s := setting{place: at, name: name, key: key, written: tokens[0].Text}
 	amount, length := english.AmountAt(tokens)
+	goesOn := len(tokens) > 1 && !tokens[1].Apart && tokens[1].Text != "|" && text[0] != '"' && text[0] != '\''
 	switch word := tokens[0].Lower; {
 	case length == 2:
 		s.value.Amount, s.written = amount, text[:strings.Index(text[1:], tokens[1].Text)+1+len(tokens[1].Text)]
 	case length == 1:
 		s.value.Amount, _ = english.AmountAt(english.Tokens(word+" "+unit, nil))
-	case len(tokens) > 1 && !tokens[1].Apart && tokens[1].Text != "|" && text[0] != '"' && text[0] != '\'', !english.IsWordRune(rune(word[0])):
+	case goesOn, !english.IsWordRune(rune(word[0])):
 		return all
 	case slices.Contains([]string{"true", "on", "yes", "enabled"}, word):
 		s.value.word = "true"

@@ -19,6 +19,8 @@ type item struct {
 	parts []*item
 }
 
+func (it *item) isNumbered() bool { return english.IsDigit(it.ID[len(it.ID)-1]) }
+
 // series is the ids of one kind in one scope, such as the FR- ids of a feature folder.
 type series struct {
 	scope, name string
@@ -31,10 +33,13 @@ type series struct {
 	clashes int
 }
 
+// scoped is the name of a series, or the key of an id, within a scope.
+type scoped struct{ scope, name string }
+
 // catalog holds every series that the audited documents define.
 type catalog struct {
 	series []*series
-	byName map[[2]string]*series
+	byName map[scoped]*series
 }
 
 // scopeOf returns how far a document's ids of some series reach. A story numbers its own criteria and tasks.
@@ -52,11 +57,11 @@ func readCatalog(p *plan) *catalog {
 			all = append(all, &item{Definition: d, node: n})
 		}
 	}
-	c := &catalog{byName: map[[2]string]*series{}}
-	nameOf := func(it *item) [2]string { return [2]string{scopeOf(it.node.Document, it.ID.Series()), it.ID.Series()} }
+	c := &catalog{byName: map[scoped]*series{}}
+	nameOf := func(it *item) scoped { return scoped{scopeOf(it.node.Document, it.ID.Series()), it.ID.Series()} }
 	for _, items := range groups(all, nameOf) {
 		name := nameOf(items[0])
-		s := &series{scope: name[0], name: name[1], home: homeOf(items), byKey: map[spec.ID]*item{}}
+		s := &series{scope: name.scope, name: name.name, home: homeOf(items), byKey: map[spec.ID]*item{}}
 		s.items = filter(items, func(it *item) bool { return it.node.role() == s.home })
 		for _, it := range s.items {
 			if first := s.byKey[it.ID.Key()]; first == nil || first.node.zone == past && !first.Retired {
@@ -96,7 +101,7 @@ func homeOf(items []*item) spec.Role {
 // seriesOf returns the series that an id in a document belongs to, or nil.
 func (c *catalog) seriesOf(d *spec.Document, id spec.ID) *series {
 	name := id.Series()
-	return cmp.Or(c.byName[[2]string{scopeOf(d, name), name}], c.byName[[2]string{d.Folder, name}], c.byName[[2]string{"", name}])
+	return cmp.Or(c.byName[scoped{scopeOf(d, name), name}], c.byName[scoped{d.Folder, name}], c.byName[scoped{"", name}])
 }
 
 // lookUp returns what an id means in a document, or nil. A part that is not defined stands for its whole.
@@ -140,7 +145,7 @@ func (p *plan) checkCitations(r *report) {
 				}
 				r.Read++
 				key := string(id.Key())
-				if p.lookUp(n.Document, id) != nil || known[[2]string{s.scope, key}] || known[[2]string{"", key}] {
+				if p.lookUp(n.Document, id) != nil || known[scoped{s.scope, key}] || known[scoped{"", key}] {
 					continue
 				}
 				at := n.around(n.text[m.From:m.To])
@@ -200,16 +205,16 @@ func (s *series) isRegister() bool {
 
 // otherDefinitions lists the scopes and keys of ids that are defined outside their home: by a source, by a file's
 // name, or under a name of their own.
-func (p *plan) otherDefinitions() map[[2]string]bool {
-	known := map[[2]string]bool{}
+func (p *plan) otherDefinitions() map[scoped]bool {
+	known := map[scoped]bool{}
 	for _, n := range p.nodes {
 		for _, d := range n.defines {
 			// T2.1 is there if T2.1.1 is.
 			for id := d.ID; id.Parent() != id; id = id.Parent() {
-				known[[2]string{scopeOf(n.Document, d.ID.Series()), string(id.Parent().Key())}] = true
+				known[scoped{scopeOf(n.Document, d.ID.Series()), string(id.Parent().Key())}] = true
 			}
 			if d.Named {
-				known[[2]string{scopeOf(n.Document, d.ID.Series()), string(d.ID.Key())}] = true
+				known[scoped{scopeOf(n.Document, d.ID.Series()), string(d.ID.Key())}] = true
 			}
 		}
 	}
@@ -219,11 +224,11 @@ func (p *plan) otherDefinitions() map[[2]string]bool {
 			continue
 		}
 		for _, id := range spec.Cited(path.Base(d.Path)) {
-			known[[2]string{"", string(id.Key())}] = true
+			known[scoped{"", string(id.Key())}] = true
 		}
 		if !d.Role.Audited() {
 			for _, definition := range d.Definitions() {
-				known[[2]string{d.Folder, string(definition.ID.Key())}] = true
+				known[scoped{d.Folder, string(definition.ID.Key())}] = true
 			}
 		}
 	}

@@ -118,7 +118,8 @@ func compareNames(r *report, nodes []*node) {
 	var all []*usage
 	byName, declared := map[string]*usage{}, map[*spec.Document][]string{}
 	eachToken(nodes, func(at place, t english.Token) {
-		if isPlain := t.Text[0] != '-' && strings.HasSuffix(t.Lower, t.Text[1:]); isPlain || !flagOrType().MatchString(t.Text) {
+		isPlain := t.Text[0] != '-' && strings.HasSuffix(t.Lower, t.Text[1:])
+		if isPlain || !flagOrType().MatchString(t.Text) {
 			return
 		}
 		if byName[t.Text] == nil {
@@ -126,8 +127,8 @@ func compareNames(r *report, nodes []*node) {
 			all = append(all, byName[t.Text])
 		}
 		byName[t.Text].add(at)
-		if at.declares(t.Text) && len(declared[at.Document]) < crowd && !slices.Contains(declared[at.Document], t.Text) {
-			declared[at.Document] = append(declared[at.Document], t.Text)
+		if own := declared[at.Document]; at.declares(t.Text) && len(own) < crowd && !slices.Contains(own, t.Text) {
+			declared[at.Document] = append(own, t.Text)
 		}
 	})
 	sameList := func(a, b *spec.Document) bool {
@@ -145,15 +146,19 @@ func compareNames(r *report, nodes []*node) {
 					continue
 				}
 				a, b := odd.meets(usual, func(a, b place) bool {
-					shared, all := overlap(strings.ReplaceAll(a.quote, odd.name, ""), strings.ReplaceAll(b.quote, usual.name, ""))
-					sameWords := shared >= 3 && 3*shared >= 2*all && 4*shared >= len(english.Terms(b.quote))
-					// Two documents in one role, such as two stories, say like things of different subjects.
-					return sameWords && a.role() != b.role() || a.declares(odd.name) && b.declares(usual.name) && sameList(a.Document, b.Document)
+					listed := a.declares(odd.name) && b.declares(usual.name) && sameList(a.Document, b.Document)
+					return listed || sameWords(a, b, odd.name, usual.name)
 				})
 				r.differ(a, b, odd, usual)
 			}
 		}
 	}
+}
+
+// sameWords is false for two documents in one role, such as two stories, which say like things of different subjects.
+func sameWords(a, b place, own, other string) bool {
+	shared, all := overlap(strings.ReplaceAll(a.quote, own, ""), strings.ReplaceAll(b.quote, other, ""))
+	return a.role() != b.role() && shared >= 3 && 3*shared >= 2*all && 4*shared >= len(english.Terms(b.quote))
 }
 
 // declares reports whether a heading, a label or a row's first cell in a spec or a design is a name and no more.

@@ -24,11 +24,13 @@ const (
 )
 
 var (
-	asideLabel = words.Pattern(`(?i)^[^\pL]*(?:explicitly )?(?:out[ -]of[ -]scope|non-?goals?|not (?:in scope|included|` +
-		`planned|supported|(?:yet )?covered|tested)|won.t (?:do|have)|future|deferred|post-mvp|open (?:questions|issues)|` +
-		`(?:known|coverage) gaps|(?:rejected|considered) (?:alternatives|options)|alternatives?|options considered)\b`)
-	pastLabel = words.Pattern(`(?i)^[^\pL]*(?:change ?log|(?:revision|document|change|version) history|release notes|` +
-		`last updated|dev agent record|qa results|(?:removed|renamed) requirements|table of contents)\b|^[^\pL]*history$`)
+	asideLabel = words.Pattern(`(?i)^[^\pL]*(?:explicitly )?(?:out[ -]of[ -]scope|non-?goals?|won.t (?:do|have)|` +
+		`not (?:in scope|included|planned|supported|(?:yet )?covered|tested)|future|deferred|post-mvp|` +
+		`open (?:questions|issues)|(?:known|coverage) gaps|` +
+		`(?:rejected|considered) (?:alternatives|options)|alternatives?|options considered)\b`)
+	pastLabel = words.Pattern(`(?i)^[^\pL]*(?:(?:change ?log|(?:revision|document|change|version) history|` +
+		`release notes|last updated|dev agent record|qa results|(?:removed|renamed) requirements|` +
+		`table of contents)\b|history$)`)
 	putOff = words.Pattern(`(?i)^[^\pL]*(?:out[ -]of[ -]scope|deferred|future|postponed|not planned|won.t)\b`)
 	remark = words.Pattern(`\(([^()]{6,24})\)`)
 )
@@ -262,7 +264,8 @@ func (n *node) owner(wanted func(*node) bool) *node {
 func negatedAt(text string, at, reach int) bool {
 	before := english.Tokens(text[max(at-80, 0):at]+" x", nil)
 	for i := len(before) - 2; i >= max(len(before)-1-reach, 0) && !before[i+1].Apart; i-- {
-		if word := before[i].Lower; english.IsNegation(word) || word == "except" || word == "instead" || word == "than" {
+		word := before[i].Lower
+		if english.IsNegation(word) || word == "except" || word == "instead" || word == "than" {
 			return true
 		}
 	}

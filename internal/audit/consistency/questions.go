@@ -14,13 +14,15 @@ var (
 	marker = words.Pattern(`NEEDS[ _]CLARIFICATION|\bTB[DC]\b|\b(?:TODO|FIXME)(?::|\(\w+\))|\[TODO\]|\?\?\?|` +
 		`\b[Tt]o [Bb]e (?:[Dd]ecided|[Dd]etermined|[Cc]larified)(?:$|[.,;)\]]| \|| later)`)
 	// aboutMarkers follows a marker that is only spoken of.
-	aboutMarkers = words.Pattern(`^[\]"'”]* ?(?:markers?|items?|tags?|placeholders?|comments?|entries|remain\w*|resolved)\b`)
+	aboutMarkers = words.Pattern(`^[\]"'”]* ?(?:markers?|items?|tags?|placeholders?|` +
+		`comments?|entries|remain\w*|resolved)\b`)
 )
 
 func (p *plan) checkQuestions(r *report) {
 	var open []fault
 	files := map[string]map[*spec.Document]bool{}
-	for _, n := range filter(p.nodes, func(n *node) bool { return n.zone != past && n.Form != spec.Code && !n.isTitle() }) {
+	isRead := func(n *node) bool { return n.zone != past && n.Form != spec.Code && !n.isTitle() }
+	for _, n := range filter(p.nodes, isRead) {
 		r.Read++
 		if !english.ContainsAny(n.text, "NEEDS", "TB", "TODO", "FIXME", "???", "o be ", "o Be ") {
 			continue
@@ -33,8 +35,8 @@ func (p *plan) checkQuestions(r *report) {
 			if isQuoted || denied || aboutMarkers().MatchString(n.text[at[1]:]) {
 				continue
 			}
-			f := fault{severity: Medium, lead: "Left open: ", subject: strings.Trim(mark, ":[].,;)| "), places: []place{n.around(mark)}}
-			f.cause = words.Clip(f.places[0].quote, 14)
+			f := fault{severity: Medium, lead: "Left open: ", places: []place{n.around(mark)}}
+			f.subject, f.cause = strings.Trim(mark, ":[].,;)| "), words.Clip(f.places[0].quote, 14)
 			if files[f.cause] == nil {
 				files[f.cause] = map[*spec.Document]bool{}
 			}

@@ -13,7 +13,8 @@ var rivals = []string{
 	"PostgreSQL/Postgres MySQL MariaDB SQLite MongoDB DynamoDB", "Redis Memcached", "Kafka RabbitMQ SQS NATS",
 	"React Vue/Vue.js Angular Svelte/SvelteKit", "Django Flask FastAPI Rails Laravel", "Express Fastify Koa Hono",
 	"Jest Vitest Mocha", "Playwright Cypress Selenium", "Tailwind/TailwindCSS Bootstrap Bulma", "Vite Webpack Parcel",
-	"Prisma Drizzle TypeORM Sequelize", "bcrypt Argon2/Argon2id scrypt", "Redux Zustand MobX", "Stripe PayPal Braintree",
+	"Prisma Drizzle TypeORM Sequelize", "bcrypt Argon2/Argon2id scrypt", "Redux Zustand MobX",
+	"Stripe PayPal Braintree",
 }
 
 var hedge = words.Pattern(`(?i)\b(?:or|e\.g|such as|like|vs|than|could|might|may|if|future|later|migrat\w+|` +

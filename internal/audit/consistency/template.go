@@ -31,20 +31,23 @@ func (p *plan) checkTemplate(r *report, template *config.Template) {
 	top := nodes[max(slices.IndexFunc(nodes, func(n *node) bool { return n.role() == spec.Design }), 0)]
 	for _, claim := range template.Claims {
 		r.Read++
-		why := fmt.Sprintf(", which the template %s %%s (%s)", strings.ReplaceAll(template.Name, "%", "%%"), claim.About)
+		why := func(verb string) string {
+			return fmt.Sprintf("%s, which the template %s %s (%s)", claim.Says, template.Name, verb, claim.About)
+		}
 		made := makers(nodes, claim)
 		if !claim.Required {
 			for _, at := range made {
 				r.add(fault{
 					cause: claim.Name, severity: High, places: []place{at},
-					subject: at.file(), tail: " claims " + claim.Says + fmt.Sprintf(why, "forbids"),
+					subject: at.file(), tail: " claims " + why("forbids"),
 				})
 			}
 			continue
 		}
-		tail := claim.Says + fmt.Sprintf(why, "requires")
+		tail := why("requires")
 		if made == nil {
-			r.add(fault{cause: claim.Name, severity: Medium, beside: top, subject: top.file() + " does not state " + tail})
+			lacks := top.file() + " does not state " + tail
+			r.add(fault{cause: claim.Name, severity: Medium, beside: top, subject: lacks})
 		}
 		for _, n := range openRows(nodes, made, claim.Per) {
 			r.add(fault{
@@ -61,12 +64,14 @@ func openRows(nodes []*node, made []place, per string) []*node {
 		if per == "" || n.Form != spec.Row || !strings.Contains(searchable(n.Header[0].Text), searchable(per)) {
 			return false
 		}
-		inTable := slices.ContainsFunc(made, func(at place) bool { return at.Form == spec.Row && at.parent == n.parent })
+		isBeside := func(at place) bool { return at.Form == spec.Row && at.parent == n.parent }
+		name := searchable(n.Cells[0].Text)
 		settled := slices.ContainsFunc(made, func(at place) bool {
-			return at.node == n || at.Form != spec.Row && strings.Contains(searchable(at.text), searchable(n.Cells[0].Text))
+			return at.node == n || at.Form != spec.Row && strings.Contains(searchable(at.text), name)
 		})
 		isOpen := func(cell string) bool { return blank().MatchString(cell) && !strings.EqualFold(cell, "none") }
-		return inTable && !settled && slices.ContainsFunc(strings.Split(n.text, " | "), isOpen)
+		return !settled && slices.ContainsFunc(made, isBeside) &&
+			slices.ContainsFunc(strings.Split(n.text, " | "), isOpen)
 	})
 }
 
@@ -146,6 +151,7 @@ func (n *node) denies(before, after string) bool {
 	if n.parent != nil && n.parent.Form != spec.Heading && n.parent.isLabel() {
 		before = searchable(n.parent.text) + before
 	}
-	count := len(filter(strings.Fields(before), func(word string) bool { return english.IsNegation(word) && word != "nor" }))
+	saysNo := func(word string) bool { return english.IsNegation(word) && word != "nor" }
+	count := len(filter(strings.Fields(before), saysNo))
 	return count > 0 && (count != 2 || !strings.Contains(before, " without")) || deniedAfter().MatchString(after)
 }

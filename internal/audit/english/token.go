@@ -107,7 +107,8 @@ func wordEnd(text string, i int) int {
 		r, size := utf8.DecodeRuneInString(text[i:])
 		switch {
 		case IsWordRune(r):
-		case strings.ContainsRune("./-–'’@:", r) && (wordyAt(text, i+size) || r != '.' && strings.HasPrefix(text[i+size:], "/")):
+		case strings.ContainsRune("./-–'’@:", r) && wordyAt(text, i+size):
+		case strings.ContainsRune("/-–'’@:", r) && strings.HasPrefix(text[i+size:], "/"):
 		case r == '-' && i == 1:
 		case r == ',' && IsDigit(text[i-1]) && i+1 < len(text) && IsDigit(text[i+1]):
 		default:

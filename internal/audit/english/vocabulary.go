@@ -26,7 +26,7 @@ func Stem(word string) string {
 		word = word[:n-1]
 	}
 	for _, ending := range [...]string{"ing", "ed", "ion", "e"} {
-		if cut, ok := strings.CutSuffix(word, ending); ok && len(cut) >= 3 && (ending != "ed" || cut[len(cut)-1] != 'e') {
+		if cut, ok := strings.CutSuffix(word, ending); ok && len(cut) >= 3 && !strings.HasSuffix(word, "eed") {
 			word = cut
 			break
 		}

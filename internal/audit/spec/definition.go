@@ -27,11 +27,12 @@ var (
 		`(?:(?i:feature|(?:user )?journey|test(?: case)?|requirement|criterion):? )?[\[(]?$`)
 	betweenIDs  = words.Pattern(`^ ?(?:[/+,&]|and|, and) ?$`)
 	afterID     = words.Pattern(`^[\])]?(?: \([^()]*\))?(?: ?[:：—]| [-–·|](?: |$)|[.)] ) ?`)
-	titleHeader = words.Pattern(`(?i)^(?:name|title|(?:user )?(?:journey|feature|story|test|requirement)(?: case| name)?)$`)
-	taskNumber  = words.Pattern(`^(?:\[.\]\*? )?(?:Task )?(\d[\w.]*?)[.:]? `)
-	checkbox    = words.Pattern(`^\[.\]`)
-	listNumber  = words.Pattern(`^(\d{1,3})[.)] `)
-	idHeader    = words.Pattern(`(?i)^(?:#|no\.?|(?:\w+ )?id)$`)
+	titleHeader = words.Pattern(`(?i)^(?:name|title|` +
+		`(?:user )?(?:journey|feature|story|test|requirement)(?: case| name)?)$`)
+	taskNumber = words.Pattern(`^(?:\[.\]\*? )?(?:Task )?(\d[\w.]*?)[.:]? `)
+	checkbox   = words.Pattern(`^\[.\]`)
+	listNumber = words.Pattern(`^(\d{1,3})[.)] `)
+	idHeader   = words.Pattern(`(?i)^(?:#|no\.?|(?:\w+ )?id)$`)
 )
 
 // Definitions returns a document's definitions in order.

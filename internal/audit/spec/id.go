@@ -223,7 +223,8 @@ func (id ID) upTo(end ID) (between []ID, ok bool) {
 }
 
 var (
-	wordedID = words.Pattern(`(?i)^(user stor(?:y|ies)|stor(?:y|ies)|requirements?|reqs?\.?|propert(?:y|ies)|epics?|acs?)` +
+	wordedID = words.Pattern(`(?i)^(user stor(?:y|ies)|stor(?:y|ies)|requirements?|reqs?\.?|` +
+		`propert(?:y|ies)|epics?|acs?)` +
 		`(?: ?: ?| )#?(` + numbers + `(?:(?:,? and |, ?| & |/)#?` + numbers + `)*)`)
 	wordedPart = words.Pattern(numbers)
 )

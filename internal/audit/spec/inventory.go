@@ -26,9 +26,11 @@ type File struct {
 }
 
 var (
-	specName = words.Pattern(`(?i)^(?:.+[-_.](?:spec|specification|contract)|dependenc(?:ies|y[-_]inventory)|deploy|deployment.*|` +
+	specName = words.Pattern(`(?i)^(?:.+[-_.](?:spec|specification|contract)|` +
+		`dependenc(?:ies|y[-_]inventory)|deploy|deployment.*|` +
 		`acceptance[-_]criteria|architecture|data[-_]model|migration[-_]plan)\.md$`)
-	reportName = words.Pattern(`(?i)(?:^|[-_.])(?:report|log|changelog|state|status|history|notes|summary|checklist|audit|verification)\.md$|(?:^|[-_.])report[-_.]\d`)
+	reportName = words.Pattern(`(?i)(?:^|[-_.])(?:report|log|changelog|state|status|history|` +
+		`notes|summary|checklist|audit|verification)\.md$|(?:^|[-_.])report[-_.]\d`)
 )
 
 // inventory gathers the files of a set, and what is missing from it.
@@ -164,7 +166,7 @@ func (in *inventory) glob(pattern string) (found []string) {
 		return nil
 	}, doublestar.WithFilesOnly(), doublestar.WithNoFollow(), doublestar.WithFailOnIOErrors())
 	if err != nil && in.err == nil && len(in.missing) == 0 {
-		in.err = &preflight.Error{Message: fmt.Sprintf("cannot list %s: %v", pattern, err), Hint: "make the folder readable"}
+		in.err = unlisted(pattern, err)
 	}
 	slices.Sort(found)
 	return found

@@ -38,7 +38,9 @@ var order = []Role{
 }
 
 // Audited reports whether the rules and the walk read a document in this role.
-func (r Role) Audited() bool { return slices.Index(order, r) < slices.Index(order, Decisions) }
+func (r Role) Audited() bool { return r.rank() < Decisions.rank() }
+
+func (r Role) rank() int { return slices.Index(order, r) }
 
 func (r Role) String() string {
 	return [...]string{
@@ -48,7 +50,7 @@ func (r Role) String() string {
 }
 
 func inOrder(files []File) []File {
-	slices.SortStableFunc(files, func(a, b File) int { return slices.Index(order, a.Role) - slices.Index(order, b.Role) })
+	slices.SortStableFunc(files, func(a, b File) int { return a.Role.rank() - b.Role.rank() })
 	return files
 }
 
@@ -110,7 +112,7 @@ func Discover(fsys fs.FS, dir string, skip func(path string) bool) (files []File
 		return nil
 	})
 	if err != nil {
-		return nil, &preflight.Error{Message: fmt.Sprintf("cannot list %s: %v", dir, err), Hint: "name a readable folder"}
+		return nil, unlisted(dir, err)
 	}
 	if len(files) == 0 {
 		return nil, &preflight.Error{Message: dir + " holds no Markdown file", Hint: "name the folder of the specs"}
@@ -128,6 +130,10 @@ func Discover(fsys fs.FS, dir string, skip func(path string) bool) (files []File
 		}
 	}
 	return inOrder(files), nil
+}
+
+func unlisted(name string, err error) error {
+	return &preflight.Error{Message: fmt.Sprintf("cannot list %s: %v", name, err), Hint: "name a readable folder"}
 }
 
 // isForeign reports whether a folder holds a tool's files or another project's.

@@ -53,12 +53,14 @@ func NewSet(documents []*Document) *Set {
 	return s
 }
 
+var specNames = []string{"spec.md", "requirements.md", "proposal.md", "prd.md", "tasks.md"}
+
 // assignFolders finds the feature folders. One holds a spec, and stands in a folder of specs or beside another like it.
 func assignFolders(documents []*Document) {
 	alike := map[[2]string][]string{}
 	for _, d := range documents {
 		name, dir := strings.ToLower(path.Base(d.Path)), path.Dir(d.Path)
-		if dir != "." && slices.Contains([]string{"spec.md", "requirements.md", "proposal.md", "prd.md", "tasks.md"}, name) {
+		if dir != "." && slices.Contains(specNames, name) {
 			kind := [2]string{path.Dir(dir), name}
 			alike[kind] = append(alike[kind], dir)
 		}

@@ -9,14 +9,17 @@ import (
 	"github.com/preflight/preflight/internal/words"
 )
 
-const retiredWord = `(?:superseded|deprecated|obsolete|retired|withdrawn|cancell?ed|dropped|removed|replaced by|merged into)`
+const retiredWord = `(?:superseded|deprecated|obsolete|retired|withdrawn|cancell?ed|` +
+	`dropped|removed|replaced by|merged into)`
 
 var (
 	// A status stands at the start of a cell, or apart from a title, unlike the verb in "Admin routes removed".
 	retiredStatus = words.Pattern(`(?i)^[^\pL]*` + retiredWord + `\b`)
-	retiredCell   = words.Pattern(`(?i)^[^\pL]*` + retiredWord + `(?:$| ?[(\[;,.:—–]| (?:by|in|on|since|see) |\b.{0,5}\d)`)
-	retiredTitle  = words.Pattern(`(?i)(?:[(\[—–] ?| - |[.;] |status: )` + retiredWord + `(?:$| ?[)\](;,.:—–]| (?:by|since|see) | in v?\d|\b.{0,5}\d)`)
-	statusLabel   = words.Pattern(`(?i)^(?:status|state)\b[^:]{0,12}(?:: ?|$)`)
+	retiredCell   = words.Pattern(`(?i)^[^\pL]*` + retiredWord +
+		`(?:$| ?[(\[;,.:—–]| (?:by|in|on|since|see) |\b.{0,5}\d)`)
+	retiredTitle = words.Pattern(`(?i)(?:[(\[—–] ?| - |[.;] |status: )` + retiredWord +
+		`(?:$| ?[)\](;,.:—–]| (?:by|since|see) | in v?\d|\b.{0,5}\d)`)
+	statusLabel = words.Pattern(`(?i)^(?:status|state)\b[^:]{0,12}(?:: ?|$)`)
 )
 
 // Status returns what a row's status cell, or a line such as "Status: Done", says.
@@ -141,7 +144,8 @@ func denialEnd(note string) (end int, closed bool) {
 		}
 		left--
 		next := strings.IndexByte(note[i+1:], '"') + i + 1
-		closes := left > 0 && left%2 == 0 && note[i-1] != '\\' && note[i+1] == ' ' && strings.ContainsRune(" (`*", rune(note[next-1]))
+		closes := left > 0 && left%2 == 0 && note[i-1] != '\\' && note[i+1] == ' ' &&
+			strings.ContainsRune(" (`*", rune(note[next-1]))
 		if left == 0 || closes {
 			return i + 1, true
 		}
