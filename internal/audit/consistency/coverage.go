@@ -274,7 +274,9 @@ func (p *plan) checkRequirements(r *report) {
 				continue
 			}
 			all, missing := s.wanted(c)
-			traced := isTraced(all, missing)
+			// Kiro and BMAD number criteria only so that tasks can cite them.
+			byFormat := (isStory || strings.HasPrefix(string(s.items[0].ID), "Requirement ")) && len(missing) < len(all)
+			traced := byFormat || isTraced(all, missing)
 			if !traced && (s.scope == "" || s.home == spec.Tasks) {
 				continue
 			}
