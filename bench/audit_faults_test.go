@@ -200,7 +200,7 @@ var faultKinds = []struct {
 		if match == nil {
 			return "", ""
 		}
-		number := map[string]string{"T": "T998", "Task ": "Task 98:", "": "98."}[match[1]]
+		number := map[string]string{"T": "T998", "Task": "Task 98:", "": "98."}[strings.TrimSpace(match[1])]
 		return "- [ ] " + number + " Implement a trivia game with a weekly leaderboard\n" + l.Text, ""
 	})},
 	{"open question", eachLine(func(l specLine, before []specLine) (string, string) {

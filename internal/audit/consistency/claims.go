@@ -109,7 +109,8 @@ func readFigures(nodes []*node) (all []*figure) {
 			for _, clause := range betweenClauses().Split(sentence, -1) {
 				tokens = english.Tokens(clause, tokens)
 				own := figuresIn(tokens)
-				if found = append(found, own...); own == nil && len(others) == 0 {
+				found = append(found, own...)
+				if own == nil && len(others) == 0 {
 					others = slices.Clone(tokens)
 				}
 			}
@@ -159,7 +160,8 @@ func figuresIn(tokens []english.Token) (all []*figure) {
 			}
 			end += noun + 1
 			// Any other count is most often an example's.
-			if f.Unit = tokens[end-1].Stem; f.bound == exactly && f.Unit != "tim" && f.Unit != "attempt" {
+			f.Unit = tokens[end-1].Stem
+			if f.bound == exactly && f.Unit != "tim" && f.Unit != "attempt" {
 				continue
 			}
 		}
@@ -351,7 +353,8 @@ func compareNegations(r *report, nodes []*node) {
 			if !known {
 				first[key] = now
 			} else if earlier.Document != n.Document {
-				if r.Read++; earlier.negated != now.negated && variantOf(earlier.place) == variantOf(now.place) {
+				r.Read++
+				if earlier.negated != now.negated && variantOf(earlier.place) == variantOf(now.place) {
 					r.add(fault{
 						cause: n.Document.Folder + key, severity: High, places: []place{now.place, earlier.place},
 						subject: n.file(), tail: " says the opposite of " + earlier.file() + ": " + quoted(sentence),

@@ -317,7 +317,8 @@ func (p *plan) checkNamedRequirements(r *report) {
 			if !found || !isAdded || work == nil || n.Form != spec.Heading {
 				continue
 			}
-			if r.Read++; isForeign(said(), name+" "+folder[i+1].text) {
+			r.Read++
+			if isForeign(said(), name+" "+folder[i+1].text) {
 				it := &item{Definition: spec.Definition{Title: name}, node: n}
 				r.uncovered(it, n.Document.Folder, "not spoken of by the design, nor by any task", work[0])
 			}

@@ -123,7 +123,8 @@ func readNodes(d *spec.Document) []*node {
 		}
 	}
 	for _, n := range all {
-		if n.zone = max(n.zone, n.ownZone()); n.parent != nil {
+		n.zone = max(n.zone, n.ownZone())
+		if n.parent != nil {
 			n.zone = max(n.zone, n.parent.zone)
 		}
 	}
@@ -293,7 +294,8 @@ func (v vocabulary) lacks(text string) (lacked, all int) {
 	for _, term := range english.Terms(text) {
 		if len(term) > 2 && english.IsLetters(term) && !seen[term] && !slices.Contains(common, term) {
 			seen[term] = true
-			if all++; !v[root(term)] {
+			all++
+			if !v[root(term)] {
 				lacked++
 			}
 		}

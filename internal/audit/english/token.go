@@ -29,8 +29,10 @@ func Tokens(text string, buffer []Token) []Token {
 		tokens = append(tokens, Token{word, lower, Stem(lower), apart})
 		apart = false
 	}
-	for at, size := 0, 0; at < len(text); at += size {
-		if size = nameLength(text, at); size > 0 {
+	var size int
+	for at := 0; at < len(text); at += size {
+		size = nameLength(text, at)
+		if size > 0 {
 			splitWord(text[at:at+size], add)
 			continue
 		}

@@ -102,7 +102,7 @@ func Unit(word string) (unit string, thousandths int64) {
 	}
 	if size := strings.TrimSuffix(lower, "s"); size == "byte" {
 		return "B", 1000
-	} else if len(size) > 1 && strings.Contains("kmgt", size[:1]) {
+	} else if len(size) > 1 && strings.ContainsAny(size[:1], "kmgt") {
 		prefix := strings.ToUpper(size[:1])
 		switch rest := size[1:]; {
 		case rest == "b" && word[0] < 'a' && word[1] == 'b':
@@ -154,7 +154,8 @@ func AmountAt(tokens []Token) (amount Amount, length int) {
 	if IsDigit(tokens[0].Text[0]) {
 		digits := strings.ReplaceAll(tokens[0].Text, ",", "")
 		var err error
-		if value, err = strconv.ParseFloat(digits, 64); err != nil || strings.Trim(digits, "0123456789.") != "" {
+		value, err = strconv.ParseFloat(digits, 64)
+		if err != nil || strings.Trim(digits, "0123456789.") != "" {
 			return Amount{}, 0
 		}
 	}
