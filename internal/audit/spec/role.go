@@ -63,14 +63,15 @@ var roles = []struct {
 	{Brief, words.Pattern(`/context brief$`)},
 	{History, words.Pattern(`/hotfix log$|/incidents/`)},
 	{Background, words.Pattern(`/(?:archived?s?|templates?|checklists?|(?:\w+ )?reports|sessions|retrospectives|qa)/|` +
-		`/(?:agents|claude|gemini|contributing|license|product decisions|product audit)$|` +
-		`\b(?:change ?log|template|checklist|report|retro|retrospective|brainstorming)\b[^/]*$|` +
-		`\b(?:notes|summary|completion)$`)},
+		`/(?:agents|claude|gemini|contributing|license|product decisions|product audit)$`)},
+	{Tasks, words.Pattern(`/stories/[^/]*\d[^/]*$|\d story$`)},
+	{Background, words.Pattern(`\b(?:change ?log|template|checklist|report|retro|retrospective)(?:$| [^/]*\d$)|` +
+		`\b(?:notes|summary|completion)$|/brainstorming[^/]*$`)},
 	{Features, words.Pattern(`/feature list$`)},
 	{Journeys, words.Pattern(`\bjourneys$`)},
 	{Tests, words.Pattern(`\btest (?:plan|cases|spec\w*)$`)},
 	{Settings, words.Pattern(`/(?:config spec|config|configuration|settings)$`)},
-	{Tasks, words.Pattern(`\b(?:tasks|task list|todo|implementation plan)$|/stories/[^/]*\d|\d story$`)},
+	{Tasks, words.Pattern(`\b(?:tasks|task list|todo|implementation plan)$`)},
 	{Design, words.Pattern(`/(?:architecture|contracts)/`)},
 	{Requirements, words.Pattern(`\b(?:requirements?|prd|srs|user stories|epics?|proposal)\b[^/]*$|/prd/|/spec$`)},
 	{Design, words.Pattern(`\b(?:design|plan|architecture|data model|tech stack|contract|spec|specification)$`)},
@@ -78,6 +79,7 @@ var roles = []struct {
 
 var (
 	betweenWords = strings.NewReplacer("-", " ", "_", " ", ".", " ")
+	featureName  = words.Pattern(`\b(?:specs|changes|features)/([^/]+)/`)
 	firstHeading = words.Pattern(`(?m)^# +([^:\r\n]*[^:\s])`)
 )
 
@@ -143,7 +145,13 @@ func isForeign(name string) bool {
 
 func guessRole(fsys fs.FS, dir, file string) Role {
 	name := strings.TrimSuffix(file, path.Ext(file))
-	role := roleOf(strings.TrimPrefix(name, dir+"/"))
+	// A feature may be called "reports" or "sessions", so its name says nothing. The length stays, for the cut below.
+	for _, at := range featureName().FindAllStringSubmatchIndex(name, -1) {
+		if !strings.HasPrefix(strings.ToLower(name[at[2]:]), "archive") {
+			name = name[:at[2]] + strings.Repeat("x", at[3]-at[2]) + name[at[3]:]
+		}
+	}
+	role := roleOf(name[len(file)-len(strings.TrimPrefix(file, dir+"/")):])
 	// The folder's own name counts, as in "audit docs/stories", but whoever names an archive wants it read.
 	if whole := roleOf(name); role == Further && whole.Audited() {
 		role = whole

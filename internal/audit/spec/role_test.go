@@ -24,6 +24,10 @@ func TestDiscover(t *testing.T) {
 		"docs/spec.md":                               "design ",
 		"docs/decisions/requirements-decisions.md":   "answers ",
 		"docs/qa-1.markdown":                         "test plan ",
+		"specs/004-reports/spec.md":                  "requirements specs/004-reports",
+		"docs/stories/1.3.export-report.md":          "tasks ",
+		"docs/report-export-design.md":               "design ",
+		"docs/qa-report.md":                          "background ",
 		"docs/about.md":                              "further spec ",
 	}
 	fsys := fstest.MapFS{"node_modules/a/spec.md": {}, ".github/spec.md": {}, "docs/.#spec.md": {}, "docs/own.md": {}}
