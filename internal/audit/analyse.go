@@ -28,6 +28,7 @@ func (s *Session) analyse(set *spec.Set) *analysis {
 	if s.review != nil {
 		a.checks = append(a.checks, s.review.outcome(set))
 	}
+	s.before.narrow(a.checks)
 	var all []*statement.Statement
 	for _, d := range set.Audited {
 		statements := statement.Extract(d, s.proposals[d.Path])
@@ -59,6 +60,9 @@ func (s *Session) analyse(set *spec.Set) *analysis {
 				e.automatic = false
 				e.Reason += fmt.Sprintf("; not approved automatically, since the check %s flags it", finding.Rule)
 			}
+		}
+		if last := len(a.entries) - 1; last >= 0 && e.isBeside(a.entries[last]) {
+			e.Section = a.entries[last].Section // one copy will do
 		}
 		a.entries = append(a.entries, e)
 		if rating, stale := rater.FollowUp(repeats[0]); stale {
@@ -121,7 +125,7 @@ func (s *Session) judge() {
 	r.Changed, r.ADRs = s.state.Changed()
 	byFile := map[string][]*Entry{}
 	for _, e := range s.now.entries {
-		e.ID, e.Verdict, e.Again = e.record.ID, e.record.Verdict, s.whyReopened(e)
+		e.Verdict, e.Again = e.record.Verdict, s.whyReopened(e)
 		if e.Again != "" {
 			e.Verdict = state.Undecided
 		} else if e.Verdict == state.Undecided && e.automatic {

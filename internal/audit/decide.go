@@ -31,8 +31,7 @@ type Request struct {
 	Shown *Entry
 }
 
-// Verdicts are the words for a verdict. A finding takes the last three.
-var Verdicts = []string{"approve", "approve-section", "deny", "modify", "skip", "fix", "dismiss", "later"}
+var verdictWords = []string{"approve", "approve-section", "deny", "modify", "skip", "fix", "dismiss", "later"}
 
 // ParseVerdict reads a verdict as a person types it. Any other word gives [state.Undecided].
 func ParseVerdict(word string) state.Verdict {
@@ -66,7 +65,7 @@ func ParseRequests(decisions, texts []string, hint string) ([]Request, error) {
 		case !state.IsID(id) || word == "":
 			return nil, invalid("--decide takes an id and a verdict, as in S1.3=approve, not %q", decision)
 		case verdict == state.Undecided:
-			hint = words.Suggest(word, Verdicts)
+			hint = words.Suggest(word, verdictWords)
 			return nil, invalid("%q is no verdict", word)
 		case hasPlace && (place < 1 || !verdict.Edits()):
 			return nil, invalid("a place goes with fix, and counts from 1, as in %s=fix:2", id)
@@ -119,6 +118,9 @@ func (s *Session) Decide(restart bool, requests ...Request) ([]*Event, error) {
 		if request.Shown != nil && request.Shown.Present {
 			shown[i] = s.basis(request.Shown)
 		}
+	}
+	if s.report == "" && s.project.folder == "" && (restart || len(requests) > 0) {
+		s.report = s.scribe.Report(s.whole)
 	}
 	if err := s.Refresh(); err != nil {
 		return nil, err

@@ -33,8 +33,10 @@ func (s *Session) numberOf(d *spec.Document) *state.Document {
 func (s *Session) number(carry func(unmatched []*Entry)) {
 	byKey, taken := map[string]*state.Record{}, map[string]bool{}
 	for _, record := range s.state.Records {
-		record.Gone, taken[record.ID] = true, true
-		byKey[record.Key] = record
+		record.Gone, byKey[record.Key] = true, record
+		if s.options.Folder != "" {
+			taken[record.ID] = true
+		}
 	}
 	var unmatched []*Entry
 	for _, e := range s.now.entries {
@@ -46,10 +48,15 @@ func (s *Session) number(carry func(unmatched []*Entry)) {
 		carry(unmatched)
 	}
 	s.inherit(unmatched)
+	undecided := &state.Record{} // one will do for all the statements, where nothing is saved
 	for _, e := range unmatched {
-		if e.record == nil {
-			e.take(&state.Record{ID: s.newID(e, taken), Gone: true})
-			s.state.Records, taken[e.record.ID] = append(s.state.Records, e.record), true
+		if e.record != nil {
+			continue
+		}
+		e.ID, e.record = s.newID(e, taken), undecided
+		if s.scribe != nil || e.IsFinding() {
+			e.record = &state.Record{ID: e.ID, Key: e.key}
+			s.state.Records = append(s.state.Records, e.record)
 		}
 	}
 	for _, e := range s.now.entries {
@@ -66,7 +73,8 @@ func (e *Entry) take(record *state.Record) bool {
 	if record == nil || !record.Gone || e.record != nil {
 		return false
 	}
-	e.record, record.Key, record.Section, record.Gone = record, e.key, "", false
+	e.ID, e.record = record.ID, record
+	record.Key, record.Section, record.Gone = e.key, "", false
 	return true
 }
 
@@ -84,6 +92,7 @@ func (s *Session) newID(e *Entry, taken map[string]bool) string {
 	for taken[id] {
 		id += digest(id, e.key)[:1]
 	}
+	taken[id] = true
 	return id
 }
 
@@ -101,6 +110,9 @@ func (s *Session) inherit(unmatched []*Entry) {
 		}
 	}
 	for _, e := range unmatched {
+		if e.record != nil {
+			continue
+		}
 		if len(old) > 0 && !e.IsFinding() && e.Kind != string(statement.Stale) {
 			for _, text := range e.statements[0].Texts() {
 				section := digest(e.Section...)[:6]
@@ -108,6 +120,21 @@ func (s *Session) inherit(unmatched []*Entry) {
 			}
 		}
 		e.take(first(decided, func(r *state.Record) bool { return r.Gone && e.answeredBy(r) }))
+		if e.record != nil && e.record.Basis[surroundings] == "" && !e.IsFinding() && !e.record.Verdict.Open() {
+			// Version 1 saw other ids in the same words. What it knew of one that is still cited holds.
+			basis, words := s.basis(e), strings.Join(e.Section, " ")+e.Text+e.statements[0].Passage.Text
+			for name, was := range e.record.Basis {
+				if basis[name] != "" || !strings.Contains(words, name) {
+					basis[name] = was
+				}
+			}
+			e.record.Basis = basis
+		}
+	}
+	for _, record := range decided {
+		if record.Gone && record.Verdict == state.Undecided && record.Action == "" {
+			record.Claim = nil // a rule has changed, which resolves nothing
+		}
 	}
 }
 

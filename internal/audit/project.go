@@ -175,7 +175,7 @@ func (p *project) lock(ctx context.Context) (*textfile.Lock, error) {
 	return nil, fmt.Errorf("cannot lock the audit: %w", err)
 }
 
-func digest(parts ...string) string { return fsutil.NewDigest(parts...).String()[:12] }
+func digest(parts ...string) string { return strings.Clone(fsutil.NewDigest(parts...).String()[:12]) }
 
 // contentID is the same for a file on disk and in git, whatever is done to its line endings. It is "" for a missing file.
 func contentID(data []byte) string {

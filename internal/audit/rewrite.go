@@ -13,12 +13,16 @@ import (
 	"github.com/preflight/preflight/internal/words"
 )
 
-// placeOf returns what an edit of a finding's nth place replaces. Code has no such place.
+// placeOf returns what an edit of a finding's nth place replaces.
+// Code has no such place, nor has a document's title, which stands for a gap in it.
 func (e *Entry) placeOf(n int) (edit.Place, bool) {
-	if n >= len(e.Finding.Places) || len(e.Finding.Places[n].Source) == 0 {
+	if n >= len(e.Finding.Places) {
 		return edit.Place{}, false
 	}
 	p := e.Finding.Places[n]
+	if len(p.Source) == 0 || p.Level == 1 && p == p.Document.Passages[0] && len(p.Defines()) == 0 {
+		return edit.Place{}, false
+	}
 	from, to := statement.Around(p, e.Finding.Quotes[n])
 	return edit.Place{Passage: p, From: from, To: to, Claim: e.Finding.Quotes[n]}, true
 }
@@ -75,7 +79,7 @@ func spliced(f *file, splices []edit.Splice) (*file, error) {
 
 // adopt makes an edit in memory, and notes it for the disk.
 func (s *Session) adopt(old, changed *file, splices []edit.Splice) {
-	change := state.Change{File: old.doc.Path, From: contentID(old.data), To: contentID(changed.data)}
+	change := state.Change{File: old.doc.Path, From: old.id, To: changed.id}
 	s.files[slices.Index(s.files, old)] = changed
 	if change.From != change.To {
 		s.state.Changes = append(s.state.Changes, change)

@@ -30,7 +30,7 @@ func (s *Session) save() error {
 		if err != nil {
 			return unreadable(s.project.reportPath, err)
 		}
-	} else if s.state.Pending == nil {
+	} else if s.state.Pending == nil || s.lock == nil {
 		return nil
 	}
 	if pending := s.state.Pending; pending != nil && len(pending.Rows) > 0 {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/preflight/preflight/internal/audit/record"
@@ -51,10 +52,10 @@ type Session struct {
 	notes []preflight.Finding
 }
 
-// file is a document with its bytes, which verdicts change before the disk does.
+// file is a document, which verdicts change before the disk does. id is its [contentID].
 type file struct {
-	doc  *spec.Document
-	data []byte
+	doc *spec.Document
+	id  string
 }
 
 // Check reads an audit. It takes no lock and writes nothing in the project.
@@ -109,9 +110,8 @@ func (s *Session) begin(ctx context.Context) error {
 		s.note(s.project.statePath, missing, s.project.logPath)
 	}
 	s.update(nil)
-	if s.lock != nil && s.project.folder == "" {
+	if s.lock != nil {
 		_ = os.Remove(s.project.tempFile(s.project.statePath))
-		s.report = s.scribe.Report(s.whole)
 	}
 	return ctx.Err()
 }
@@ -165,14 +165,16 @@ func (s *Session) reread() (changed bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	files := make([]*file, len(listed))
+	files, size := make([]*file, len(listed)), 0
 	for i, name := range listed {
 		var data []byte
 		if name.Role != spec.Background { // which is only listed
 			data, err = s.project.read(name.Path)
 		}
+		size += len(data)
+		boundMemory(size)
 		files[i] = s.file(name.Path)
-		if err == nil && (files[i] == nil || files[i].doc.Role != name.Role || !bytes.Equal(files[i].data, data)) {
+		if err == nil && (files[i] == nil || files[i].doc.Role != name.Role || files[i].id != contentID(data)) {
 			files[i], err = parse(name, data)
 		}
 		if err != nil {
@@ -183,12 +185,21 @@ func (s *Session) reread() (changed bool, err error) {
 	return changed, nil
 }
 
+// boundMemory has the collector keep near what documents of a size need, where it would let the heap double.
+func boundMemory(size int) {
+	const least, perByte = 112 << 20, 28
+	debug.SetMemoryLimit(max(least, perByte*int64(size)))
+}
+
 func parse(name spec.File, data []byte) (*file, error) {
 	document, err := spec.Read(name.Path, name.Role, data)
 	if err != nil {
 		return nil, unreadable(name.Path, err)
 	}
-	return &file{document, data}, nil
+	// The passages hold all that is needed, but whether the last block is closed.
+	blocks := document.Markdown.Blocks
+	document.Markdown.Blocks = slices.Clone(blocks[max(len(blocks)-1, 0):])
+	return &file{document, contentID(data)}, nil
 }
 
 func (s *Session) file(path string) *file {

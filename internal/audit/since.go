@@ -1,7 +1,9 @@
 package audit
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -34,6 +36,18 @@ func (b baseline) had(e *Entry) bool {
 	return b[e.key] && e.Again == ""
 }
 
+// narrow leaves only its new faults in a finding that joins old and new ones.
+func (b baseline) narrow(checks []consistency.Outcome) {
+	old := []consistency.Outcome{{Findings: []consistency.Finding{{Parts: slices.Collect(maps.Keys(b))}}}}
+	narrowed := map[string]*consistency.Finding{}
+	for _, finding := range consistency.Ranked(consistency.Since(checks, old)) {
+		narrowed[finding.Key] = finding
+	}
+	for _, finding := range consistency.Ranked(checks) {
+		*finding = *cmp.Or(narrowed[finding.Key], finding)
+	}
+}
+
 func (b baseline) hadAll(passages []*spec.Passage) bool {
 	return !slices.ContainsFunc(passages, func(p *spec.Passage) bool { return !b[digest(p.Document.Path, p.Text)] })
 }
@@ -63,7 +77,7 @@ func (s *Session) readBaseline(ctx context.Context) (baseline, error) {
 	}
 	for _, fault := range a.faults {
 		// What a fence hides may have changed, unless the file has not.
-		if f := s.file(fault.File); f != nil && contentID(f.data) == contentID(tree[fault.File].Data) {
+		if f := s.file(fault.File); f != nil && f.id == contentID(tree[fault.File].Data) {
 			before[digest(fault.File, fault.Message)] = true
 		}
 	}

@@ -80,7 +80,12 @@ func Run(ctx context.Context, o Options, requests []audit.Request) (render.View,
 			return render.View{}, err
 		}
 	}
-	session, err := audit.Open(ctx, o.Options, view.Scribe{})
+	asks := o.Format == render.FormatText && term.IsTerminal(int(o.Stdin.Fd())) && term.IsTerminal(int(o.Stdout.Fd()))
+	var scribe audit.Scribe // a listing of a folder has none, and so writes nothing
+	if o.Folder == "" || asks || o.Commit || o.Restart || len(requests) > 0 {
+		scribe = view.Scribe{}
+	}
+	session, err := audit.Open(ctx, o.Options, scribe)
 	if err != nil {
 		return render.View{}, err
 	}
@@ -91,7 +96,7 @@ func Run(ctx context.Context, o Options, requests []audit.Request) (render.View,
 	case err != nil:
 	case len(requests) > 0:
 		err = errors.Join(out.Recorded(result, events), out.Progress(result, session.Written()))
-	case o.Format == render.FormatText && term.IsTerminal(int(o.Stdin.Fd())) && term.IsTerminal(int(o.Stdout.Fd())):
+	case asks:
 		err = walk(ctx, o, session)
 	default:
 		err = out.List(result, session.Written(), o.Limit)

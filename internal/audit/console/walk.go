@@ -237,6 +237,9 @@ func (w *walker) read(section []*audit.Entry, canGoBack bool) (requests []audit.
 		if err != nil || request.Place < 0 {
 			return nil, err
 		}
+		if e.Present && e.Written(request.Place) == "" {
+			return nil, w.openEditor(e, e.Places()[request.Place])
+		}
 		w.out.Say("Written: %s", e.Written(request.Place))
 		w.out.Say("The up arrow brings this text back to edit. Enter alone cancels.")
 		request.Text, err = w.ask("New text > ", edit.Clean(e.Written(request.Place)))
@@ -272,7 +275,8 @@ func (w *walker) openEditor(e *audit.Entry, place spec.Citation) error {
 		args = slices.Insert(args, 1, fmt.Sprint("+", place.Line))
 	}
 	w.leaveTerminal()
-	exit, err := command.Attach(w.ctx, command.Spec{Script: editor + ` "$@"`, Dir: o.Dir, Env: o.Env}, args, o.Stdout, o.Stderr)
+	run := command.Spec{Script: editor + ` "$@" </dev/tty`, Dir: o.Dir, Env: o.Env}
+	exit, err := command.Attach(w.ctx, run, args, o.Stdout, o.Stderr)
 	if err := errors.Join(err, w.takeTerminal(), w.session.Refresh()); err != nil {
 		return err
 	}
@@ -282,7 +286,7 @@ func (w *walker) openEditor(e *audit.Entry, place spec.Citation) error {
 	case now != nil && now.Present:
 		w.out.Say("%s still stands.", e.ID)
 	default:
-		w.out.Say("%s is gone.", e.ID)
+		w.out.Say("%s no longer stands in those words.", e.ID)
 	}
 	return errEdited
 }

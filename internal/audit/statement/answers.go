@@ -283,16 +283,16 @@ var actors = anyOf(`user system app api service`)
 
 // overtakes reports whether an answer may settle differently what an earlier one did.
 func (a *answer) overtakes(earlier *answer, next bool) bool {
-	at := slices.IndexFunc(earlier.terms, func(term string) bool { return !actors.has(term) })
+	at := slices.IndexFunc(earlier.terms, func(term string) bool { return !actors.has(term) && !generic.has(term) })
+	own := earlier.terms[max(at, 0):]
 	switch {
 	case a.topic != "" && a.topic == earlier.topic &&
 		(strings.HasSuffix(a.topic, "?") || min(len(a.terms), len(earlier.terms)) < 3):
 		return true
 	case at >= 0 && slices.Contains(a.about, earlier.terms[at]):
-		common := shared(a.about, earlier.terms[at:])
-		if common > 1 || len(a.about) < 3 || shared(a.units, earlier.units) > 0 || strings.Contains(a.text, "never") {
+		if shared(a.about, own) >= max(2, len(own)/2) || len(a.about) < 3 || shared(a.units, earlier.units) > 0 || strings.Contains(a.text, "never") {
 			return true
 		}
 	}
-	return a.changes && (next && len(a.terms) < 5 || shared(a.terms, earlier.terms[max(at, 0):]) > 0)
+	return a.changes && (next && len(a.terms) < 5 || shared(a.terms, own) >= max(1, len(own)/3))
 }

@@ -172,7 +172,7 @@ var (
 	// selfTalk is about the document, or an instruction to the reader.
 	selfTalk = words.Pattern(`(?i)^(?:(?:this|the following) (?:\w+ )?(?:doc|document|section|table|diagram|spec\w*|plan)\b|` +
 		`(?:see|refer to|for (?:more|details|example)|e\.g|here (?:is|are)|` +
-		`open the|click|choose|select|navigate|run the)\b|https?://\S+$)`)
+		`user description|open the|click|choose|select|navigate|run the)\b|https?://\S+$)`)
 	modal     = anyOf(`should can cannot may will always only default`)
 	firm      = anyOf(`must shall never`)
 	speed     = anyOf(`latency throughput p50 p90 p95 p99 uptime availability concurrent performance within under`)
@@ -255,7 +255,8 @@ func (s *Statement) isPremise() bool {
 // isNoClaim is true of a label, a link, a question, a placeholder, an opinion, and talk of the document itself.
 func (s *Statement) isNoClaim(body string) bool {
 	p := s.Passage
-	isLabel := p.Form != spec.Row && !isSentence(s.own) && strings.TrimRight(s.own, " :") == strings.TrimRight(p.Bold, " :")
+	isLabel := p.Form != spec.Row && !isSentence(s.own) && strings.Count(s.own, " ") < 6 &&
+		strings.TrimRight(s.own, " :") == strings.TrimRight(p.Bold, " :")
 	return isLabel || strings.HasPrefix(p.Source[0].Markup, "["+p.Text+"](") || isPlaceholder(body) ||
 		english.EndsIn(s.own, "?", ":", "：") || selfTalk().MatchString(body[:min(len(body), 60)]) ||
 		english.ContainsAny(" "+strings.ToLower(body), " i think", " we think", " we hope", " we believe")

@@ -34,7 +34,7 @@ var cues = map[cue]func() *regexp.Regexp{
 		`.*index|historical\b.*|.*checklist|constitution check|execution .*|quick guidelines|risks?\b.*)$`),
 	bookkeeping: words.Pattern(`^(?:sources?|status.*|history|level|(?:e2e )?tier|actors?|see|refs?|links?|date|created|` +
 		`(?:last )?(?:updated|reviewed|modified)|owners?|authors?|reviewers?|issues?|tickets?|prs?|priority|category|` +
-		`(?:feature )?branch|(?:\w+ )?tests?|covers|evidence|session|stage|impact|reason|input|version|#|no|id)$`),
+		`(?:feature )?branch|(?:\w+ )?tests?|covers|evidence|session|stage|impact|reason|version|#|no|id)$`),
 	work: words.Pattern(`\b(?:delta|deepen|amend(?:ment)?|milestones?|tasks|phase \d+|definition of done|` +
 		`test(?:s|ing)|test (?:cases|strategy|scenarios)|acceptance scenarios)\b|^(?:scenario:|tc-)`),
 	excluded: words.Pattern(`\b(?:out[- ]of[- ]scope|non[- ]?goals?|not in scope)\b|^(?:exclu(?:ded|sions)|not included)`),
@@ -67,7 +67,12 @@ type frame struct {
 	// own is what this one says, and cue what it says together with those above it.
 	own, cue         cue
 	heading, defines bool
+	// subject has the words of a heading that are not generic.
+	subject []string
 }
+
+// adds reports whether a heading says more than some terms do.
+func (f *frame) adds(terms []string) bool { return shared(f.subject, terms) < len(f.subject) }
 
 func (f *frame) outwards(yield func(*frame) bool) {
 	for f.outer != nil && yield(f) {
@@ -162,7 +167,7 @@ func (o *outline) opened(p *spec.Passage) *frame {
 	switch label, rest := cutLabel(text); {
 	case p.Form == spec.Heading:
 		f = f.with(uncited(text[len(numbering().FindString(text)):]), o.read(text)&^bookkeeping)
-		f.heading, f.defines = true, len(p.Defines()) > 0
+		f.heading, f.defines, f.subject = true, len(p.Defines()) > 0, foreign(f.text, nil)
 		f.cue &^= (listing | steps | needs | settings) &^ f.own
 	case p.Form == spec.Prose && isSentence(p.Text) && !english.ContainsAny(p.Text, "following", "hese ", "below"):
 	case label != "" && rest != "":

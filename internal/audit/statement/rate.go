@@ -132,7 +132,7 @@ func (r *Rater) rate(s *Statement, support spec.Citation) Rating {
 		return Rating{confidence, fmt.Sprintf(format, append([]any{a.name()}, args...)...), a.citation(), risk}
 	}
 	var held []Rating
-	for _, said := range s.wordings() {
+	for _, said := range r.wordings(s) {
 		for _, match := range slices.Backward(r.said[said]) {
 			why := r.whyNot(s, match)
 			if why == "" {
@@ -183,8 +183,11 @@ func (r *Rater) supported(s *Statement, quote spec.Citation) Rating {
 	return Rating{Medium, "the reviewer finds support, but in no answer that stands and plainly agrees", quote, 10}
 }
 
-// wordings returns the ways to put a statement: with its label and without, and after its subject.
-func (s *Statement) wordings() []string {
+// wordings returns the ways to put a statement: with its label and without, and if it is short, after its subject.
+func (r *Rater) wordings(s *Statement) []string {
+	if len(r.answers) == 0 {
+		return nil
+	}
 	label, body := cutLabel(s.own)
 	if s.frame.cue&excluded != 0 {
 		return []string{wording("out of scope " + body), wording(body + " out of scope")}
@@ -193,7 +196,7 @@ func (s *Statement) wordings() []string {
 	if label != "" {
 		all = append(all, wording(body))
 	}
-	if s.frame.outer != nil {
+	if s.frame.outer != nil && len(s.own) < 40 {
 		all = append(all, wording(s.frame.text+" "+s.own))
 	}
 	return all
@@ -215,20 +218,20 @@ func (r *Rater) whyNot(s *Statement, match saying) string {
 			given = append(given, foreign(f.text, ours)...)
 		}
 	}
-	isSubject := func(term string) bool {
-		return !matters.has(term) && !english.IsDigit(term[0]) && !english.IsUnit(term)
-	}
+	isSubject := func(term string) bool { return !aspects.has(term) && !english.IsDigit(term[0]) && !english.IsUnit(term) }
 	vague := !slices.ContainsFunc(terms(s.own), isSubject)
-	if slices.ContainsFunc(given, func(term string) bool { return !matters.has(term) }) || vague && len(given) > 0 {
+	isNarrow := func(term string) bool { return vague || !aspects.has(term) && !parts.has(term) }
+	if slices.ContainsFunc(given, isNarrow) {
 		return "was given for something narrower"
 	}
 	label, _ := cutLabel(s.own)
 	for f := range s.frame.with(label, 0).outwards {
 		for _, term := range foreign(f.text, theirs) {
 			// What the owner said of all holds under any heading, unless it names a case or the log speaks of it.
-			matter := matters.has(term)
-			narrows := vague || len(given) > 0 || !matter && (!f.heading || qualifiers.has(term) || r.near.byTerm[term] != nil)
-			if narrows && f.own&excluded == 0 && len(spec.Cited(strings.ToUpper(term))) == 0 || f.own&unreal != 0 {
+			narrows := isNarrow(term) && (vague || !f.heading || qualifiers.has(term) || r.near.byTerm[term] != nil)
+			elsewhere := parts.in(given) && !aspects.has(term)
+			isID := len(spec.Cited(strings.ToUpper(term))) > 0
+			if (narrows || elsewhere) && !isID && f.own&excluded == 0 || f.own&unreal != 0 {
 				return fmt.Sprintf("does not speak of %q", words.Clip(f.text, 60))
 			}
 		}

@@ -2,6 +2,7 @@
 package statement
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -47,8 +48,12 @@ func (s *Statement) Quote() string { return s.Passage.Document.Quote(s.From, s.T
 
 // Text is the claim in plain words, after the headings and leads that give it its meaning.
 func (s *Statement) Text() string {
-	own := terms(s.own)
-	return s.text(func(heading *frame) bool { return heading.defines || len(foreign(heading.text, own)) > 0 })
+	own, named := terms(s.own), false
+	return s.text(func(heading *frame) bool {
+		shown := !named && (heading.defines || heading.adds(own))
+		named = named || heading.defines // an id is subject enough
+		return shown
+	})
 }
 
 // Texts returns the text with each choice of its headings. One of them is its text in version 1 of the state.
@@ -98,28 +103,30 @@ func (s *Statement) Identity() []string {
 	return parts
 }
 
-// Leads returns what introduces the statement below its headings: its list's leads, or its row's subject.
+// Leads returns the start of what introduces the statement below its headings: a list's leads, a row's subject.
 func (s *Statement) Leads() (leads []string) {
 	for f := s.frame; f.outer != nil && !f.heading; f = f.outer {
-		leads = append(leads, words.Clip(f.text, 160))
+		lead, _, _ := strings.Cut(f.text[:min(len(f.text), 100)], " (")
+		leads = append(leads, lead)
 	}
 	return leads
 }
 
 // Merge groups the statements that say the same: in the same words, under the same subject, in one feature's folder.
 func Merge(all []*Statement) (groups [][]*Statement) {
-	known := map[string]int{}
+	known := map[[sha256.Size]byte]int{}
 	for _, s := range all {
 		said := terms(s.own)
 		key := fmt.Sprintln(s.Passage.Document.Folder, s.frame.cue&(excluded|assumed|unreal), spec.Cited(s.own), wording(s.own))
 		for f := range s.frame.outwards {
-			if !f.heading || f.defines || f.own&excluded == 0 && len(foreign(f.text, said)) > 0 {
+			if !f.heading || f.defines || f.own&excluded == 0 && f.adds(said) {
 				key += "\n" + f.text
 			}
 		}
-		i, again := known[key]
+		sum := sha256.Sum256([]byte(key))
+		i, again := known[sum]
 		if !again {
-			i, known[key] = len(groups), len(groups)
+			i, known[sum] = len(groups), len(groups)
 			groups = append(groups, nil)
 		}
 		groups[i] = append(groups[i], s)

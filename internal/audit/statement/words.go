@@ -35,13 +35,14 @@ var (
 		implementation note other overview summary performance policy product project purpose requirement rule scope
 		security solution spec specification strategy system app target technical topic acceptance key core main
 		interview round meeting owner confirmed accepted recorded final story scenario success measurable outcome`)
-	// matters say what an answer is about, without narrowing it to one case.
-	matters = anyOf(`max min size limit value big large access account authentication auth availability backup billing
-		cache capacity cleanup component config configuration cost data database dependency deployment duration email
-		encryption error expiry format framework frequency handle hosting infrastructure language latency license
-		lifetime lockout log login mail monitoring notification order permission platform price privacy protocol provider
-		quota rate reliability retention retry role runtime scale schedule search session speed stack storage store keep
-		support sync throughput timeout timing topology transport validation time response upload use user web`)
+	// aspects say what is asked of a thing, and parts name things that most products have.
+	aspects = anyOf(`max min size limit value big large access availability capacity cleanup compatibility component
+		config configuration cost data dependency deployment duration encryption error expiry format framework frequency
+		handle hosting infrastructure language latency license lifetime lockout order permission platform price privacy
+		protocol provider quota rate reliability retention retry role runtime scale schedule speed stack storage store keep
+		support throughput timeout timing topology transport validation time response use user`)
+	parts = anyOf(`account authentication auth backup billing cache database email log login mail monitoring
+		notification search session sync upload web`)
 )
 
 // terms returns the distinct stems of a text's content words, in order.

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/preflight/preflight/internal/audit"
@@ -56,13 +57,24 @@ func (v *Printer) Question(section []*audit.Entry, whole bool, n, of int) {
 		if whole && len(section) > 1 {
 			p.Line()
 			p.Line(p.Paint(render.Faint, "  The rest of this section, "+words.Count(len(section)-1, "statement")+":"))
-			for _, other := range section[1:] {
-				p.wrapped(render.Faint, fmt.Sprintf("  %5d  ", other.Line), other.Text)
+			above := ""
+			for _, other := range slices.SortedStableFunc(slices.Values(section[1:]), byLine) {
+				subject, text, found := strings.Cut(other.Text, " — ")
+				if !found {
+					subject, text = "", other.Text
+				}
+				if subject != above {
+					p.wrapped(plainTone, "  ", subject+" —")
+				}
+				above = subject
+				p.wrapped(render.Faint, fmt.Sprintf("  %5d  ", other.Line), text)
 			}
 		}
 		p.Line()
 	})
 }
+
+func byLine(a, b *audit.Entry) int { return a.Line - b.Line }
 
 // DocumentSummary follows the last question on a document.
 func (v *Printer) DocumentSummary(r *audit.Result, file string) {
