@@ -14,23 +14,29 @@ import (
 
 // AsPushed leaves a target the criteria that a server demands and the push hook signs:
 // those that a hook runs, and that the change since its base can affect.
-// A change of the rules or of the signers affects all, or anybody could make it.
+// A change of the rules or of the signers affects all.
 func AsPushed(ctx context.Context, target *subject.Target) error {
 	target.Unasked, target.Prior = true, ""
 	if target.Base == "" {
 		return nil
 	}
-	changes, err := target.Diff(ctx, target.Base)
-	changesKeys := slices.ContainsFunc(changes, func(change git.Change) bool {
-		return change.Path == target.Config.Attest.Signers || change.Path == target.Config.Attest.Revoked
-	})
-	before, beforeErr := target.ConfigAt(ctx, target.Base)
-	after, afterErr := target.ConfigAt(ctx, target.Tree)
-	sameRules := before.Blob == after.Blob && slices.Equal(before.Included, after.Included)
-	if beforeErr == nil && afterErr == nil && sameRules && !changesKeys {
+	changed, err := changesRules(ctx, target, target.Base)
+	if !changed {
 		target.Prior = target.Base
 	}
 	return err
+}
+
+// changesRules reports whether a target has another configuration or other lists of keys than a commit.
+func changesRules(ctx context.Context, target *subject.Target, since string) (bool, error) {
+	changes, err := target.Diff(ctx, since)
+	changesKeys := slices.ContainsFunc(changes, func(change git.Change) bool {
+		return change.Path == target.Config.Attest.Signers || change.Path == target.Config.Attest.Revoked
+	})
+	before, beforeErr := target.ConfigAt(ctx, since)
+	after, afterErr := target.ConfigAt(ctx, target.Tree)
+	sameRules := before.Blob == after.Blob && slices.Equal(before.Included, after.Included)
+	return beforeErr != nil || afterErr != nil || !sameRules || changesKeys, err
 }
 
 // Server demands signed passes of what a repository receives.
@@ -74,7 +80,7 @@ func (s *Server) Resolve(ctx context.Context, r *subject.Resolver) (targets []*s
 	}
 	r.Base, r.ConfigFrom = s.policy.base.Commit, s.policy.base.Commit
 	for _, update := range s.guarded {
-		isBase := update.Remote == git.RefName("refs/heads/"+s.policy.base.Branch)
+		isBase := s.isBase(string(update.Remote))
 		// In an empty repository, any branch may become the base.
 		if (isBase || s.policy.base.Commit == "") && (demands || update.New != "") {
 			if err := s.keepsRules(ctx, update); err != nil {
@@ -105,6 +111,8 @@ func (s *Server) Resolve(ctx context.Context, r *subject.Resolver) (targets []*s
 	}
 	return targets, nil
 }
+
+func (s *Server) isBase(ref string) bool { return ref == "refs/heads/"+s.policy.base.Branch }
 
 // findPolicy takes --base, or else the branch that HEAD names. It reports whether that shares anything.
 func (s *Server) findPolicy(ctx context.Context, r *subject.Resolver) (demands bool, err error) {
@@ -154,7 +162,12 @@ func (s *Server) demand(ctx context.Context, scope *engine.Scope, claims []*engi
 	demanded := slices.DeleteFunc(openShared(scope, claims), func(claim *engine.Claim) bool {
 		return claim.Level != preflight.Block
 	})
-	if len(demanded) == 0 {
+	newRules, err := changesRules(ctx, scope.Target, s.policy.base.Commit)
+	if err != nil {
+		return nil, err
+	}
+	newRules = newRules && s.isBase(scope.Target.Ref)
+	if len(demanded) == 0 && !newRules {
 		none := engine.Claim{ID: ID, Title: "Signed passes"}
 		none.Decide(preflight.NotApplicable, "the change affects no shared criterion")
 		return []preflight.Result{none.Result()}, nil
@@ -193,5 +206,36 @@ func (s *Server) demand(ctx context.Context, scope *engine.Scope, claims []*engi
 		}
 		results = append(results, result)
 	}
+	if newRules {
+		results = append(results, f.consent(ctx))
+	}
 	return results, nil
+}
+
+// consent demands a member's signature on the very change that gives the base other rules or keys.
+// Passes would not do: one that was signed for another tree counts on this one too, and there may be none to demand.
+func (f *finder) consent(ctx context.Context) preflight.Result {
+	target, base := f.scope.Target, f.policy.base
+	result := preflight.Result{
+		ID: ID, Title: "A member signed the new rules", Status: preflight.Fail,
+		Reason: "it changes the rules or the signers, and no member has signed that change",
+		Hints: []string{fmt.Sprintf("run git fetch and preflight attest --rev %s --base REMOTE/%s --push REMOTE",
+			git.Short(target.Commit), base.Branch)},
+	}
+	if target.Base != base.Commit {
+		result.Hints = []string{"make that change in a commit on top of " + base.Name + ", as git revert does"}
+	}
+	for _, notes := range f.notes {
+		// A note that cannot be read gives no consent.
+		lines, _ := linesOn(f.scope.Repo, notes, target.Tree)
+		for _, line := range lines {
+			a := f.parse(line)
+			s := a.statement
+			if s != nil && s.tree() == target.Tree && s.Predicate.Run.Replaces == base.Commit && f.verify(ctx, a) == nil {
+				result.Status, result.Reason, result.Hints = preflight.Pass, "signed by "+a.signer, nil
+				return result
+			}
+		}
+	}
+	return result
 }

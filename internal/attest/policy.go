@@ -58,9 +58,19 @@ func (p policy) signers(repo *git.Repo) (signers envelope.Signers, err error) {
 	if p.Attest.Signers == "" {
 		return signers, errors.New(p.base.Name + " names no signers under [attest]")
 	}
-	signers.Allowed, err = p.read(repo, p.Attest.Signers)
-	if err == nil && p.Attest.Revoked != "" {
-		signers.Revoked, err = p.read(repo, p.Attest.Revoked)
+	if signers.Allowed, err = p.read(repo, p.Attest.Signers); err != nil {
+		return signers, err
+	}
+	if !signers.ListsAnyone() {
+		const form = "a line is an email address, a space and the public key"
+		return signers, fmt.Errorf("%s in %s lists nobody; %s", p.Attest.Signers, p.base.Name, form)
+	}
+	if p.Attest.Revoked == "" {
+		return signers, nil
+	}
+	signers.Revoked, err = p.read(repo, p.Attest.Revoked)
+	if line := signers.BadRevocation(); line > 0 {
+		err = fmt.Errorf("line %d of %s in %s does not start with a public key", line, p.Attest.Revoked, p.base.Name)
 	}
 	return signers, err
 }

@@ -73,12 +73,28 @@ func (s *Signer) Source(criteria engine.Source) engine.Source {
 		if err != nil {
 			return nil, err
 		}
-		if len(d.statement.Predicate.Run.Passes) > 0 {
+		run := &d.statement.Predicate.Run
+		if run.Replaces, err = s.replaced(ctx, scope.Target); err != nil {
+			return nil, err
+		}
+		if len(run.Passes) > 0 || run.Replaces != "" {
 			s.drafts = append(s.drafts, d.statement)
 		}
 		return append(d.sharedResults(), d.summary()), nil
 	}
 	return criteria
+}
+
+// replaced returns the commit of the base if a target changes its rules or keys. A branch that
+// is behind the base only seems to: it has older ones, to which its signer does not mean to go back.
+func (s *Signer) replaced(ctx context.Context, target *subject.Target) (string, error) {
+	if s.policyErr != nil || !sharesAny(s.policy.Config) || target.Base != s.policy.base.Commit {
+		return "", nil
+	}
+	if changed, err := changesRules(ctx, target, target.Base); !changed {
+		return "", err
+	}
+	return target.Base, nil
 }
 
 // Sign signs what is fit, and keeps it in this clone's notes. The warning says why nobody will accept it.
@@ -274,6 +290,8 @@ func (d *draft) summary() preflight.Result {
 	switch ids := d.statement.Predicate.PassedTests; {
 	case len(ids) > 0:
 		result.Reason = "signed " + strings.Join(ids, ", ") + " for the tree " + git.Short(d.scope.Target.Tree)
+	case d.statement.Predicate.Run.Replaces != "":
+		result.Reason = "signed the change of rules in the tree " + git.Short(d.scope.Target.Tree)
 	case len(d.unfit) > 0:
 		result.Reason = "nothing is signed"
 	default:

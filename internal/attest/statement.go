@@ -50,6 +50,8 @@ type run struct {
 	Version  string `json:"version"`
 	Platform string `json:"platform"`
 	Passes   []pass `json:"passes"`
+	// Replaces is the commit of the base, if the tree comes on top of it and has other rules or keys.
+	Replaces string `json:"replaces,omitempty"`
 }
 
 // pass is one command's pass, with what a run elsewhere must have in common with it.
@@ -77,7 +79,8 @@ func newStatement(target *subject.Target) *statement {
 		Subject:       []resource{{"tree", map[string]string{treeDigest: target.Tree}}},
 		PredicateType: predicateType,
 		Predicate: predicate{
-			Result: passed, Configuration: []resource{settings}, Run: run{Format: format, Version: preflight.Version},
+			Result: passed, Configuration: []resource{settings}, PassedTests: []string{},
+			Run: run{Format: format, Version: preflight.Version, Passes: []pass{}},
 		},
 	}
 }

@@ -3,6 +3,7 @@ package attest
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -64,7 +65,7 @@ var versionNumber = words.Pattern(`\d\.\d`)
 
 // question is a command that prints a version.
 type question struct {
-	// name is published: the command as the configuration has it, or a program's name without its folder.
+	// name is published: the command as the configuration has it, a program's name without its folder, or a variable's.
 	name  string
 	claim *engine.Claim
 	// file is the digest of the program, which stands in if that tells no version. A command of the user's has none.
@@ -166,6 +167,18 @@ func (s *survey) questionsFor(claim *engine.Claim) (questions []*question, err e
 				questions = append(questions, s.question(name, versionCommand(program.Name), where, program.SHA256))
 			}
 		}
+		named := s.scope.ProgramsInVariables(in)
+		for _, variable := range telling(slices.Sorted(maps.Keys(named))) {
+			program := named[variable]
+			// It may be no tool at all, so only a known one is started. Any other is compared by its file.
+			command := ": " + variable
+			if isAmong(toolchains, filepath.Base(program.Name)) {
+				command = versionCommand(program.Name)
+			}
+			if !isAmong(utilities, filepath.Base(program.Name)) {
+				questions = append(questions, s.question("$"+variable, command, where, program.SHA256))
+			}
+		}
 	}
 	in, err := s.scope.Inputs(claim)
 	if err != nil {
@@ -190,7 +203,7 @@ func (s *survey) questionsFor(claim *engine.Claim) (questions []*question, err e
 }
 
 func (s *survey) question(name, command string, where config.Command, file string) *question {
-	id := fsutil.NewDigest(command, file, where.Dir, fmt.Sprint(where.Env)).String()
+	id := fsutil.NewDigest(name, command, file, where.Dir, fmt.Sprint(where.Env)).String()
 	if s.questions[id] != nil {
 		return s.questions[id]
 	}

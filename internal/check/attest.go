@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/attest"
@@ -43,7 +44,8 @@ func Attest(
 		report.Error = engine.Explain(err)
 	}
 	for i := range report.Results {
-		if result := &report.Results[i]; remote != "" && isSummary(*result) && result.Status == preflight.Pass {
+		result := &report.Results[i]
+		if remote != "" && isSummary(*result) && strings.HasPrefix(result.Reason, "signed ") {
 			result.Reason += ", and published"
 		}
 	}

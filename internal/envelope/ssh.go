@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/proc"
 	"github.com/preflight/preflight/internal/textfile"
+	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
 
@@ -83,10 +85,32 @@ type Signers struct {
 	Allowed, Revoked []byte
 }
 
+// publicKey matches a key's type and the start of its data, which is always that of a length.
+const publicKey = `(ssh|ecdsa|sk)-\S+[ \t]+AAAA`
+
+var (
+	signerLine     = words.Pattern(`(?m)^[ \t]*[^#\s].*[ \t]` + publicKey)
+	revocationLine = words.Pattern(`^[ \t]*($|#|` + publicKey + `)`)
+)
+
+// ListsAnyone reports whether some line has a name before a key.
+func (s Signers) ListsAnyone() bool { return signerLine().Match(clean(s.Allowed)) }
+
+// BadRevocation returns the number of a line that would make ssh-keygen take every key for revoked, or 0.
+func (s Signers) BadRevocation() int {
+	if s.hasKRL() {
+		return 0
+	}
+	lines := bytes.Split(clean(s.Revoked), []byte("\n"))
+	return 1 + slices.IndexFunc(lines, func(line []byte) bool { return !revocationLine().Match(line) })
+}
+
+func (s Signers) hasKRL() bool { return bytes.HasPrefix(s.Revoked, []byte("SSHKRL")) }
+
 // Verify returns who has signed an envelope. A key's dates are held against our clock, never the signer's.
 func (s Signers) Verify(ctx context.Context, scratch string, env proc.Env, e Envelope) (string, error) {
 	files := map[string][]byte{"allowed": clean(s.Allowed), "revoked": s.Revoked, "signature": e.signature}
-	if !bytes.HasPrefix(s.Revoked, []byte("SSHKRL")) {
+	if !s.hasKRL() {
 		files["revoked"] = clean(s.Revoked)
 	}
 	dir, err := folderWith(scratch, files)
