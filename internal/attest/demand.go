@@ -2,8 +2,10 @@ package attest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/engine"
@@ -44,23 +46,27 @@ type Server struct {
 	repo   *git.Repo
 	policy policy
 	notes  []string
-	// guarded are the updates to judge.
-	guarded []subject.Update
+	// branches are the globs of those that need signed passes.
+	branches config.Globs
+	// updates are those of branches.
+	updates []subject.Update
+	// bases are the refs whose rules judge later pushes.
+	bases []git.RefName
 }
 
 // NewServer takes the updates of one push, and the globs of the branches that need signed passes.
 func NewServer(ctx context.Context, repo *git.Repo, updates []subject.Update, branches config.Globs) (*Server, error) {
-	s := &Server{repo: repo}
+	s := &Server{repo: repo, branches: branches}
 	for _, update := range updates {
 		name := update.Remote
 		switch {
 		case name == git.AttestationsRef:
 			s.notes = append(s.notes, update.New)
-		case name.IsBranch() && (len(branches) == 0 || branches.Match(string(name[len("refs/heads/"):]))):
-			s.guarded = append(s.guarded, update)
+		case name.IsBranch():
+			s.updates = append(s.updates, update)
 		}
 	}
-	if len(s.guarded) == 0 {
+	if len(s.updates) == 0 {
 		return s, nil
 	}
 	notes, err := repo.Tip(ctx, git.AttestationsRef)
@@ -68,19 +74,30 @@ func NewServer(ctx context.Context, repo *git.Repo, updates []subject.Update, br
 	return s, err
 }
 
-// Resolve makes a target of each guarded branch, under the rules that the base had before the push.
-// It makes none if those share nothing.
+func (s *Server) guards(ref git.RefName) bool {
+	return len(s.branches) == 0 || s.branches.Match(strings.TrimPrefix(string(ref), "refs/heads/"))
+}
+
+// Resolve makes a target of each guarded branch and of the base, under the rules that the base had before
+// the push. It makes none if those share nothing.
 func (s *Server) Resolve(ctx context.Context, r *subject.Resolver) (targets []*subject.Target, err error) {
-	if len(s.guarded) == 0 {
+	if len(s.updates) == 0 {
 		return nil, nil
 	}
 	demands, err := s.findPolicy(ctx, r)
+	s.updates = slices.DeleteFunc(s.updates, func(update subject.Update) bool {
+		return !s.guards(update.Remote) && !slices.Contains(s.bases, update.Remote)
+	})
+	// Without rules, a branch that is not guarded stays open, so that they can be mended. A tag must not open it.
+	if len(s.updates) == 0 && !errors.Is(err, errShadowed) {
+		return nil, nil
+	}
 	if err != nil {
 		return nil, err
 	}
 	r.Base, r.ConfigFrom = s.policy.base.Commit, s.policy.base.Commit
-	for _, update := range s.guarded {
-		isBase := s.isBase(string(update.Remote))
+	for _, update := range s.updates {
+		isBase := slices.Contains(s.bases, update.Remote)
 		// In an empty repository, any branch may become the base.
 		if (isBase || s.policy.base.Commit == "") && (demands || update.New != "") {
 			if err := s.keepsRules(ctx, update); err != nil {
@@ -112,8 +129,6 @@ func (s *Server) Resolve(ctx context.Context, r *subject.Resolver) (targets []*s
 	return targets, nil
 }
 
-func (s *Server) isBase(ref string) bool { return ref == "refs/heads/"+s.policy.base.Branch }
-
 // findPolicy takes --base, or else the branch that HEAD names. It reports whether that shares anything.
 func (s *Server) findPolicy(ctx context.Context, r *subject.Resolver) (demands bool, err error) {
 	head, err := s.repo.Head()
@@ -131,6 +146,11 @@ func (s *Server) findPolicy(ctx context.Context, r *subject.Resolver) (demands b
 	if s.policy, err = policyOf(ctx, r, name, ""); err != nil {
 		return false, err
 	}
+	s.bases = []git.RefName{git.RefName("refs/heads/" + s.policy.base.Branch)}
+	// While HEAD names no branch, one that is pushed may take the place of the base that was guessed.
+	if head.Commit == "" && r.Base == "" {
+		s.bases = append(s.bases, head.Branch, "refs/heads/main")
+	}
 	return sharesAny(s.policy.Config), nil
 }
 
@@ -138,7 +158,7 @@ func (s *Server) findPolicy(ctx context.Context, r *subject.Resolver) (demands b
 func (s *Server) keepsRules(ctx context.Context, update subject.Update) error {
 	const hint = "every push is judged by the rules of that branch"
 	if update.New == "" {
-		return &preflight.Error{Message: s.policy.base.Name + " cannot be deleted", Hint: hint}
+		return &preflight.Error{Message: update.Remote.Short() + " cannot be deleted", Hint: hint}
 	}
 	next := policy{base: subject.Base{Name: "the pushed " + update.Remote.Short(), Commit: update.New}}
 	var err error
@@ -159,17 +179,18 @@ func (s *Server) Source(criteria engine.Source) engine.Source {
 }
 
 func (s *Server) demand(ctx context.Context, scope *engine.Scope, claims []*engine.Claim) ([]preflight.Result, error) {
+	ref := git.RefName(scope.Target.Ref)
 	demanded := slices.DeleteFunc(openShared(scope, claims), func(claim *engine.Claim) bool {
-		return claim.Level != preflight.Block
+		return claim.Level != preflight.Block || !s.guards(ref)
 	})
 	newRules, err := changesRules(ctx, scope.Target, s.policy.base.Commit)
 	if err != nil {
 		return nil, err
 	}
-	newRules = newRules && s.isBase(scope.Target.Ref)
+	newRules = newRules && slices.Contains(s.bases, ref)
 	if len(demanded) == 0 && !newRules {
 		none := engine.Claim{ID: ID, Title: "Signed passes"}
-		none.Decide(preflight.NotApplicable, "the change affects no shared criterion")
+		none.Decide(preflight.NotApplicable, "the change needs no signed pass")
 		return []preflight.Result{none.Result()}, nil
 	}
 	f, err := newFinder(scope, s.policy, s.notes...)
@@ -231,8 +252,9 @@ func (f *finder) consent(ctx context.Context) preflight.Result {
 		for _, line := range lines {
 			a := f.parse(line)
 			s := a.statement
-			if s != nil && s.tree() == target.Tree && s.Predicate.Run.Replaces == base.Commit && f.verify(ctx, a) == nil {
-				result.Status, result.Reason, result.Hints = preflight.Pass, "signed by "+a.signer, nil
+			isOfChange := s != nil && s.tree() == target.Tree && s.Predicate.Run.Replaces == base.Commit
+			if isOfChange && f.verify(ctx, a) == nil {
+				result.Status, result.Reason, result.Hints = preflight.Pass, "new rules signed by "+a.signer, nil
 				return result
 			}
 		}

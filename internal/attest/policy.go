@@ -37,6 +37,9 @@ func policyOf(ctx context.Context, r *subject.Resolver, configured, judged strin
 	if p.base, err = r.FindBase(ctx, configured); err != nil {
 		return p, err
 	}
+	if err := checkUnshadowed(r.Repo, p.base); err != nil {
+		return p, err
+	}
 	if p.base.Commit == judged {
 		commit, err := r.Repo.Commit(judged)
 		if err != nil {
@@ -51,6 +54,22 @@ func policyOf(ctx context.Context, r *subject.Resolver, configured, judged strin
 		return p, fmt.Errorf("the rules of %s cannot be read: %w", p.base.Name, err)
 	}
 	return p, nil
+}
+
+var errShadowed = errors.New("a tag hides the branch")
+
+// checkUnshadowed refuses a base that git has taken for a tag although a branch has its name. Anybody may push a tag.
+func checkUnshadowed(repo *git.Repo, base subject.Base) error {
+	refs, err := repo.Refs()
+	if err != nil || base.Branch != "" {
+		return err
+	}
+	for _, prefix := range []string{"refs/heads/", "refs/remotes/"} {
+		if _, exists := refs.Find(git.RefName(prefix + base.Name)); exists {
+			return fmt.Errorf("%w %s; delete it, or name the base %s", errShadowed, base.Name, prefix+base.Name)
+		}
+	}
+	return nil
 }
 
 // signers reads the base's lists of keys.
