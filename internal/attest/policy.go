@@ -64,10 +64,9 @@ func checkUnshadowed(repo *git.Repo, base subject.Base) error {
 	if err != nil || base.Branch != "" {
 		return err
 	}
-	for _, prefix := range []string{"refs/heads/", "refs/remotes/"} {
-		if _, exists := refs.Find(git.RefName(prefix + base.Name)); exists {
-			return fmt.Errorf("%w %s; delete it, or name the base %s", errShadowed, base.Name, prefix+base.Name)
-		}
+	branch := "refs/heads/" + base.Name
+	if _, exists := refs.Find(git.RefName(branch)); exists {
+		return fmt.Errorf("%w %s; delete it, or name the base %s", errShadowed, base.Name, branch)
 	}
 	return nil
 }

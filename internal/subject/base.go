@@ -180,8 +180,23 @@ func (s *baseSearch) preferRemote(ctx context.Context, ref git.Ref) (git.Ref, er
 	return ref, nil
 }
 
+// inFull spells out the name of a remote's branch. git would take a tag or a
+// local branch that is called origin/main first, and anybody can make one.
+func inFull(refs git.Refs, name string) string {
+	if _, found := refs.Find(git.RefName("refs/remotes/" + name)); found {
+		return "refs/remotes/" + name
+	}
+	return name
+}
+
 func (s *baseSearch) named(ctx context.Context) (Base, error) {
-	if ref, ok := s.refs.Lookup(s.name); ok {
+	ref, found := s.refs.Lookup(inFull(s.refs, s.name))
+	// A setting names a branch, so there a tag of that name does not come first.
+	branch, exists := s.refs.Find(plumbing.NewBranchReferenceName(s.name))
+	if exists && ref.Name.IsTag() && s.origin != "--base" {
+		ref = branch
+	}
+	if found {
 		ref, err := s.preferRemote(ctx, ref)
 		if err != nil {
 			return Base{}, err
@@ -192,7 +207,7 @@ func (s *baseSearch) named(ctx context.Context) (Base, error) {
 		return Base{Name: s.name, Commit: commit}, err
 	}
 	for _, remote := range s.remotes() {
-		if ref, ok := s.refs.Lookup(remote + "/" + s.name); ok {
+		if ref, ok := s.refs.Lookup(inFull(s.refs, remote+"/"+s.name)); ok {
 			return s.fromRef(ref)
 		}
 	}

@@ -41,7 +41,11 @@ func (r *Resolver) configFor(ctx context.Context, subject preflight.Subject) (So
 		where = "as committed in " + git.Short(subject.Commit)
 	}
 	if r.ConfigFrom != "" {
-		named, err := r.Repo.Resolve(r.ConfigFrom + "^{tree}")
+		refs, err := r.Repo.Refs()
+		if err != nil {
+			return Source{}, err
+		}
+		named, err := r.Repo.Resolve(inFull(refs, r.ConfigFrom) + "^{tree}")
 		if err != nil || named == "" {
 			return Source{}, cmp.Or[error](err, unknownRevision("--config-from", r.ConfigFrom))
 		}
