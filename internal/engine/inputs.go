@@ -105,9 +105,9 @@ func (in *Inputs) readsStaged() bool {
 	for i := 0; i < len(called); i++ {
 		reads = reads || called[i].ReadsStaged
 		stages = stages || called[i].Stages
-		for _, program := range called[i].Programs {
-			file := path.Join(in.command.Dir, program)
-			if facts, isScript := in.ScriptFacts[file]; isScript && !seen[file] {
+		// A script goes by its name alone, since the caller may have changed folder, or computed the path.
+		for file, facts := range in.ScriptFacts {
+			if !seen[file] && called[i].Calls(path.Base(file)) {
 				seen[file] = true
 				called = append(called, facts)
 			}
