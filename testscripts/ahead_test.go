@@ -44,7 +44,7 @@ good = "sleep 0.1; grep -q good f && grep -q good deps/word"
 `)
 	mark := "RACING_AHEAD=" + scratch.Dir
 	run := func(program string, args ...string) (string, error) {
-		cmd := exec.Command(program, args...)
+		cmd := exec.CommandContext(t.Context(), program, args...)
 		cmd.Dir, cmd.Env = scratch.Dir, scratch.Env.With("RACING_AHEAD", scratch.Dir)
 		out, err := cmd.CombinedOutput()
 		return string(out), err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/preflight/preflight/internal/engine"
 	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/preflight"
 )
 
 // silence is how long a run may leave its journal untouched before it is taken for stuck.
@@ -52,21 +53,44 @@ func (j *joiner) Meet(ctx context.Context, due []engine.Due) (outcomes []engine.
 	if j.journal != nil && len(wanted) > 0 {
 		j.follow(ctx, wanted)
 	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	j.takeFailures(wanted)
 	for key := range wanted {
-		// It is reported once, since its cause may lie outside the key, as a server that was down does.
-		failed, isKept := j.state.loadFailure(key)
-		if isKept && ctx.Err() == nil && os.Remove(j.state.failurePath(key)) == nil {
-			if failed.Edited == "" && failed.Result.EvidenceID != "" {
-				const hint = "it ran ahead, in the background; the next try runs it again"
-				failed.Result.Hints = append(failed.Result.Hints, hint)
-			}
-			j.taken[key] = failed
-		}
 		if failed, ok := j.taken[key]; ok {
 			outcomes = append(outcomes, failed)
 		}
 	}
 	return outcomes
+}
+
+// takeFailures takes each failure only once, since its cause may lie outside the key, as a server that was down does.
+func (j *joiner) takeFailures(wanted map[string]bool) {
+	var failures []engine.Outcome
+	for key := range wanted {
+		if failed, isKept := j.state.loadFailure(key); isKept && os.Remove(j.state.failurePath(key)) == nil {
+			failures = append(failures, failed)
+		}
+	}
+	retries := slices.ContainsFunc(failures, isMishap)
+	for _, failed := range failures {
+		// What did not run may have waited for the command that gets another try.
+		if isMishap(failed) || retries && failed.Result.Status == preflight.NotRun {
+			continue
+		}
+		if failed.Edited == "" && failed.Result.EvidenceID != "" {
+			const hint = "it ran ahead, in the background; the next try runs it again"
+			failed.Result.Hints = append(failed.Result.Hints, hint)
+		}
+		j.taken[failed.Key] = failed
+	}
+}
+
+// isMishap reports whether a command timed out or could not start. That may be the fault of the
+// background, with its low priority, so it must not block.
+func isMishap(failed engine.Outcome) bool {
+	return failed.Result.Status != preflight.NotRun && failed.Result.ExitCode == nil
 }
 
 // follow returns when the run is done with the wanted commands, or is seen to be at any other:
@@ -130,6 +154,11 @@ func (j *joiner) show(output []*step, shown map[string]func()) {
 }
 
 // Starting frees the snapshot that the run holds, since that is the one with the set-ups done.
-func (j *joiner) Starting(ctx context.Context, _ []engine.Due) { j.state.stop(ctx) }
+// A hook that was interrupted runs nothing, so it leaves the run to the next one.
+func (j *joiner) Starting(ctx context.Context, _ []engine.Due) {
+	if ctx.Err() == nil {
+		j.state.stop(ctx)
+	}
+}
 
 func (j *joiner) Ended([]engine.Outcome) {}

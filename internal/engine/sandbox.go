@@ -96,6 +96,9 @@ func (s *Scope) newSandbox(jobs []*job, keys *keyBuilder) *sandbox {
 
 // prepare makes the snapshot hold the target and nothing else, and runs the set-ups that are stale.
 func (b *sandbox) prepare(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	stale, err := b.checkOut(ctx)
 	if err != nil {
 		return err

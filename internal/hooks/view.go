@@ -127,11 +127,13 @@ func (f *Folder) installNotes(names []Name, dir, binary string, changed bool) (l
 	if changed {
 		verb = "Installed"
 	}
+	if f.IsAhead() {
+		names = append(slices.Clone(names), slices.DeleteFunc(AheadNames(), f.Serves)...)
+	}
 	say("%s the %s hooks in %s", verb, joinNames(names), dir)
 	say("They run %s. After an upgrade that goes elsewhere, run preflight install again.", binary)
 	if f.IsAhead() {
 		say("Staging starts the criteria in the background, and a commit those of the push; see preflight status.")
-		names = append(slices.Clone(names), slices.DeleteFunc(AheadNames(), f.Serves)...)
 	}
 	for _, name := range names {
 		if f.Chained(name) {
