@@ -30,8 +30,13 @@ func (s *Session) analyse(set *spec.Set) *analysis {
 	}
 	s.before.narrow(a.checks)
 	var all []*statement.Statement
+	// The statements of a folder number nothing else, so a look at its findings can do without them.
+	unasked := s.options.Folder != "" && s.scribe == nil && s.findingsOnly(set) && s.project.settings.Reviewer == ""
 	for _, d := range set.Audited {
-		statements := statement.Extract(d, s.proposals[d.Path])
+		var statements []*statement.Statement
+		if !unasked {
+			statements = statement.Extract(d, s.proposals[d.Path])
+		}
 		if len(statements) == 0 && s.options.Folder == "" && d.Role != spec.Tasks {
 			a.warnings = append(a.warnings, preflight.Finding{File: d.Path, Message: "it has no statement"})
 		}

@@ -106,7 +106,8 @@ func (r *Result) Pass() bool { return len(r.Faults) == 0 && r.Count("").Open() =
 // Queue lists what is open: findings and then statements, the worst first, and last what was put off. Limit 0 is none.
 func (r *Result) Queue(limit int) []*Entry {
 	queue := slices.DeleteFunc(slices.Clone(r.Entries), func(e *Entry) bool { return !e.Verdict.Open() })
-	slices.SortStableFunc(queue, func(a, b *Entry) int { return cmp.Or(cmp.Compare(a.Verdict, b.Verdict), b.risk-a.risk) })
+	worstFirst := func(a, b *Entry) int { return cmp.Or(cmp.Compare(a.Verdict, b.Verdict), b.risk-a.risk) }
+	slices.SortStableFunc(queue, worstFirst)
 	return queue[:min(cmp.Or(limit, len(queue)), len(queue))]
 }
 
@@ -129,11 +130,12 @@ func Sections(queue []*Entry) (sections [][]*Entry) {
 		for run < screenful && i+run < len(inPlace) && e.isBeside(inPlace[i+run]) {
 			run++
 		}
-		leader[e] = e
-		if i > 0 && e.File == inPlace[i-1].File && size+run <= screenful || size < screenful && i > 0 && e.isBeside(inPlace[i-1]) {
-			leader[e] = leader[inPlace[i-1]]
+		previous := inPlace[max(i-1, 0)]
+		fits := size+run <= screenful || size < screenful && e.isBeside(previous)
+		if i > 0 && e.File == previous.File && fits {
+			leader[e] = leader[previous]
 		} else {
-			size = 0
+			leader[e], size = e, 0
 		}
 		size++
 	}

@@ -131,7 +131,7 @@ func (s *Session) Decide(restart bool, requests ...Request) ([]*Event, error) {
 		case shown[i] != nil && (now == nil || now.key != request.Shown.key || !maps.Equal(shown[i], s.basis(now))):
 			return nil, ErrChanged
 		case now == nil:
-			return nil, refusal("there is no statement "+request.ID, "its text may have changed; --json lists what is there now")
+			return nil, refusal("there is no statement "+request.ID, "--json lists what is there now")
 		case request.Section:
 			requests = append(requests, s.sectionOf(now, requests)...)
 		}
@@ -200,9 +200,9 @@ func (s *Session) decide(request Request) (*Event, error) {
 	e := s.whole.Find(request.ID)
 	switch {
 	case event.Verdict == state.Modified && event.Text == "":
-		return nil, refusal("to change "+request.ID+" takes its new text", `add --text "...", or edit the file and run the audit again`)
+		return nil, refusal("to change "+request.ID+" takes its new text", `add --text "...", or edit the file`)
 	case e == nil:
-		return nil, refusal(request.ID+" is no longer in the documents", "an earlier verdict of this command changed its text")
+		return nil, refusal(request.ID+" is no longer in the documents", "an earlier verdict changed its text")
 	case !e.IsFinding() && (event.Verdict == state.Dismissed || request.Place > 0):
 		return nil, refusal(request.ID+" is a statement, not a finding", "approve, deny, modify or skip it")
 	case e.Verdict == event.Verdict && e.record.Feedback == event.Text:

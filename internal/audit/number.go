@@ -139,7 +139,9 @@ func (s *Session) inherit(unmatched []*Entry) {
 }
 
 func (e *Entry) answeredBy(r *state.Record) bool {
-	switch was := r.Claim; {
+	was := r.Claim
+	isOtherLead := func(lead string) bool { return !strings.Contains(was.Text, lead) }
+	switch {
 	case (e.Kind == string(statement.Stale)) != (was.Kind == string(statement.Stale)), e.IsFinding() != (was.Rule != ""):
 		return false
 	case r.Verdict == state.Dismissed:
@@ -155,7 +157,7 @@ func (e *Entry) answeredBy(r *state.Record) bool {
 		return samePlaces || r.Verdict != state.Approved && was.Rule == e.Rule && was.File == e.File && was.Quote == e.Quote
 	case was.File != e.File || !slices.Equal(was.Section, e.Section):
 		return false
-	case slices.ContainsFunc(e.statements[0].Leads(), func(lead string) bool { return !strings.Contains(was.Text, lead) }):
+	case slices.ContainsFunc(e.statements[0].Leads(), isOtherLead):
 		return false
 	case r.Verdict == state.Modified:
 		return r.Feedback == e.Quote

@@ -30,9 +30,11 @@ type outsider struct {
 	timeout      time.Duration
 }
 
-// ask gives a command a request, and its answer to read, which also hears of a failure. If that ends in an error, so
-// does the audit. A good answer is kept, for the same request to the same command while the files that it names stay.
-func (s *Session) ask(ctx context.Context, o outsider, request []byte, read func(answer []byte, failure error) error) error {
+// answerReader takes in what a command printed. The failure, if any, is its exit code, which the answer may explain.
+type answerReader func(answer []byte, failure error) error
+
+// ask runs a command on a request. A good answer is kept, until the command or a file that it names changes.
+func (s *Session) ask(ctx context.Context, o outsider, request []byte, read answerReader) error {
 	key := []string{"version 1", o.script, string(request)}
 	for _, word := range shell.Inspect(o.script).Words {
 		if !filepath.IsAbs(word) {
@@ -78,7 +80,7 @@ func (o outsider) explain(err error) error {
 	if err == nil {
 		return nil
 	}
-	return refusal(fmt.Sprintf("the %s %v", o.name, err), "it is set under [audit] in preflight.toml, and must print JSON")
+	return refusal(fmt.Sprintf("the %s %v", o.name, err), "it is set under [audit] in preflight.toml")
 }
 
 func unreadableAnswer(err error) error {

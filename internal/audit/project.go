@@ -44,7 +44,7 @@ type project struct {
 func findProject(o Options) (*project, error) {
 	dir, err := filepath.Abs(cmp.Or(o.Folder, o.Dir))
 	if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() {
-		return nil, refusal("there is no folder "+cmp.Or(o.Folder, dir), "name the folder of the specs, or one of the project")
+		return nil, refusal("there is no folder "+cmp.Or(o.Folder, dir), "name the folder that holds the specs")
 	}
 	dir = fsutil.Real(dir)
 	p := &project{root: dir}
@@ -177,7 +177,7 @@ func (p *project) lock(ctx context.Context) (*textfile.Lock, error) {
 
 func digest(parts ...string) string { return strings.Clone(fsutil.NewDigest(parts...).String()[:12]) }
 
-// contentID is the same for a file on disk and in git, whatever is done to its line endings. It is "" for a missing file.
+// contentID is the same for a file on disk and in git, whatever its line endings. It is "" for a missing file.
 func contentID(data []byte) string {
 	if data == nil {
 		return ""

@@ -44,10 +44,8 @@ var leadingLabel = words.Pattern(`^(?:\*\*[^*]+\*\*[:.]?|\S+:|[A-Z]+-?\d\S*) `)
 func (s *Session) places(event *Event, n int) (places []edit.Place, err error) {
 	e := event.Entry
 	for _, st := range e.statements {
-		shares := func(other *Entry) bool {
-			return slices.ContainsFunc(other.statements, func(o *statement.Statement) bool { return o != st && o.Passage == st.Passage })
-		}
-		shared := slices.ContainsFunc(s.now.entries, shares)
+		beside := func(other *statement.Statement) bool { return other != st && other.Passage == st.Passage }
+		shared := slices.ContainsFunc(s.now.entries, func(e *Entry) bool { return slices.ContainsFunc(e.statements, beside) })
 		places = append(places, edit.Place{Passage: st.Passage, From: st.From, To: st.To, Claim: st.Text(), Shared: shared})
 	}
 	if e.Finding == nil {
@@ -57,7 +55,7 @@ func (s *Session) places(event *Event, n int) (places []edit.Place, err error) {
 	written := e.Written(n)
 	switch label := leadingLabel().FindString(written); {
 	case !ok:
-		return nil, refusal(fmt.Sprintf("%s has no place %d that the audit can edit", e.ID, n+1), "edit the file, or dismiss it")
+		return nil, refusal(fmt.Sprintf("%s has no place %d to fix here", e.ID, n+1), "edit the file, or dismiss it")
 	case at.Passage.Form != spec.Row && len(english.Sentences(written)) > max(len(english.Sentences(event.Text)), 1):
 		return nil, refusal("the place has several sentences, and the others would be lost", "it reads: "+written)
 	case event.Verdict != state.Modified:
@@ -114,8 +112,8 @@ func plan(event *Event, f *file, places []edit.Place) (changed *file, splices []
 			return changed, splices, way.verb, nil
 		}
 	}
-	return nil, nil, "", refusal(fmt.Sprintf("this edit to %s would change how the rest of %s reads", event.Entry.ID, f.doc.Path),
-		fmt.Sprintf("use other words, or edit line %d by hand", places[0].From.Line))
+	message := fmt.Sprintf("this edit to %s would change how the rest of %s reads", event.Entry.ID, f.doc.Path)
+	return nil, nil, "", refusal(message, fmt.Sprintf("use other words, or edit line %d by hand", places[0].From.Line))
 }
 
 // rewrite denies or modifies an entry in memory, and updates the other records that the edit affects.
@@ -144,7 +142,8 @@ func (s *Session) rewrite(event *Event, said state.Decision, place int) error {
 	replaced := func(e *Entry) bool {
 		return e == decided || e.Finding == nil && slices.ContainsFunc(places, func(at edit.Place) bool {
 			st := e.statements[0]
-			return at.Passage == st.Passage && spec.ComparePositions(at.From, st.To) < 0 && spec.ComparePositions(st.From, at.To) < 0
+			return at.Passage == st.Passage &&
+				spec.ComparePositions(at.From, st.To) < 0 && spec.ComparePositions(st.From, at.To) < 0
 		})
 	}
 	// written are the statements in the owner's new words, which need no other verdict.
@@ -229,8 +228,8 @@ func (e *Entry) carry(unmatched []*Entry) {
 // restore takes back the edit that removed an entry, so that it can have another verdict.
 func (s *Session) restore(record *state.Record) error {
 	was, before := record.Claim, s.now.entries
-	lost := refusal(fmt.Sprintf("%s was %s, and its place in %s cannot be found any more", record.ID, record.Verdict, was.File),
-		"write the claim back by hand, and decide it then; "+s.project.logPath+" has its text")
+	message := fmt.Sprintf("%s was %s, and its place in %s cannot be found any more", record.ID, record.Verdict, was.File)
+	lost := refusal(message, "write it back by hand, and decide it then; "+s.project.logPath+" has its text")
 	// The last first, so that each finds the text around it as it was left.
 	for _, trace := range slices.Backward(record.Undo) {
 		f := s.file(trace.File)

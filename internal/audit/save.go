@@ -141,7 +141,8 @@ func (s *Session) finishEdits(edits []state.Edit) error {
 			}
 		}
 		if contentID(append([]byte{}, data...)) != wanted {
-			s.note(first.File, "it was changed while a verdict was being saved, and is left as it is; what the verdict did not reach is asked again")
+			s.note(first.File, "it was changed while a verdict was being saved, and is left as it is; "+
+				"what the verdict did not reach is asked again")
 		} else if !bytes.Equal(data, old) {
 			if err := s.project.write(first.File, data); err != nil {
 				return err

@@ -109,7 +109,7 @@ func (s *Session) markdownAt(ctx context.Context, rev string) (fstest.MapFS, err
 		// In a criterion, HEAD already holds the change, so nothing would ever be new.
 		tree = env.Get("PREFLIGHT_BASE")
 		if tree == "" {
-			return nil, refusal("--since "+rev+" is the very tree that is judged", "set depends_on_git = true for this criterion")
+			return nil, refusal("--since "+rev+" is the very tree that is judged", "give the criterion depends_on_git")
 		}
 	}
 	entries, err := repo.Files(ctx, tree)

@@ -65,7 +65,7 @@ Only --check exits 1 while something is open.`,
 	set.IntVar(&flags.options.Limit, "limit", 0, "ask or list only the `N` riskiest open statements")
 	set.StringSliceVar(&flags.decide, "decide", nil,
 		"record `ID=VERDICT`: fix, fix:2, dismiss, later; approve, approve-section, deny, modify, skip")
-	set.StringArrayVar(&flags.texts, "text", nil, "the new `TEXT`, or feedback; one for each fix, deny and modify, in order")
+	set.StringArrayVar(&flags.texts, "text", nil, "new `TEXT`, or feedback; one for each fix, deny and modify")
 	set.BoolVar(&flags.options.Restart, "restart", false, "forget every verdict first; the log, ADRs and edits stay")
 	set.BoolVar(&flags.options.Commit, "commit", false, "commit the audit's own changes, and nothing else")
 	return cmd

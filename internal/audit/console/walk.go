@@ -96,7 +96,8 @@ func (w *walker) run() error {
 func (w *walker) resume() error {
 	result := w.session.Result()
 	counts, keep := result.Count(""), "resume"
-	begun := counts.ByOwner() > 0 || slices.ContainsFunc(result.Entries, func(e *audit.Entry) bool { return e.Again != "" })
+	reopened := func(e *audit.Entry) bool { return e.Again != "" }
+	begun := counts.ByOwner() > 0 || slices.ContainsFunc(result.Entries, reopened)
 	switch {
 	case (!begun || result.FindingsOnly) && counts.Found == counts.Settled:
 		return nil

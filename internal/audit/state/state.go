@@ -126,7 +126,9 @@ const (
 	Resolved
 )
 
-var verdictNames = []string{"pending", "skipped", "approved", "denied", "modified", "dismissed", "auto_approved", "resolved"}
+var verdictNames = []string{
+	"pending", "skipped", "approved", "denied", "modified", "dismissed", "auto_approved", "resolved",
+}
 
 func (v Verdict) String() string { return verdictNames[v] }
 
@@ -153,7 +155,7 @@ func (v *Verdict) UnmarshalText(text []byte) error {
 var (
 	conflict  = words.Pattern(`(?m)^(?:<{7}|>{7})(?: |\r?$)`)
 	idPattern = words.Pattern(`^S([1-9]\d{0,8})\.([1-9]\d{0,8})$`)
-	// textID is the id of a statement or a finding of a folder. It comes from the text, and is stored only with a verdict.
+	// textID is an id in the audit of a folder. It comes from the text, and is stored only with a verdict.
 	textID = words.Pattern(`^[SF]-[\da-f]{6,}$`)
 )
 
@@ -169,7 +171,7 @@ func SplitID(id string) (document, n int) {
 	return document, n
 }
 
-// CompareIDs orders ids such as S1.3 by their numbers, which have no leading zeros. Other ids come after, and are equal.
+// CompareIDs orders ids such as S1.3 by their numbers. Other ids come after, and are equal.
 func CompareIDs(a, b string) int {
 	documentA, _, numberedA := strings.Cut(a, ".")
 	documentB, _, numberedB := strings.Cut(b, ".")
@@ -194,7 +196,8 @@ func Parse(name string, data []byte) (*State, error) {
 	case err != nil && conflict().Match(data):
 		return nil, &preflight.Error{
 			Message: name + " has an unresolved merge conflict",
-			Hint:    "it was left as it is; take one side with git checkout --ours or --theirs, and the audit asks again what the other had decided",
+			Hint: "it was left as it is; take one side with git checkout --ours or --theirs, " +
+				"and the audit asks again what the other had decided",
 		}
 	case err != nil:
 		return nil, damaged(err)

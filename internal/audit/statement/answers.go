@@ -59,7 +59,8 @@ const (
 )
 
 var (
-	fieldNames = words.Pattern(`(?i)^(?:(#|no\.?|ref|(?:\w+ )?id)|(q\s?\d*|questions?(?: \d+)?|topic|subject|area|title)|` +
+	fieldNames = words.Pattern(`(?i)^(?:(#|no\.?|ref|(?:\w+ )?id)|` +
+		`(q\s?\d*|questions?(?: \d+)?|topic|subject|area|title)|` +
 		`(a\d*|(?:(?:owner|user)(?:'s)? |final )?(?:answer|decision|response|choice)|resolution|outcome)|` +
 		`(status|state|verdict|confirmed|approved|chosen|(?:superseded|amended|replaced) by)|` +
 		`(notes?|comments?|sources?|date|when)|` +
@@ -68,7 +69,8 @@ var (
 	isoDate  = words.Pattern(`^\(?(20\d\d-\d\d-\d\d)\)?(?::| [—–-])? ?`)
 	inlineQA = words.Pattern(`^(?:Q\d*: )?(.*?\?) *(?:[—–→-]+|->|=>)? *(?:(?:A|Answer)\d*: )?(\S.*)$`)
 	ticked   = words.Pattern(`(?i)^\[x\] `)
-	settled  = words.Pattern(`(?i)^(?:confirmed|accepted|approved|decided|final|agreed|active|yes|[-\d\s().—✅✔✓\x{FE0F}])*$`)
+	settled  = words.Pattern(`(?i)^(?:confirmed|accepted|approved|decided|final|agreed|active|yes|` +
+		`[-\d\s().—✅✔✓\x{FE0F}])*$`)
 	// reserved words, beside an answer, may narrow it or take it back.
 	reserved = anyOf(`supersede deprecate reject reverse revert withdrawn obsolete amend draft propose defer postpone
 		pending await tbd maybe perhaps probably unsure undecided revisit assume wrong except unless however but only
@@ -251,7 +253,7 @@ func followsQuestion(item *spec.Passage) bool {
 	return above != nil && strings.HasSuffix(above.Text, "?")
 }
 
-// doubt says why an answer may not stand, or returns "" if it does. The text is the part of it that a statement repeats.
+// doubt says why an answer may not stand, or returns "" if it does. The text is the part that a statement repeats.
 func (r *Rater) doubt(i int, text string) string {
 	a := r.answers[i]
 	for e := a.entry; e != nil; e = e.outer {
@@ -290,7 +292,8 @@ func (a *answer) overtakes(earlier *answer, next bool) bool {
 		(strings.HasSuffix(a.topic, "?") || min(len(a.terms), len(earlier.terms)) < 3):
 		return true
 	case at >= 0 && slices.Contains(a.about, earlier.terms[at]):
-		if shared(a.about, own) >= max(2, len(own)/2) || len(a.about) < 3 || shared(a.units, earlier.units) > 0 || strings.Contains(a.text, "never") {
+		alike := shared(a.about, own) >= max(2, len(own)/2) || shared(a.units, earlier.units) > 0
+		if alike || len(a.about) < 3 || strings.Contains(a.text, "never") {
 			return true
 		}
 	}

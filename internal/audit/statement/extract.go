@@ -170,7 +170,8 @@ var (
 	placeholder = words.Pattern(`(?i)^(?:[^\pL\d✅❌✓✗✔]*|n/?a\.?|\[[^\]]*\]\.?|<[^>]*>\.?|\{[^}]*\}\.?)$|` +
 		`^[^\pL]*(?:tb[dca]|todo:|fixme|to be (?:determined|decided|defined)|\[?needs clarification)`)
 	// selfTalk is about the document, or an instruction to the reader.
-	selfTalk = words.Pattern(`(?i)^(?:(?:this|the following) (?:\w+ )?(?:doc|document|section|table|diagram|spec\w*|plan)\b|` +
+	selfTalk = words.Pattern(`(?i)^(?:(?:this|the following) (?:\w+ )?` +
+		`(?:doc|document|section|table|diagram|spec\w*|plan)\b|` +
 		`(?:see|refer to|for (?:more|details|example)|e\.g|here (?:is|are)|` +
 		`user description|open the|click|choose|select|navigate|run the)\b|https?://\S+$)`)
 	modal     = anyOf(`should can cannot may will always only default`)
@@ -277,6 +278,7 @@ func (s *Statement) commits(c cue, body string, tokens []english.Token) bool {
 		return c&(listing|needs|settings) != 0
 	}
 	isTask := strings.HasPrefix(p.Text, "[ ]") && len(said) > 5
-	return isTask || c&needs != 0 || firm.in(terms(s.frame.text)) || structure.in(said) && hasName(tokens) && len(said) < 12 ||
-		c&listing != 0 && (role == spec.Features || role == spec.Requirements)
+	isChoice := c&needs != 0 || structure.in(said) && hasName(tokens) && len(said) < 12
+	isListed := c&listing != 0 && (role == spec.Features || role == spec.Requirements)
+	return isTask || isChoice || isListed || firm.in(terms(s.frame.text))
 }

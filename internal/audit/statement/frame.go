@@ -27,17 +27,19 @@ const (
 )
 
 var cues = map[cue]func() *regexp.Regexp{
-	aside: words.Pattern(`^(?:(?:table of )?contents|references?|related.*|see also|further reading|glossary|terminology|` +
+	aside: words.Pattern(`^(?:(?:table of )?contents|references?|related.*|see also|further reading|` +
+		`glossary|terminology|` +
 		`(?:change|work|revision|progress|update|document) ?(?:log|history)|(?:open|outstanding) (?:questions|issues)|` +
 		`next steps|background|motivation|problem(?: statement)?|.*alternatives?(?: considered)?|options considered|` +
 		`rationale|why\b.*|.*benefits|pros|cons|personas|stakeholders|examples?(?: .*)?|legend|.*traceability.*|` +
 		`.*index|historical\b.*|.*checklist|constitution check|execution .*|quick guidelines|risks?\b.*)$`),
-	bookkeeping: words.Pattern(`^(?:sources?|status.*|history|level|(?:e2e )?tier|actors?|see|refs?|links?|date|created|` +
-		`(?:last )?(?:updated|reviewed|modified)|owners?|authors?|reviewers?|issues?|tickets?|prs?|priority|category|` +
-		`(?:feature )?branch|(?:\w+ )?tests?|covers|evidence|session|stage|impact|reason|version|#|no|id)$`),
+	bookkeeping: words.Pattern(`^(?:sources?|status.*|history|level|(?:e2e )?tier|actors?|see|refs?|links?|` +
+		`date|created|(?:last )?(?:updated|reviewed|modified)|owners?|authors?|reviewers?|issues?|tickets?|prs?|priority|` +
+		`category|(?:feature )?branch|(?:\w+ )?tests?|covers|evidence|session|stage|impact|reason|version|#|no|id)$`),
 	work: words.Pattern(`\b(?:delta|deepen|amend(?:ment)?|milestones?|tasks|phase \d+|definition of done|` +
 		`test(?:s|ing)|test (?:cases|strategy|scenarios)|acceptance scenarios)\b|^(?:scenario:|tc-)`),
-	excluded: words.Pattern(`\b(?:out[- ]of[- ]scope|non[- ]?goals?|not in scope)\b|^(?:exclu(?:ded|sions)|not included)`),
+	excluded: words.Pattern(`\b(?:out[- ]of[- ]scope|non[- ]?goals?|not in scope)\b|` +
+		`^(?:exclu(?:ded|sions)|not included)`),
 	included: words.Pattern(`^(?:\w+ )?in[- ]scope$`),
 	unreal: words.Pattern(`\b(?:future|later|deferred|previous(?:ly)?|old|legacy|before|rejected|not|never|no|avoid|` +
 		`forbidden|unsupported|won't|don't|bugs?|wrong|options?|propos\w+|ideas?|backlog|roadmap|optional|if|unless|` +

@@ -167,20 +167,25 @@ func (r *Rater) rate(s *Statement, support spec.Citation) Rating {
 
 // supported takes a reviewer's word for the meaning, but not for the amounts, a negation, or that the answer stands.
 func (r *Rater) supported(s *Statement, quote spec.Citation) Rating {
+	_, ours, weDeny := split(wording(s.own))
+	weDeny = weDeny != isExcluded(s.frame, s.own)
 	for i, a := range r.answers {
-		if a.passage.Line != quote.Line || !overlaps(a.topic+" "+a.text, quote.Quote) && !strings.Contains(quote.Quote, a.text) {
+		said := a.topic + " " + a.text
+		if a.passage.Line != quote.Line || !overlaps(said, quote.Quote) && !strings.Contains(quote.Quote, a.text) {
 			continue
 		}
-		_, ours, weDeny := split(wording(s.own))
-		_, theirs, theyDeny := split(wording(a.topic + " " + strings.Replace(a.text, ",", "", 1)))
-		weDeny = weDeny != (s.frame.cue&excluded != 0 || strings.Contains(s.own, "out of scope"))
-		theyDeny = theyDeny != (a.frame.cue&excluded != 0 || strings.Contains(strings.ToLower(a.citation().Quote), "out of scope"))
+		_, theirs, theyDeny := split(wording(strings.ReplaceAll(said, ", ", " ")))
+		theyDeny = theyDeny != isExcluded(a.frame, said)
 		agrees := shared(ours, theirs) == len(ours) && weDeny == theyDeny && shared(terms(s.own), a.about) > 0
 		if agrees && r.doubt(i, a.text) == "" {
 			return Rating{High, "the reviewer finds it in " + a.name(), a.citation(), 0}
 		}
 	}
 	return Rating{Medium, "the reviewer finds support, but in no answer that stands and plainly agrees", quote, 10}
+}
+
+func isExcluded(above *frame, text string) bool {
+	return above.cue&excluded != 0 || strings.Contains(strings.ToLower(text), "out of scope")
 }
 
 // wordings returns the ways to put a statement: with its label and without, and if it is short, after its subject.
@@ -218,7 +223,9 @@ func (r *Rater) whyNot(s *Statement, match saying) string {
 			given = append(given, foreign(f.text, ours)...)
 		}
 	}
-	isSubject := func(term string) bool { return !aspects.has(term) && !english.IsDigit(term[0]) && !english.IsUnit(term) }
+	isSubject := func(term string) bool {
+		return !aspects.has(term) && !english.IsDigit(term[0]) && !english.IsUnit(term)
+	}
 	vague := !slices.ContainsFunc(terms(s.own), isSubject)
 	isNarrow := func(term string) bool { return vague || !aspects.has(term) && !parts.has(term) }
 	if slices.ContainsFunc(given, isNarrow) {

@@ -116,8 +116,8 @@ func (s *Statement) Leads() (leads []string) {
 func Merge(all []*Statement) (groups [][]*Statement) {
 	known := map[[sha256.Size]byte]int{}
 	for _, s := range all {
-		said := terms(s.own)
-		key := fmt.Sprintln(s.Passage.Document.Folder, s.frame.cue&(excluded|assumed|unreal), spec.Cited(s.own), wording(s.own))
+		said, mood := terms(s.own), s.frame.cue&(excluded|assumed|unreal)
+		key := fmt.Sprintln(s.Passage.Document.Folder, mood, spec.Cited(s.own), wording(s.own))
 		for f := range s.frame.outwards {
 			if !f.heading || f.defines || f.own&excluded == 0 && f.adds(said) {
 				key += "\n" + f.text

@@ -70,7 +70,8 @@ func foreign(title string, known []string) (all []string) {
 	counts := false
 	for _, token := range english.Tokens(title, nil) {
 		isNumber := english.IsDigit(token.Text[0])
-		isPlain := english.IsFiller(token.Lower) || generic.has(token.Stem) || !strings.ContainsFunc(token.Text, english.IsWordRune)
+		isSign := !strings.ContainsFunc(token.Text, english.IsWordRune)
+		isPlain := isSign || english.IsFiller(token.Lower) || generic.has(token.Stem)
 		if !isPlain && (!isNumber || counts && !token.Apart) && !slices.Contains(known, token.Stem) {
 			all = append(all, token.Stem)
 		}
@@ -80,11 +81,13 @@ func foreign(title string, known []string) (all []string) {
 }
 
 var (
+	silent    = []string{"a", "an", "the", "is", "are", "be", "do", "does", "will", "must", "shall"}
 	appendage = words.Pattern(` ?\((?:see |per )?[^()]*\)|,? (?:per|see) [A-Z]\S+$`)
 	synonyms  = strings.NewReplacer(
 		"| at || most |", "| ≤ |", "| up || to |", "| ≤ |", "| no || more || than |", "| ≤ |", "| limited || to |", "| ≤ |",
 		"| <= |", "| ≤ |", "| less || than |", "| < |", "| under || #", "| < || #", "| below || #", "| < || #",
-		"| cannot |", "| can || not |", "| may |", "| can |", "| non || goal |", "| out || of || scope |", "| & |", "| and |")
+		"| cannot |", "| can || not |", "| may |", "| can |", "| non || goal |", "| out || of || scope |",
+		"| & |", "| and |")
 )
 
 // uncited drops each aside that holds nothing but ids, as in "(REQ-001)".
@@ -118,7 +121,7 @@ func wording(text string) string {
 			i += length - 1
 		case !english.IsLetters(word), token.Text == "A" && i > 0 && !token.Apart:
 			word = token.Text
-		case strings.Contains(" a an the is are be do does will must shall ", " "+word+" "):
+		case slices.Contains(silent, word):
 			continue
 		case english.IsNegation(word) && i+1 < len(tokens) && tokens[i+1].Apart:
 			word += "," // "No, guests can" is not "No guests can"

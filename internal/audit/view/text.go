@@ -272,6 +272,8 @@ func (p *page) verdict(r *audit.Result, next string) {
 	c := r.Count("")
 	switch open := c.Found - c.Settled; {
 	case r.Pass() && p.Quiet:
+	case r.Pass() && r.Older > 0:
+		p.Line(p.Paint(render.Good, "PASS"), ": nothing new is open")
 	case r.Pass() && r.FindingsOnly:
 		p.Line(p.Paint(render.Good, "PASS"), ": no finding is open")
 	case r.Pass():

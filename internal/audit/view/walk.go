@@ -113,7 +113,8 @@ func (v *Printer) Keys(e *audit.Entry) {
 	}
 	_ = v.write(func(p *page) {
 		p.Line("Type a letter, then Enter. Each verdict is saved at once.")
-		for _, key := range append(keys, "b  back: change the verdict before this one", "q  quit: the next run resumes here") {
+		keys = append(keys, "b  back: change the verdict before this one", "q  quit: the next run resumes here")
+		for _, key := range keys {
 			p.wrapped(render.Strong, "  "+key[:3], key[3:])
 		}
 	})
