@@ -40,7 +40,7 @@ type Inputs struct {
 	reached             map[string]bool
 	// outside are the absolute paths that it names, and words all else that may be a program.
 	outside, words []string
-	// packageScripts holds the facts of the scripts of a package.json that the command names.
+	// packageScripts holds the facts of the scripts of a package.json that the command names, or one of those does.
 	packageScripts []shell.Facts
 	// programs is filled in along with the key.
 	programs []preflight.Program

@@ -44,7 +44,8 @@ func (t *tracer) followPackage(entry git.Entry, named []string, depth int) bool 
 		if mark := entry.Path + "\x00" + name; isWanted && !t.seen[mark] {
 			t.seen[mark] = true
 			script := manifest.Scripts[name]
-			if slices.Contains(t.in.Facts.Words, name) {
+			names := func(caller shell.Facts) bool { return slices.Contains(caller.Words, name) }
+			if names(t.in.Facts) || slices.ContainsFunc(t.in.packageScripts, names) {
 				t.in.packageScripts = append(t.in.packageScripts, shell.Inspect(script))
 			}
 			t.read(entry.Path, script, []string{path.Dir(entry.Path)}, depth+1)
