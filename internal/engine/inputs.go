@@ -96,24 +96,24 @@ func (s *Scope) inputsOf(command config.Command, paths config.Globs) (in *Inputs
 	return in, err
 }
 
-// readsStaged reports whether a command asks what is staged, and stages nothing itself. In a
+// readsStaged reports whether a command asks what is staged, before it stages anything itself. In a
 // snapshot whose change is committed it would see nothing, and pass.
 func (in *Inputs) readsStaged() bool {
 	called := append([]shell.Facts{in.Facts}, in.packageScripts...)
 	seen := map[string]bool{}
-	reads, stages := false, false
 	for i := 0; i < len(called); i++ {
-		reads = reads || called[i].ReadsStaged
-		stages = stages || called[i].Stages
+		if use := called[i].Index; use != shell.IgnoresIndex {
+			return use == shell.ReadsStaged
+		}
 		// A script goes by its name alone, since the caller may have changed folder, or computed the path.
-		for file, facts := range in.ScriptFacts {
+		for _, file := range slices.Sorted(maps.Keys(in.ScriptFacts)) {
 			if !seen[file] && called[i].Calls(path.Base(file)) {
 				seen[file] = true
-				called = append(called, facts)
+				called = append(called, in.ScriptFacts[file])
 			}
 		}
 	}
-	return reads && !stages
+	return false
 }
 
 // UsesGit reports whether the result may depend on more of git than the tree.

@@ -21,6 +21,7 @@ type Script struct {
 	// found holds every call, the doubtful ones too, by its certainty.
 	found                       [possible + 1][]Call
 	words, variables, functions []string
+	index                       IndexUse
 }
 
 // Call is one call of a program, be it behind a wrapper or in an inline script.
@@ -46,7 +47,16 @@ const (
 	possible           // the word may be something else, such as a flag's value
 )
 
-func (s *Script) add(call Call, sure certainty) { s.found[sure] = append(s.found[sure], call) }
+func (s *Script) add(call Call, sure certainty) {
+	s.found[sure] = append(s.found[sure], call)
+	switch {
+	case s.index != IgnoresIndex:
+	case call.readsStaged():
+		s.index = ReadsStaged
+	case call.isGit("add", "update-index"):
+		s.index = Stages
+	}
+}
 
 // Step is a simple command as it is written, with the text around it.
 type Step struct {
@@ -111,9 +121,19 @@ type Facts struct {
 	Variables []string
 	// Folders are those that it changes to.
 	Folders []string
-	// ReadsStaged is set if it asks what is staged, and Stages if it changes that.
-	ReadsStaged, Stages bool
+	// Index is the first thing that it does with git's index.
+	Index IndexUse
 }
+
+// IndexUse is what a command does with git's index.
+type IndexUse int
+
+// The kinds of IndexUse.
+const (
+	IgnoresIndex IndexUse = iota
+	ReadsStaged
+	Stages
+)
 
 // Calls reports whether the command calls a program, by any path.
 func (f Facts) Calls(program string) bool {
@@ -125,16 +145,16 @@ func Inspect(command string) Facts {
 	var script Script
 	_, _ = reader{script: &script}.read(command, false, scope{})
 	var programs, folders []string
-	var readsStaged, stages bool
 	for _, call := range slices.Concat(script.found[:]...) {
-		readsStaged = readsStaged || call.readsStaged()
-		stages = stages || call.isGit("add", "update-index")
 		programs = append(programs, call.Words[0])
 		if name := path.Base(call.Words[0]); name == "cd" || name == "pushd" {
 			folders = append(folders, call.Words[1:]...)
 		}
 	}
-	return Facts{sortedSet(programs), sortedSet(script.words), sortedSet(script.variables), sortedSet(folders), readsStaged, stages}
+	return Facts{
+		Programs: sortedSet(programs), Words: sortedSet(script.words),
+		Variables: sortedSet(script.variables), Folders: sortedSet(folders), Index: script.index,
+	}
 }
 
 func (c Call) has(words ...string) bool {
