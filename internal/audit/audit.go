@@ -44,17 +44,17 @@ type Document struct {
 type Entry struct {
 	ID string
 	state.Claim
-	// Present is false once an edit has taken it out of the documents. Only its Claim is known then.
-	Present bool
 	// Finding is nil for a statement.
 	Finding *consistency.Finding
-	Verdict state.Verdict
 	// Again says why an earlier verdict no longer holds.
-	Again string
+	Again   string
+	Verdict state.Verdict
+	// Present is false once an edit has taken it out of the documents. Only its Claim is known then.
+	Present bool
 
+	automatic bool
 	key       string
 	risk      int
-	automatic bool
 	// statements holds a statement and its repeats.
 	statements []*statement.Statement
 	record     *state.Record

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -104,7 +105,7 @@ type Event struct {
 
 // Scribe puts an audit into Markdown.
 type Scribe interface {
-	Report(*Result) string
+	Report(*bytes.Buffer, *Result)
 	// Row is one line of the decision log.
 	Row(*Event) string
 	ADR(*Event) string
@@ -119,8 +120,10 @@ func (s *Session) Decide(restart bool, requests ...Request) ([]*Event, error) {
 			shown[i] = s.basis(request.Shown)
 		}
 	}
-	if s.report == "" && s.project.folder == "" && (restart || len(requests) > 0) {
-		s.report = s.scribe.Report(s.whole)
+	if s.report == nil && s.project.folder == "" && (restart || len(requests) > 0) {
+		var earlier bytes.Buffer
+		s.scribe.Report(&earlier, s.whole)
+		s.report = earlier.Bytes()
 	}
 	if err := s.Refresh(); err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -38,7 +39,21 @@ func (e *Entry) Written(n int) string {
 	return ""
 }
 
-var leadingLabel = words.Pattern(`^(?:\*\*[^*]+\*\*[:.]?|\S+:|[A-Z]+-?\d\S*) `)
+// leadingLabel has a checkbox in its first group, and what may be an id or a task's number in its second.
+var leadingLabel = words.Pattern(`^(\[.\]\*? )?((?:\*\*[^*]+\*\*[:.]?|\S+:|[A-Z]+-?\d\S*|\d+\.[\d.]*) )?`)
+
+// relabelled gives new text the checkbox and the id of the old, unless it has its own.
+func relabelled(old, text string) string {
+	was, now := leadingLabel().FindStringSubmatch(old), leadingLabel().FindStringSubmatch(text)
+	isID := func(label string) bool {
+		return len(spec.Cited(label)) > 0 || was[1] != "" && label != "" && english.IsDigit(label[0])
+	}
+	text = text[len(now[1]):]
+	if isID(was[2]) && !isID(now[2]) {
+		text = was[2] + text
+	}
+	return cmp.Or(now[1], was[1]) + text
+}
 
 // places lists where a verdict edits: at a statement and its repeats, or at one place of a finding.
 func (s *Session) places(event *Event, n int) (places []edit.Place, err error) {
@@ -53,7 +68,7 @@ func (s *Session) places(event *Event, n int) (places []edit.Place, err error) {
 	}
 	at, ok := e.placeOf(n)
 	written := e.Written(n)
-	switch label := leadingLabel().FindString(written); {
+	switch {
 	case !ok:
 		return nil, refusal(fmt.Sprintf("%s has no place %d to fix here", e.ID, n+1), "edit the file, or dismiss it")
 	case at.Passage.Form != spec.Row && len(english.Sentences(written)) > max(len(english.Sentences(event.Text)), 1):
@@ -61,8 +76,8 @@ func (s *Session) places(event *Event, n int) (places []edit.Place, err error) {
 	case event.Verdict != state.Modified:
 	case at.Passage.Form == spec.Row && edit.Cells(event.Text) != edit.Cells(written):
 		return nil, refusal("the place is a row, so its new text needs every cell", "it reads: "+written)
-	case len(spec.Cited(label)) > 0 && len(spec.Cited(leadingLabel().FindString(event.Text))) == 0:
-		event.Text = label + event.Text // new words for a requirement leave it its id
+	default:
+		event.Text = relabelled(written, event.Text)
 	}
 	return []edit.Place{at}, nil
 }

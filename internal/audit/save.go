@@ -16,19 +16,13 @@ import (
 // save brings the disk up to date, and touches no file that is. The state goes first and
 // lists what is to follow, so that a run that is killed is finished by the next.
 func (s *Session) save() error {
-	var old, report []byte
-	var body string
+	var report, body []byte
 	var err error
 	// An audit of a folder keeps no report, and nothing at all before its first verdict.
 	if s.project.folder == "" {
-		old, err = s.project.readIfThere(s.project.reportPath)
+		report, body, err = s.newReport()
 		if err != nil {
 			return err
-		}
-		body = s.scribe.Report(s.whole)
-		report, err = record.Report(old, body, s.report)
-		if err != nil {
-			return unreadable(s.project.reportPath, err)
 		}
 	} else if s.state.Pending == nil || s.lock == nil {
 		return nil
@@ -49,16 +43,40 @@ func (s *Session) save() error {
 		s.judge() // for its notes
 	}
 	s.report = body
-	if bytes.Equal(report, old) {
+	if report == nil {
 		return nil
 	}
 	return s.project.write(s.project.reportPath, report)
 }
 
+// newReport returns the report's file, or nil if that is up to date, and our part of it.
+func (s *Session) newReport() (report, body []byte, err error) {
+	old, err := s.project.readIfThere(s.project.reportPath)
+	if err != nil {
+		return nil, nil, err
+	}
+	write := func(out *bytes.Buffer) { s.scribe.Report(out, s.whole) }
+	if frame, untouched := record.FrameOf(old); untouched {
+		releaseIfLarge(len(s.whole.Entries))
+		report, body = frame.Fill(write)
+		return report, body, nil
+	}
+	var out bytes.Buffer
+	write(&out)
+	report, err = record.Report(old, out.String(), string(s.report))
+	if err != nil {
+		return nil, nil, unreadable(s.project.reportPath, err)
+	}
+	if bytes.Equal(report, old) {
+		report = nil
+	}
+	return report, out.Bytes(), nil
+}
+
 func (s *Session) writeState() error {
 	s.state.Version = state.Version
 	data := s.state.Encode()
-	if contentID(data) == contentID(s.saved) {
+	if bytes.Equal(data, s.saved) || s.saved != nil && contentID(data) == contentID(s.saved) {
 		return nil
 	}
 	if bytes.Contains(s.saved, []byte("\r\n")) {

@@ -47,7 +47,7 @@ type Session struct {
 	now       *analysis
 	// whole is the result with nothing left out. report is what the report on disk probably shows.
 	whole  *Result
-	report string
+	report []byte
 	// notes are the warnings that no new reading of the documents would give again.
 	notes []preflight.Finding
 }
@@ -189,6 +189,13 @@ func (s *Session) reread() (changed bool, err error) {
 func boundMemory(size int) {
 	const least, perByte = 112 << 20, 28
 	debug.SetMemoryLimit(max(least, perByte*int64(size)))
+}
+
+// releaseIfLarge gives back the memory of the analysis, whose scattered gaps would not hold a report.
+func releaseIfLarge(entries int) {
+	if entries > 10_000 {
+		debug.FreeOSMemory()
+	}
 }
 
 func parse(name spec.File, data []byte) (*file, error) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -66,6 +67,7 @@ func (p *plan) checkClaims(r *report) {
 		nodes := filter(folder, (*node).claims)
 		p.compareFigures(r, readFigures(nodes))
 		compareNegations(r, nodes)
+		p.compareTwins(r, nodes, bareNumber)
 	}
 }
 
@@ -84,6 +86,27 @@ func variantOf(at place) string {
 		text += " " + at.parent.label()
 	}
 	return strings.ToLower(variant().FindString(text))
+}
+
+var platform = words.Pattern(`(?i)\b(?:web|mobile|desktop|ios|android|frontend|backend|client|server)\b`)
+
+// forTwoParts reports whether the paths of two documents say that each is for a platform or a contract of its own.
+func forTwoParts(a, b *node) bool {
+	isContract := func(n *node) bool { return path.Base(path.Dir(n.Document.Path)) == "contracts" }
+	own := platform().FindString(a.file())
+	return isContract(a) && isContract(b) || own != "" && !slices.Contains([]string{"", own}, platform().FindString(b.file()))
+}
+
+// general holds the words of headings that name a kind of section, and no subject.
+var general = words.Pattern(`(?i)^(?:non|functional|requirements?|constraints?|limits?|design|overview|summary|` +
+	`technical|context|details?|notes?|plan|tasks?|implementation|architecture|rules?|decisions?|approach|mandatory)$`)
+
+// subject returns the words of the heading or the lead above a passage that say what it is about.
+func (n *node) subject() []english.Token {
+	if n.parent == nil || n.parent.isTitle() {
+		return nil
+	}
+	return filter(english.Tokens(n.parent.text, nil), func(t english.Token) bool { return !general().MatchString(t.Text) })
 }
 
 // figure reads a default as an amount that its key is about.
@@ -119,8 +142,8 @@ func readFigures(nodes []*node) (all []*figure) {
 				if len(f.about) < 2 {
 					f.addWords(slices.All(others))
 				}
-				if len(f.about) < 2 && n.parent != nil && !n.parent.isTitle() {
-					f.addWords(slices.All(english.Tokens(n.parent.text, nil)))
+				if len(f.about) < 2 {
+					f.addWords(slices.All(n.subject()))
 				}
 				slices.Sort(f.about)
 				f.name = constant().FindString(sentence)
@@ -140,8 +163,13 @@ func figuresIn(tokens []english.Token) (all []*figure) {
 			continue
 		}
 		f, end := &figure{Amount: amount.Rough()}, at+length
-		for _, t := range tokens[max(at-3, 0):at] {
-			f.bound = cmp.Or(boundOf(t.Stem), f.bound)
+		for i := max(at-6, 0); i < at; i++ {
+			// "The maximum file size is" names its bound early.
+			if t := tokens[i]; i >= at-3 || t.Stem == "max" || t.Lower == "minimum" {
+				f.bound = cmp.Or(boundOf(t.Stem), f.bound)
+			} else if english.IsDigit(t.Text[0]) {
+				f.bound = exactly
+			}
 		}
 		// "+5 lines" is a change, and "Phase 1D" no duration.
 		if at > 0 && tokens[at-1].Text == "+" || length == 2 && tokens[at+1].Text == "D" {
@@ -167,6 +195,10 @@ func figuresIn(tokens []english.Token) (all []*figure) {
 		}
 		if end+1 < len(tokens) && tokens[end].Lower == "per" && english.IsPeriod(tokens[end+1].Lower) {
 			f.Unit, end = f.Unit+" per "+tokens[end+1].Lower[:1], end+2
+		}
+		// "5 minutes before it expires" is no lifetime.
+		if end < len(tokens) && tokens[end].Lower == "before" && !tokens[end].Apart && f.Unit == "s" {
+			f.Unit = "s before"
 		}
 		for _, t := range tokens[at:end] {
 			f.written += " " + t.Text
@@ -255,7 +287,8 @@ func (p *plan) compareFigures(r *report, all []*figure) {
 		}
 		// A list or a table that gives both values tells two cases apart.
 		both := func(o *figure) bool {
-			return o.parent == f.parent && o.Document == f.Document && o.Value == rival.Value ||
+			isPair := o.parent == f.parent || !o.isScenario() && shape(o.quote) == shape(f.quote)
+			return isPair && o.Document == f.Document && o.Value == rival.Value ||
 				o.node == rival.node && o.Value == f.Value
 		}
 		if !slices.ContainsFunc(related, both) {
@@ -275,7 +308,7 @@ func (p *plan) compareFigures(r *report, all []*figure) {
 // isOneThing asks for great likeness, or for a third document that sides with the rival.
 func isOneThing(f, rival *figure, score float64, seconded bool) bool {
 	switch isMeasure := f.Unit == "s" || f.Unit == "B"; {
-	case shape(f.quote) == shape(rival.quote), f.bound == byDefault, rival.bound == byDefault:
+	case shape(f.quote) == shape(rival.quote), f.bound == byDefault, rival.bound == byDefault, f.isLinked(rival):
 		return true
 	case f.Unit == "px":
 		return false
@@ -283,7 +316,7 @@ func isOneThing(f, rival *figure, score float64, seconded bool) bool {
 		return true
 	case isMeasure:
 		// A feature has few times and sizes.
-		return seconded || f.Document.Folder != "" && score >= (alike+muchAlike)/2
+		return seconded || isOneFeature(f.node, rival.node) && score >= (alike+muchAlike)/2
 	}
 	// Targets for test coverage differ in one word.
 	return seconded && f.bound != exactly && !slices.Contains(f.about, "cover")
@@ -294,7 +327,7 @@ func shape(sentence string) string {
 	return strings.Join(strings.FieldsFunc(sentence, unicode.IsDigit), "")
 }
 
-// likeness is the share of their words that two figures have in common. One word is no match.
+// likeness is the share of their words that two figures have in common. One word is seldom a match.
 // The shorter counts for more, since a summary leaves words out.
 func likeness(a, b *figure, weight func(string) float64) float64 {
 	total := func(about []string) (sum float64) {
@@ -304,6 +337,9 @@ func likeness(a, b *figure, weight func(string) float64) float64 {
 		return sum
 	}
 	shared := filter(a.about, func(word string) bool { return slices.Contains(b.about, word) })
+	if len(shared) == 1 && a.isOneLimitWith(b) {
+		return 1
+	}
 	if len(shared) < 2 {
 		return 0
 	}
@@ -311,10 +347,33 @@ func likeness(a, b *figure, weight func(string) float64) float64 {
 	return total(shared) / (0.7*min(own, other) + 0.3*max(own, other))
 }
 
+// isOneLimitWith reports whether one shared word is enough: it is all that two limits say, or one cites the other.
+func (f *figure) isOneLimitWith(other *figure) bool {
+	isLimit := f.bound != exactly && other.bound != exactly
+	saysNoMore := len(f.about) == 1 && len(other.about) == 1 && (isLimit || shape(f.quote) == shape(other.quote))
+	return saysNoMore && isOneFeature(f.node, other.node) || isLimit && f.isLinked(other)
+}
+
+// isLinked reports whether one figure is in a requirement, and the other in a sentence that cites only that.
+func (f *figure) isLinked(other *figure) bool {
+	cites := func(a, b *figure) bool {
+		if b.role() != spec.Requirements || len(b.defines) != 1 || a.role() == spec.Requirements {
+			return false
+		}
+		id := b.defines[0].ID
+		ids := filter(spec.Cited(a.quote), func(cited spec.ID) bool { return cited.Series() == id.Series() })
+		return len(ids) == 1 && ids[0].Key() == id.Key() && !chore().MatchString(a.quote)
+	}
+	return cites(f, other) || cites(other, f)
+}
+
 // comparable reports whether two figures are limits of one kind, for one case.
 func (f *figure) comparable(other *figure) bool {
-	sameKind := f.bound == other.bound || f.bound == byDefault || other.bound == byDefault
-	return sameKind && (!f.isScenario() || !other.isScenario()) && variantOf(f.place) == variantOf(other.place)
+	sameKind := f.bound == other.bound || f.bound == byDefault || other.bound == byDefault ||
+		// "Reject what is over 10 MB" is the limit "at most 10 MB".
+		f.bound != exactly && other.bound != exactly && f.isLinked(other)
+	return sameKind && !forTwoParts(f.node, other.node) &&
+		(!f.isScenario() || !other.isScenario()) && variantOf(f.place) == variantOf(other.place)
 }
 
 // compareNegations reports a sentence that another document has too, but for one "not".

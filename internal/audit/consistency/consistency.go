@@ -60,6 +60,7 @@ func Check(set *spec.Set, template *config.Template) []Outcome {
 			rule.run(&r)
 		}
 		r.finish()
+		r.Read = max(r.Read, len(r.Findings))
 		if r.Read == 0 {
 			r.Unread = rule.unread
 		}
@@ -102,6 +103,13 @@ func (r *report) add(f fault) {
 		r.causes = append(r.causes, f.cause)
 	}
 	r.byCause[f.cause] = append(r.byCause[f.cause], f)
+}
+
+// leaveOut notes what a rule gives up on, so that it is not shown as passed.
+func (r *report) leaveOut(what string) {
+	if !slices.Contains(r.Unchecked, what) {
+		r.Unchecked = append(r.Unchecked, what)
+	}
 }
 
 // These keep a finding readable.

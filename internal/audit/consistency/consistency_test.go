@@ -233,3 +233,14 @@ func TestTheWorstComesFirst(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestTwoDocumentsDefineOneID(t *testing.T) {
+	files := load(t, "small")
+	edit(t, files, "spec: + - **FR-002**: Uploads are listed.")
+	edit(t, files, "tasks: (FR-001) => (FR-001, FR-002)")
+	files = append(files, txtar.File{Name: "epic-1.md", Data: []byte("- **FR-002**: Admins ban accounts.\n")})
+	files[0].Name = "prd.md"
+	if got := findings(t, files, ""); len(got) != 1 || !strings.HasPrefix(got[0], "duplicate-id: Defined in ") {
+		t.Errorf("got %q", got)
+	}
+}

@@ -2,6 +2,7 @@ package consistency
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -270,14 +271,21 @@ func (p *plan) checkRequirements(r *report) {
 			// A story's file may be yet to be written, and an outcome is measured and not built.
 			isRequirement := s.home == spec.Requirements && !slices.Contains([]string{"STORY", "EPIC", "SC"}, s.name)
 			isStory := s.name == "AC" && s.home == spec.Tasks && s.isRegister()
-			if !isRequirement && !isStory || s.isShared() {
+			if !isRequirement && !isStory {
+				continue
+			}
+			if s.isShared() {
+				r.leaveOut("the " + s.name + " ids, which several documents number for themselves")
 				continue
 			}
 			all, missing := s.wanted(c)
 			// Kiro and BMAD number criteria only so that tasks can cite them.
 			byFormat := (isStory || strings.HasPrefix(string(s.items[0].ID), "Requirement ")) && len(missing) < len(all)
-			traced := byFormat || isTraced(all, missing)
-			if !traced && (s.scope == "" || s.home == spec.Tasks) {
+			traced := byFormat || isTraced(all, missing) || isRequirement && p.mostCite(work, s)
+			if !traced && missing != nil {
+				r.leaveOut("the " + s.name + " ids, where tasks cite few of them")
+			}
+			if !traced && (s.scope == "" && !isOneFeature(work[0], s.items[0].node) || s.home == spec.Tasks) {
 				continue
 			}
 			r.Read += len(all)
@@ -291,6 +299,23 @@ func (p *plan) checkRequirements(r *report) {
 		}
 	}
 	p.checkNamedRequirements(r)
+}
+
+// mostCite reports whether it is the custom of some tasks to cite a series, though they may reach little of it.
+func (p *plan) mostCite(work []*node, s *series) bool {
+	tasks := filter(work, func(n *node) bool { return n.Task && n.claims() })
+	citing := filter(tasks, func(n *node) bool {
+		return slices.ContainsFunc(n.covers(), func(id spec.ID) bool { return p.seriesOf(n.Document, id) == s })
+	})
+	return citing != nil && 2*len(citing) >= len(tasks)
+}
+
+// isOneFeature reports whether two passages are of one feature: in its folder, or in a spec and the plan beside it.
+func isOneFeature(a, b *node) bool {
+	isPart := func(n *node) bool {
+		return slices.Contains([]string{"spec.md", "requirements.md", "plan.md", "design.md", "tasks.md"}, n.file())
+	}
+	return a.Document.Folder != "" || isPart(a) && isPart(b) && path.Dir(a.Document.Path) == path.Dir(b.Document.Path)
 }
 
 // followingWords gives the words of all that follows from a scope's requirements.
@@ -338,10 +363,15 @@ func (p *plan) checkTasks(r *report) {
 	for _, n := range p.nodes {
 		task := n.owner(isTask)
 		isRequirement := func(id spec.ID) bool {
-			it := p.lookUp(n.Document, id)
-			return it != nil && !it.node.Task
+			if it := p.lookUp(n.Document, id); it != nil {
+				return !it.node.Task
+			}
+			// One that is not defined is a finding of its own.
+			s := p.seriesOf(n.Document, id)
+			return s != nil && s.home == spec.Requirements || slices.Contains(asked, id.Series())
 		}
-		if task != nil && slices.ContainsFunc(n.covers(), isRequirement) {
+		cites := func(m spec.Mention) bool { return slices.ContainsFunc(m.IDs, isRequirement) }
+		if task != nil && slices.ContainsFunc(spec.References(n.text), cites) {
 			for ; task != nil; task = task.parent.owner(isTask) {
 				serves[task] = true
 			}
@@ -350,11 +380,21 @@ func (p *plan) checkTasks(r *report) {
 	said := vocabularyOf(filter(p.nodes, func(n *node) bool { return !n.Task && n.zone == body }))
 	// A subtask serves its task.
 	isTop := func(n *node) bool { return n.Task && n.claims() && n.parent.owner(isTask) == nil }
-	for _, n := range filter(p.nodes, isTop) {
+	tops := filter(p.nodes, isTop)
+	// lead is how many more of a document's tasks cite a requirement than do not.
+	lead := map[*spec.Document]int{}
+	for _, n := range tops {
+		if lead[n.Document]--; serves[n] {
+			lead[n.Document] += 2
+		}
+	}
+	for _, n := range tops {
 		r.Read++
 		lacked, all := said.lacks(n.text)
 		isWanted := func(up *node) bool { return serves[up] || !up.isTitle() && chore().MatchString(up.text) }
-		if lacked < 3 || 2*lacked < all || n.owner(isWanted) != nil {
+		// Where citing is the custom, a few words are enough.
+		isShort := lacked < 3 && (lead[n.Document] < 0 || lacked == 0 || lacked == 1 && all > 1)
+		if isShort || 2*lacked < all || n.owner(isWanted) != nil {
 			continue
 		}
 		subject := quoted(strings.TrimLeft(n.text, "[ xX]"))

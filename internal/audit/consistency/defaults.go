@@ -31,7 +31,10 @@ var (
 		`(?:\(|, )default ) ?(\S.*)`)
 	isSetTo    = words.Pattern(`(?i)^(?: defaults to| is(?: set to)?| ?=) (\S.*)`)
 	assignment = words.Pattern(`(?m)^\s*"?([A-Za-z][\w.-]*)"? ?[=:] ?([^#\n]*[^#\s,])`)
-	isName     = words.Pattern(`^(?:--)?[A-Za-z][\w.-]*$`)
+	// plainSetting gives the few words that name a setting, in its first or its second group.
+	plainSetting = words.Pattern(`^(?:(?:The d|D)efault ((?:[a-z]+ ){0,2}[a-z]+) is|` +
+		`The ((?:[a-z]+ ){0,2}[a-z]+) defaults to) `)
+	isName = words.Pattern(`^(?:--)?[A-Za-z][\w.-]*$`)
 )
 
 func (p *plan) checkDefaults(r *report) {
@@ -108,7 +111,7 @@ func (n *node) settings() (all []setting) {
 	return all
 }
 
-// settingsInWords finds "The save timeout is 1 minute", given a setting named save_timeout.
+// settingsInWords finds "The default theme is dark", and "The save timeout is 1 minute" if there is a save_timeout.
 func settingsInWords(nodes []*node, known []setting) (all []setting) {
 	names := map[string]string{}
 	for _, s := range known {
@@ -118,16 +121,24 @@ func settingsInWords(nodes []*node, known []setting) (all []setting) {
 	}
 	for _, n := range nodes {
 		for _, sentence := range n.sentences() {
-			verb := max(strings.Index(sentence, " is "), strings.Index(sentence, " defaults to "))
-			if verb < 0 || verb > 60 || len(names) == 0 {
+			said, isDefault := sentence, strings.Contains(sentence, "efault")
+			if n.defines != nil && strings.HasSuffix(n.defines[0].Title, sentence[strings.Index(sentence, " ")+1:]) {
+				said = n.defines[0].Title
+			}
+			verb := max(strings.Index(said, " is "), strings.Index(said, " defaults to "))
+			if verb < 0 || verb > 60 || len(names) == 0 && !isDefault {
 				continue
 			}
-			key, _ := keyOf(sentence[:verb])
-			if match := isSetTo().FindStringSubmatch(sentence[verb:]); match != nil && names[key] != "" {
+			key, _ := keyOf(said[:verb])
+			name := names[key]
+			if plain := plainSetting().FindStringSubmatch(said); name == "" && plain != nil {
+				name = "The " + plain[1] + plain[2]
+			}
+			if match := isSetTo().FindStringSubmatch(said[verb:]); match != nil && name != "" {
 				// After "is", only an amount is surely a value.
-				isValue := func(s setting) bool { return s.value.word == "" || strings.Contains(sentence, "default") }
-				said := strings.Replace(match[1], " by default", "", 1)
-				all = append(all, filter(appendSetting(nil, place{n, sentence}, names[key], said), isValue)...)
+				isValue := func(s setting) bool { return s.value.word == "" || isDefault }
+				value := strings.Replace(match[1], " by default", "", 1)
+				all = append(all, filter(appendSetting(nil, place{n, sentence}, name, value), isValue)...)
 			}
 		}
 	}

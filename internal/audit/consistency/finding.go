@@ -62,6 +62,8 @@ type Outcome struct {
 	Read     int
 	Unread   string
 	Findings []Finding
+	// Unchecked names what it met and could not judge.
+	Unchecked []string
 }
 
 // Ranked returns the findings of all rules, the worst first.

@@ -110,6 +110,9 @@ func (c *catalog) lookUp(d *spec.Document, id spec.ID) *item {
 	if s == nil {
 		return nil
 	}
+	if story, n := criterionOf(id); story != "" && isStory(d, story) && s.byKey[n.Key()] != nil {
+		return s.byKey[n.Key()]
+	}
 	if it := s.byKey[id.Key()]; it != nil {
 		return it
 	}
@@ -120,63 +123,95 @@ func (c *catalog) lookUp(d *spec.Document, id spec.ID) *item {
 	return nil
 }
 
+// criterionOf takes AC 2.1.3 apart into the story 2.1 and its AC 3. Any other id has no story.
+func criterionOf(id spec.ID) (story string, own spec.ID) {
+	story, isCriterion := strings.CutPrefix(string(id.Parent()), "AC ")
+	if !isCriterion || strings.Count(string(id), ".") != 2 || id[len(id.Parent())] != '.' {
+		return "", id
+	}
+	return story, "AC " + id[len(id.Parent())+1:]
+}
+
+func isStory(d *spec.Document, number string) bool {
+	return strings.Contains(path.Base(d.Path), number)
+}
+
 // elsewhere marks a sentence about the ids of another feature, or about an id that is gone.
 var elsewhere = words.Pattern(`(?i)\b(?:spec|feature)s?[ /-]#?\d|\b\d{3}-[a-z]|` +
 	`\b(?:parent|original|removed|merged|renumbered|formerly)\b`)
 
+// asked holds the series that need no definition to be known for those of requirements.
+var asked = []string{"FR", "NFR", "REQ", "SC", "US"}
+
 func (p *plan) checkCitations(r *report) {
-	type citation struct {
-		id spec.ID
-		at place
-	}
 	known := p.otherDefinitions()
-	missing := map[*series][]citation{}
 	for _, n := range p.nodes {
 		if n.zone == past || n.Form == spec.Code {
 			continue
 		}
 		for _, m := range spec.References(n.text) {
 			for i, id := range m.IDs {
-				s := p.seriesOf(n.Document, id)
 				// A range may span the gaps in a series.
-				inside := m.Range && i > 0 && i < len(m.IDs)-1
-				if inside || s == nil || !s.reaches(n.Document, id) || spec.Continues(n.text[m.To:]) {
-					continue
-				}
-				r.Read++
-				key := string(id.Key())
-				if p.lookUp(n.Document, id) != nil || known[scoped{s.scope, key}] || known[scoped{"", key}] {
-					continue
-				}
-				at := n.around(n.text[m.From:m.To])
-				ofProduct := s.scope != "" && strings.HasSuffix(n.text[:m.From], "PRD ")
-				if !ofProduct && !elsewhere().MatchString(at.quote) {
-					missing[s] = append(missing[s], citation{id, at})
+				if inside := m.Range && i > 0 && i < len(m.IDs)-1; !inside && !spec.Continues(n.text[m.To:]) {
+					p.checkCitation(r, n, m, id, known)
 				}
 			}
 		}
 	}
-	for _, s := range p.series {
-		// A series of which much is missing is kept somewhere else.
-		lacking := len(groups(missing[s], func(c citation) spec.ID { return c.id.Key() }))
-		if lacking > max(len(s.byKey)/2, 1) {
-			continue
+}
+
+func (p *plan) checkCitation(r *report, n *node, m spec.Mention, id spec.ID, known map[scoped]bool) {
+	s, key := p.seriesOf(n.Document, id), string(id.Key())
+	f := fault{severity: High, subject: string(id)}
+	switch {
+	case s == nil && n.owner(isTask) != nil && slices.Contains(asked, id.Series()):
+		s, f.lead = &series{scope: n.Document.Folder, name: id.Series()}, "Cited by a task, and defined nowhere: "
+		// Stories are numbered in words, which may be in another language.
+		if mentioned := p.mentionedByRequirements(s.scope); mentioned[id.Key()] || s.name == "US" && len(mentioned) > 0 {
+			r.leaveOut("the " + s.name + " ids, which no heading, row or item defines")
+			return
 		}
-		last := s.items[len(s.items)-1].node
-		for _, c := range missing[s] {
-			r.add(fault{
-				cause: s.scope + " " + s.name, severity: High, places: []place{c.at}, beside: last,
-				lead: "Cited, and not defined in " + last.file() + ": ", subject: string(c.id),
-			})
+	case s == nil || !s.reaches(n.Document, id):
+		return
+	default:
+		f.beside = s.items[len(s.items)-1].node
+		f.lead = "Cited, and not defined in " + f.beside.file() + ": "
+	}
+	r.Read++
+	if p.lookUp(n.Document, id) != nil || known[scoped{s.scope, key}] || known[scoped{"", key}] {
+		return
+	}
+	at := n.around(n.text[m.From:m.To])
+	switch ofProduct := s.scope != "" && strings.HasSuffix(n.text[:m.From], "PRD "); {
+	case ofProduct, elsewhere().MatchString(at.quote):
+	case s.items != nil && !s.isPlanned() && s.home != spec.Journeys && s.home != spec.Tests && len(s.byKey) < 3:
+		// A design that quotes one or two decisions or tickets is not where they are kept.
+		r.leaveOut("the " + s.name + " ids, which seem to be kept elsewhere")
+	default:
+		f.cause, f.places = s.scope+" "+s.name, []place{at}
+		r.add(f)
+	}
+}
+
+// mentionedByRequirements returns the keys of the ids that a scope's requirements name in any way.
+func (p *plan) mentionedByRequirements(scope string) map[spec.ID]bool {
+	if p.mentioned[scope] == nil {
+		p.mentioned[scope] = map[spec.ID]bool{}
+		for _, n := range p.within(scope, spec.Requirements) {
+			for _, m := range spec.References(n.text) {
+				p.mentioned[scope][m.IDs[0].Key()] = true
+			}
 		}
 	}
+	return p.mentioned[scope]
 }
 
 // reaches reports whether an id in a document is meant to be of this series. T2, a tier, is not the task T002.
 func (s *series) reaches(d *spec.Document, id spec.ID) bool {
 	model := s.items[0].ID
-	isNear := s.scope == d.Folder || s.scope == d.Path || s.home == spec.Features
-	if !isNear || s.isShared() || !s.isRegister() || len(s.byKey) < 2 {
+	isNear := s.scope == d.Folder || s.scope == d.Path || s.home == spec.Features || s.home == spec.Requirements
+	story, _ := criterionOf(id)
+	if !isNear || !s.isRegister() || s.scope == d.Path && !isStory(d, story) {
 		return false
 	}
 	if len(s.name) > 1 {
@@ -249,6 +284,7 @@ func (p *plan) checkDuplicates(r *report) {
 			return n.zone == body && len(n.defines) == 1 && (it.Named || n.Task || n.Form == spec.Row || it.Title == "")
 		})
 		r.Read += len(single)
+		s.compareDocuments(r, single)
 		for _, own := range groups(single, kindOf) {
 			for _, pair := range repeats(own) {
 				it, earlier := pair[0], pair[1]
@@ -260,6 +296,29 @@ func (p *plan) checkDuplicates(r *report) {
 					})
 				}
 			}
+		}
+	}
+}
+
+// compareDocuments reports an id to which a second document of requirements gives an unrelated meaning.
+func (s *series) compareDocuments(r *report, items []*item) {
+	if s.home != spec.Requirements || 2*s.clashes > len(s.byKey) {
+		return
+	}
+	said := map[[2]string]bool{}
+	for _, it := range items {
+		first := s.byKey[it.ID.Key()]
+		isRepeat := said[[2]string{string(it.ID), it.Title}]
+		said[[2]string{string(it.ID), it.Title}] = true
+		if first.node.Document == it.node.Document || !it.Named || first.node.Form != it.node.Form || isRepeat {
+			continue
+		}
+		if shared, all := overlap(it.Title, first.Title); all > 1 && 3*shared <= all {
+			r.add(fault{
+				cause: it.node.Document.Path + " again " + s.name, severity: High, subject: string(it.ID),
+				lead:   "Defined in " + first.node.file() + ", and again in " + it.node.file() + ": ",
+				places: []place{whole(it.node), whole(first.node)},
+			})
 		}
 	}
 }

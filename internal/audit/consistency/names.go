@@ -12,7 +12,9 @@ import (
 func (p *plan) checkNames(r *report) {
 	p.compareTitles(r)
 	for _, folder := range p.folders {
-		compareNames(r, filter(folder, (*node).claims))
+		nodes := filter(folder, (*node).claims)
+		compareNames(r, nodes)
+		p.compareTwins(r, nodes, codeName)
 	}
 }
 
@@ -77,15 +79,15 @@ func (u *usage) meets(other *usage, match func(a, b place) bool) (a, b place) {
 }
 
 // differ reports two names for one thing, if they met.
-func (r *report) differ(a, b place, odd, usual *usage) {
+func (r *report) differ(a, b place, odd, usual string) {
 	if a.node == nil {
 		return
 	}
-	if cause := a.Document.Folder + min(odd.name, usual.name); r.byCause[cause] == nil {
+	if cause := a.Document.Folder + min(odd, usual) + " " + max(odd, usual); r.byCause[cause] == nil {
 		r.Read++
 		r.add(fault{
 			cause: cause, severity: High, places: []place{a, b},
-			subject: a.file() + " says " + odd.name, tail: ", where " + b.file() + " says " + usual.name,
+			subject: a.file() + " says " + odd, tail: ", where " + b.file() + " says " + usual,
 		})
 	}
 }
@@ -112,14 +114,18 @@ func overlap(text, other string) (shared, all int) {
 
 var flagOrType = words.Pattern(`^(?:--[a-z][a-z-]+|(?:[A-Z][a-z]{2,}){2,})$`)
 
+func isFlagOrType(t english.Token) bool {
+	isPlain := t.Text[0] != '-' && strings.HasSuffix(t.Lower, t.Text[1:])
+	return !isPlain && flagOrType().MatchString(t.Text)
+}
+
 // compareNames reports a flag or a type that only one document has, where another has one like it in its place:
 // in a sentence of the same words, or in a list that declares the same other names.
 func compareNames(r *report, nodes []*node) {
 	var all []*usage
 	byName, declared := map[string]*usage{}, map[*spec.Document][]string{}
 	eachToken(nodes, func(at place, t english.Token) {
-		isPlain := t.Text[0] != '-' && strings.HasSuffix(t.Lower, t.Text[1:])
-		if isPlain || !flagOrType().MatchString(t.Text) {
+		if !isFlagOrType(t) {
 			return
 		}
 		if byName[t.Text] == nil {
@@ -149,7 +155,7 @@ func compareNames(r *report, nodes []*node) {
 					listed := a.declares(odd.name) && b.declares(usual.name) && sameList(a.Document, b.Document)
 					return listed || sameWords(a, b, odd.name, usual.name)
 				})
-				r.differ(a, b, odd, usual)
+				r.differ(a, b, odd.name, usual.name)
 			}
 		}
 	}

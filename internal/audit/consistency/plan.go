@@ -59,10 +59,13 @@ type plan struct {
 	*catalog
 	// reported holds the pairs of passages that are known to differ, which need no second finding.
 	reported map[[2]*node]bool
+	// mentioned keeps what [plan.mentionedByRequirements] has worked out.
+	mentioned map[string]map[spec.ID]bool
 }
 
 func readPlan(set *spec.Set) *plan {
 	p := &plan{set: set, scopes: map[string][]*node{}, reported: map[[2]*node]bool{}}
+	p.mentioned = map[string]map[spec.ID]bool{}
 	for _, d := range set.Audited {
 		p.scopes[d.Path] = readNodes(d)
 		p.nodes = append(p.nodes, p.scopes[d.Path]...)

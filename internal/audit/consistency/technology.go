@@ -46,11 +46,11 @@ func (p *plan) checkTechnology(r *report) {
 			a, b := odd.meets(usual, func(a, b place) bool {
 				// Outside a feature folder the two may be of different systems, unless their sentences are alike.
 				shared, all := overlap(a.quote, b.quote)
-				related := a.Document.Folder != "" || shared >= 2 && 2*shared >= all-1
+				related := isOneFeature(a.node, b.node) || shared >= 2 && 2*shared >= all-1
 				both := english.ContainsAny(a.text, usual.parts...) || english.ContainsAny(b.text, odd.parts...)
 				return related && !both && odd.isChosen(a) && usual.isChosen(b)
 			})
-			r.differ(a, b, odd, usual)
+			r.differ(a, b, odd.name, usual.name)
 		}
 	}
 }

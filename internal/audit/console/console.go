@@ -56,8 +56,8 @@ func Check(ctx context.Context, o Options) (render.View, error) {
 		return render.View{}, err
 	}
 	// The formats for CI name files from the repository's root, if there is one.
-	folder := ""
-	if o.Format != render.FormatText && o.Format != render.FormatJSON {
+	folder, reports := "", o.Format != render.FormatText && o.Format != render.FormatJSON
+	if reports {
 		if repo, err := git.Open(ctx, result.Root, o.Env); err == nil {
 			defer repo.Close()
 			if below, inside := fsutil.Within(repo.Root, result.Root); inside {
@@ -65,7 +65,7 @@ func Check(ctx context.Context, o Options) (render.View, error) {
 			}
 		}
 	}
-	return view.Check(o.printer(), result, folder, o.Limit), nil
+	return view.Check(o.printer(), result, folder, o.Limit, reports), nil
 }
 
 // Run records the requested verdicts. Without any it asks for them in a terminal, and lists what is open elsewhere.

@@ -19,6 +19,9 @@ type Token struct {
 // and no sign but punctuation is dropped, since any may carry meaning.
 func Tokens(text string, buffer []Token) []Token {
 	tokens, apart := buffer[:0], false
+	if buffer == nil {
+		tokens = make([]Token, 0, strings.Count(text, " ")+2)
+	}
 	add := func(word string) {
 		lower := strings.ToLower(word)
 		if last := len(tokens) - 1; lower == "out" && last >= 0 && tokens[last].Stem == "tim" && !apart {
@@ -50,7 +53,8 @@ func Tokens(text string, buffer []Token) []Token {
 
 // Terms returns the stems of a text's words, in order and without fillers.
 func Terms(text string) (terms []string) {
-	for _, token := range Tokens(text, nil) {
+	var buffer [32]Token
+	for _, token := range Tokens(text, buffer[:]) {
 		if wordyAt(token.Text, 0) && !IsFiller(token.Lower) || len(token.Text) > 2 && token.Text[0] == '-' {
 			terms = append(terms, token.Stem)
 		}
@@ -93,6 +97,9 @@ func Sentences(text string) (all []string) {
 // nameLength keeps together what has no space in it: a path, a flag, a version, a range, 1,000, can't and <=.
 func nameLength(text string, at int) int {
 	rest := text[at:]
+	if rest[0] == ' ' {
+		return 0
+	}
 	first, i := utf8.DecodeRuneInString(rest)
 	opens := (at == 0 || text[at-1] == ' ' || text[at-1] == '(') && strings.ContainsRune("/.-#", first)
 	switch {
@@ -166,7 +173,10 @@ func IsLetters(word string) bool {
 
 // IsWordRune reports whether a character can stand anywhere in a word.
 func IsWordRune(r rune) bool {
-	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) || r == '_'
+	if r < utf8.RuneSelf {
+		return 'a' <= r|0x20 && r|0x20 <= 'z' || IsDigit(byte(r)) || r == '_'
+	}
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r)
 }
 
 func wordyAt(text string, i int) bool {

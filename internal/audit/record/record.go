@@ -2,6 +2,9 @@
 package record
 
 import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,7 +13,6 @@ import (
 
 	"github.com/preflight/preflight/internal/audit/edit"
 	"github.com/preflight/preflight/internal/claimid"
-	"github.com/preflight/preflight/internal/fsutil"
 	"github.com/preflight/preflight/internal/markdown"
 	"github.com/preflight/preflight/internal/words"
 )
@@ -54,7 +56,45 @@ func readReport(data []byte) (*report, error) {
 	return r, nil
 }
 
-func digest(body string) string { return fsutil.NewDigest(strings.TrimSpace(body)).String()[:12] }
+// digest does not copy the body, which may be three times the size of the documents.
+func digest(body []byte) string {
+	body = bytes.TrimSpace(body)
+	sum := sha256.New()
+	_, _ = fmt.Fprintf(sum, "%d:", len(body))
+	sum.Write(body)
+	sum.Write([]byte("\n"))
+	return hex.EncodeToString(sum.Sum(nil))[:12]
+}
+
+// Frame is what stands around a block that is as we wrote it, and that block's digest.
+type Frame struct{ before, after, digest string }
+
+// FrameOf cuts a report without parsing it, so that a large one is never held twice.
+// It fails for a block that was edited or saved in another way, which is for [Report].
+func FrameOf(data []byte) (Frame, bool) {
+	if len(data) == 0 {
+		return Frame{after: "\n"}, true
+	}
+	before, rest, _ := bytes.Cut(data, []byte(begin+"\n\n"))
+	body, rest, _ := bytes.Cut(rest, []byte("\n"+end))
+	sum, after, _ := bytes.Cut(rest, []byte(" -->"))
+	f := Frame{string(before), string(after), string(sum)}
+	alone := !strings.Contains(f.before+f.after, "<!-- preflight audit:")
+	return f, alone && (f.before == "" || strings.HasSuffix(f.before, "\n")) && f.digest == digest(body)
+}
+
+// Fill returns the report with a new body, and that body. The report is nil if it is as it was.
+func (f Frame) Fill(write func(*bytes.Buffer)) (report, body []byte) {
+	out := bytes.NewBufferString(f.before + begin + "\n\n")
+	from := out.Len()
+	write(out)
+	to, sum := out.Len(), digest(out.Bytes()[from:])
+	out.WriteString("\n" + end + sum + " -->" + f.after)
+	if sum == f.digest {
+		return nil, out.Bytes()[from:to]
+	}
+	return out.Bytes(), out.Bytes()[from:to]
+}
 
 // Report returns a file with this body in our block. Lines that someone wrote into the
 // block move below it; earlier is the body that we may have written last.
@@ -63,11 +103,11 @@ func Report(data []byte, body, earlier string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	block := begin + "\n\n" + body + "\n" + end + digest(body) + " -->"
+	block := begin + "\n\n" + body + "\n" + end + digest([]byte(body)) + " -->"
 	switch {
 	case r.from == r.to:
 		block = gapAfter(r.text) + block + "\n"
-	case digest(r.body) != r.digest:
+	case digest([]byte(r.body)) != r.digest:
 		if kept := foreign(r.body, body+earlier); kept != "" {
 			block += "\n\n" + kept
 		}

@@ -54,3 +54,19 @@ func TestAFormatterLeavesNothingToKeep(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAFrameGivesWhatParsingGives(t *testing.T) {
+	ours, _ := Report([]byte("Above\n"), "one\n", "")
+	for _, old := range [][]byte{nil, ours, append(bytes.Clone(ours), "\nBelow\n"...)} {
+		want, _ := Report(old, "two\n", "")
+		frame, ok := FrameOf(old)
+		if got, _ := frame.Fill(func(out *bytes.Buffer) { out.WriteString("two\n") }); !ok || !bytes.Equal(got, want) {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	for _, change := range [][2]string{{"one", "one\nmine"}, {"\n", "\r\n"}, {"Above", string(ours)}} {
+		if _, ok := FrameOf(bytes.ReplaceAll(ours, []byte(change[0]), []byte(change[1]))); ok {
+			t.Errorf("%q went unnoticed", change)
+		}
+	}
+}

@@ -23,7 +23,7 @@ type Definition struct {
 }
 
 var (
-	beforeID = words.Pattern(`^(?:\[.\]\*? |[^\pL\d]*)(?:\d+(?:\.\d+)*[.)]? )?` +
+	beforeID = words.Pattern(`^(?:(?:- )?\[.\]\*? |[^\pL\d]*)(?:\d+(?:\.\d+)*[.)]? )?` +
 		`(?:(?i:feature|(?:user )?journey|test(?: case)?|requirement|criterion):? )?[\[(]?$`)
 	betweenIDs  = words.Pattern(`^ ?(?:[/+,&]|and|, and) ?$`)
 	afterID     = words.Pattern(`^[\])]?(?: \([^()]*\))?(?: ?[:：—]| [-–·|](?: |$)|[.)] ) ?`)
@@ -71,6 +71,10 @@ func (d *Document) readNumbers(data []byte) {
 		p := onLine[criterion.Line]
 		if p == nil || p.Task || p.Form != Item {
 			continue
+		}
+		// A story's criterion may lead a list of its details.
+		for d.Role == Tasks && p.Lead != nil && p.Lead.Form == Item && !p.Lead.Task {
+			p = p.Lead
 		}
 		ordinal := listNumber().FindStringSubmatch(d.Markdown.Source(p.Line))
 		switch {

@@ -297,6 +297,8 @@ func (s *State) Encode() []byte {
 	})
 	slices.SortFunc(records, func(a, b *Record) int { return cmp.Or(CompareIDs(a.ID, b.ID), cmp.Compare(a.ID, b.ID)) })
 	out := bytes.NewBufferString(fmt.Sprintf("{\n  \"version\": %d", s.Version))
+	const usualLine = 48
+	out.Grow(usualLine * len(records))
 	list(out, "documents", s.Documents)
 	list(out, "statements", records)
 	list(out, "changes", s.Changes)

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"strconv"
@@ -43,9 +44,9 @@ func tableRow(cells ...string) string {
 	return row.String() + "|"
 }
 
-type document struct{ strings.Builder }
+type document struct{ *bytes.Buffer }
 
-func (d *document) printf(format string, args ...any) { fmt.Fprintf(&d.Builder, format, args...) }
+func (d *document) printf(format string, args ...any) { fmt.Fprintf(d.Buffer, format, args...) }
 
 func (d *document) table(title string, header ...string) {
 	d.printf("\n%s\n\n| %s |\n|%s\n", title, strings.Join(header, " | "), strings.Repeat("---|", len(header)))
@@ -54,8 +55,10 @@ func (d *document) table(title string, header ...string) {
 func (d *document) row(cells ...string) { d.WriteString(tableRow(cells...) + "\n") }
 
 // Report has no time and no line of an audited document, so that it changes only when the audit does.
-func (Scribe) Report(r *audit.Result) string {
-	d, c := &document{}, r.Count("")
+func (Scribe) Report(out *bytes.Buffer, r *audit.Result) {
+	const usualRow = 224
+	out.Grow(usualRow * len(r.Entries))
+	d, c := &document{out}, r.Count("")
 	standing := "complete"
 	if !r.Pass() {
 		standing = "in progress"
@@ -100,7 +103,6 @@ func (Scribe) Report(r *audit.Result) string {
 	for _, fault := range r.Faults {
 		d.printf("- To fix: %s\n", prose(render.Inline, render.Placed(fault, fault.Message)))
 	}
-	return d.String()
 }
 
 // Row keeps the claim beside its id, so that the log can be read on its own.
@@ -128,7 +130,7 @@ func ownersLabel(event *audit.Event) string {
 
 // ADR is the record of a verdict that settles something.
 func (Scribe) ADR(event *audit.Event) string {
-	d, e := &document{}, event.Entry
+	d, e := &document{&bytes.Buffer{}}, event.Entry
 	verb := "Confirm"
 	decision := "The owner confirmed the statement."
 	consequence := "It stands in the plan, and is asked again if it changes."

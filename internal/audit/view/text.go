@@ -182,6 +182,7 @@ func (v *Printer) Overview(r *audit.Result) error {
 		}
 		row(render.Bad, p.open, "", "fail")
 		row(render.Good, "ok", "", "pass")
+		row(render.Faint, "part", "", partial)
 		row(render.Faint, "n/a", "nothing to read for ", nothingToRead)
 		p.Line()
 	})

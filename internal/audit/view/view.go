@@ -2,6 +2,7 @@
 package view
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"path"
@@ -63,7 +64,7 @@ func report(r *audit.Result, folder string, limit int) *preflight.Report {
 	}
 	for _, check := range checks(r) {
 		status := failsOn(check.Open)
-		if check.Status == nothingToRead {
+		if check.Status == nothingToRead || check.Status == partial && check.Read == 0 {
 			status = preflight.NotApplicable
 		}
 		add(check.ID, check.Title, check.Reason, status, byRule[check.ID])
@@ -79,12 +80,16 @@ func report(r *audit.Result, folder string, limit int) *preflight.Report {
 }
 
 // Check shows an audit as a gate, which fails while anything is open.
-// Folder is where the project lies in its repository.
-func Check(p Printer, r *audit.Result, folder string, limit int) render.View {
+// Folder is where the project lies in its repository, and reports is set for the formats for CI.
+func Check(p Printer, r *audit.Result, folder string, limit int, reports bool) render.View {
 	p.Gate = true
+	var forCI *preflight.Report
+	if reports {
+		forCI = report(r, folder, limit)
+	}
 	return render.View{
 		Verdict: render.PassIf(r.Pass()),
-		Report:  report(r, folder, limit),
+		Report:  forCI,
 		JSON:    func(w io.Writer) error { return writeJSON(w, r, limit, "") },
 		Text: func(w io.Writer, style render.Style) error {
 			p.Out, p.Style = w, style
@@ -214,9 +219,9 @@ func repeats(e *audit.Entry) []spec.Citation {
 	return e.Places()[1:]
 }
 
-const nothingToRead = "nothing_to_read"
+const nothingToRead, partial = "nothing_to_read", "partial"
 
-// checks says how each rule stands: pass, fail or nothing_to_read.
+// checks says how each rule stands: pass, fail, partial or nothing_to_read.
 func checks(r *audit.Result) (all []jsonCheck) {
 	found, open := map[string]int{}, map[string]int{}
 	for _, e := range r.Findings() {
@@ -231,6 +236,9 @@ func checks(r *audit.Result) (all []jsonCheck) {
 		switch {
 		case c.Open > 0:
 			c.Status, c.Reason = "fail", fmt.Sprint(c.Open, " open")
+		case outcome.Unchecked != nil:
+			shown := outcome.Unchecked[:min(len(outcome.Unchecked), 3)]
+			c.Status, c.Reason = partial, c.Reason+"; it cannot be sure of "+strings.Join(shown, ", nor of ")
 		case c.Found > 0:
 			c.Reason = fmt.Sprint(c.Found, " accepted")
 		case c.Read == 0:
@@ -271,21 +279,14 @@ func writeJSON(w io.Writer, r *audit.Result, limit int, commit string) error {
 		c.By[state.Dismissed], c.By[state.Resolved], c.By[state.Skipped], c.By[state.Undecided], c.Percent(c.Decided()),
 		c.Found, c.Settled, list(r.Changed), list(r.ADRs),
 	}
-	out.Issues = render.JSONIssues(issues(r.Faults))
 	out.Warnings = render.JSONIssues(issues(r.Warnings))
 	queue := r.Queue(limit)
 	for _, e := range queue {
 		out.Queue = append(out.Queue, e.ID)
-		issue := render.JSONIssue{Check: e.ID, Message: e.Text, File: e.File, Line: nullIfZero(e.Line)}
-		out.Issues = append(out.Issues, issue)
 	}
 	listed := r.Entries
 	if limit > 0 {
 		listed = queue
-	}
-	out.Statements = slices.Grow(out.Statements, len(listed))
-	for _, e := range listed {
-		out.Statements = append(out.Statements, statementJSON(e))
 	}
 	for _, section := range audit.Sections(queue) {
 		var ids []string
@@ -306,5 +307,43 @@ func writeJSON(w io.Writer, r *audit.Result, limit int, commit string) error {
 		out.Documents = append(out.Documents, document)
 	}
 	out.Checks = checks(r)
-	return render.JSONLine(w, out)
+	// The two long lists are written an element at a time, since whole they would double the audit's memory.
+	stream, faults := jsonStream{Writer: bufio.NewWriter(w)}, render.JSONIssues(issues(r.Faults))
+	stream.rest = encoded(out)
+	fill(&stream, "issues", len(faults)+len(queue), func(i int) render.JSONIssue {
+		if i < len(faults) {
+			return faults[i]
+		}
+		e := queue[i-len(faults)]
+		return render.JSONIssue{Check: e.ID, Message: e.Text, File: e.File, Line: nullIfZero(e.Line)}
+	})
+	fill(&stream, "statements", len(listed), func(i int) jsonStatement { return statementJSON(listed[i]) })
+	_, _ = stream.WriteString(stream.rest + "\n")
+	return stream.Flush()
+}
+
+// jsonStream holds what is still to be written of an object. Its writer keeps the first error for Flush.
+type jsonStream struct {
+	*bufio.Writer
+	rest string
+}
+
+// fill writes up to the next empty list of a name, and then its elements.
+func fill[T any](s *jsonStream, name string, length int, element func(int) T) {
+	key := `"` + name + `":[`
+	head, rest, _ := strings.Cut(s.rest, key)
+	_, _ = s.WriteString(head + key)
+	for i := range length {
+		if i > 0 {
+			_ = s.WriteByte(',')
+		}
+		_, _ = s.WriteString(encoded(element(i)))
+	}
+	s.rest = rest
+}
+
+func encoded[T any](value T) string {
+	var line strings.Builder
+	_ = render.JSONLine(&line, value) // strings and numbers cannot fail
+	return strings.TrimSuffix(line.String(), "\n")
 }
