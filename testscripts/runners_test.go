@@ -78,7 +78,7 @@ func buildPlugin(t *testing.T, runner string) []string {
 	}
 	// The go that runs this test is new enough, so no runner has cause to download one.
 	env = slices.Concat(env, shared, []string{
-		"GOMODCACHE=" + paths[0], "GOCACHE=" + paths[1],
+		"GOMODCACHE=" + paths[0], "GOCACHE=" + paths[1], "GOENV=" + quickBuilds(),
 		"PATH=" + filepath.Join(paths[2], "bin") + string(filepath.ListSeparator) + os.Getenv("PATH"),
 	})
 	run(work, "git", "init", "-q", user)

@@ -42,7 +42,7 @@ func build() (err error) {
 	if binaries, err = filepath.EvalSymlinks(binaries); err != nil {
 		return err
 	}
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", binaries, "./cmd/...")
+	cmd := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", binaries, "./cmd/...")
 	cmd.Dir = root
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("build the binaries: %w\n%s", err, out)
