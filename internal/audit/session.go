@@ -221,5 +221,7 @@ func (s *Session) documents() (all []*spec.Document) {
 }
 
 func (s *Session) note(file, format string, args ...any) {
-	s.notes = append(s.notes, preflight.Finding{File: file, Message: fmt.Sprintf(format, args...)})
+	if note := (preflight.Finding{File: file, Message: fmt.Sprintf(format, args...)}); !slices.Contains(s.notes, note) {
+		s.notes = append(s.notes, note)
+	}
 }

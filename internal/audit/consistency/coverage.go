@@ -352,7 +352,8 @@ func (p *plan) checkNamedRequirements(r *report) {
 }
 
 // chore marks work that every project has, and no requirement asks for.
-var chore = words.Pattern(`(?i)\b(?:set ?up|foundational|polish|checkpoint|tests?|lint\w*|docs|documentation|readme)\b`)
+var chore = words.Pattern(`(?i)\b(?:set ?up|foundational|polish|checkpoint|tests?|lint\w*|docs|documentation|readme|` +
+	`checklist|definition of done)\b`)
 
 // checkTasks reports a task that cites no requirement, and whose words the rest of the set does not know.
 func (p *plan) checkTasks(r *report) {

@@ -140,6 +140,9 @@ func isStory(d *spec.Document, number string) bool {
 var elsewhere = words.Pattern(`(?i)\b(?:spec|feature)s?[ /-]#?\d|\b\d{3}-[a-z]|` +
 	`\b(?:parent|original|removed|merged|renumbered|formerly)\b`)
 
+// example ends the text before an id that only shows how ids are written.
+var example = words.Pattern(`e\.g\.[^.)]*$`)
+
 // asked holds the series that need no definition to be known for those of requirements.
 var asked = []string{"FR", "NFR", "REQ", "SC", "US"}
 
@@ -183,7 +186,7 @@ func (p *plan) checkCitation(r *report, n *node, m spec.Mention, id spec.ID, kno
 	}
 	at := n.around(n.text[m.From:m.To])
 	switch ofProduct := s.scope != "" && strings.HasSuffix(n.text[:m.From], "PRD "); {
-	case ofProduct, elsewhere().MatchString(at.quote):
+	case ofProduct, example().MatchString(n.text[:m.From]), elsewhere().MatchString(at.quote):
 	case s.items != nil && !s.isPlanned() && s.home != spec.Journeys && s.home != spec.Tests && len(s.byKey) < 3:
 		// A design that quotes one or two decisions or tickets is not where they are kept.
 		r.leaveOut("the " + s.name + " ids, which seem to be kept elsewhere")
@@ -281,7 +284,9 @@ func (p *plan) checkDuplicates(r *report) {
 	for _, s := range filter(p.series, (*series).isRegister) {
 		single := filter(s.items, func(it *item) bool {
 			n := it.node
-			return n.zone == body && len(n.defines) == 1 && (it.Named || n.Task || n.Form == spec.Row || it.Title == "")
+			// A list of epics tells their news.
+			isNews := s.name == "EPIC" && n.Form != spec.Heading
+			return n.zone == body && !isNews && len(n.defines) == 1 && (it.Named || n.Task || n.Form == spec.Row || it.Title == "")
 		})
 		r.Read += len(single)
 		s.compareDocuments(r, single)
