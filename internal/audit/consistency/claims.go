@@ -372,7 +372,9 @@ func (f *figure) comparable(other *figure) bool {
 	sameKind := f.bound == other.bound || f.bound == byDefault || other.bound == byDefault ||
 		// "Reject what is over 10 MB" is the limit "at most 10 MB".
 		f.bound != exactly && other.bound != exactly && f.isLinked(other)
-	return sameKind && !forTwoParts(f.node, other.node) &&
+	// Two stories report what each has measured.
+	areResults := f.Unit == "%" && f.bound == exactly && f.role() == spec.Tasks && other.role() == spec.Tasks
+	return sameKind && !areResults && !forTwoParts(f.node, other.node) &&
 		(!f.isScenario() || !other.isScenario()) && variantOf(f.place) == variantOf(other.place)
 }
 

@@ -327,7 +327,7 @@ func (p *plan) followingWords(scope string) func() vocabulary {
 // isForeign reports whether a text has several words, and most of all it has, that a vocabulary lacks.
 func isForeign(v vocabulary, text string) bool {
 	lacked, all := v.lacks(text)
-	return lacked >= 4 && 3*lacked >= 2*all
+	return lacked >= 4 && 4*lacked >= 3*all
 }
 
 // checkNamedRequirements reads OpenSpec's, which have a name and no id.

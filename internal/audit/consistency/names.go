@@ -33,6 +33,10 @@ func (p *plan) compareTitles(r *report) {
 		if len(d.ID.Series()) == 1 && it.node.role() != spec.Features || it.node.Document.Folder != n.Document.Folder {
 			continue
 		}
+		// A table that traces requirements sums each up in words of its own.
+		if n.Form == spec.Row && n.role() == spec.Further && it.node.role() == spec.Requirements {
+			continue
+		}
 		r.Read++
 		if shared, all := overlap(d.Title, it.node.text); shared == 0 && all > 1 && len(english.Terms(it.Title)) > 1 {
 			r.add(fault{
@@ -141,18 +145,25 @@ func compareNames(r *report, nodes []*node) {
 		shared := len(filter(declared[a], func(name string) bool { return slices.Contains(declared[b], name) }))
 		return shared > 0 && 2*shared >= len(declared[a])-1
 	}
+	isKin := func(u *usage, in *spec.Document, other *usage) bool {
+		return slices.Contains(declared[in], u.name) && oneWordApart(u.parts, other.parts)
+	}
 	for _, kin := range groups(all, func(u *usage) string { return u.name[:min(len(u.name), 3)] }) {
 		for _, odd := range kin {
 			if len(odd.documents) > 1 {
 				r.Read++
 				continue
 			}
-			for _, usual := range kin[:min(len(kin), crowd)] {
-				if usual.in[odd.documents[0]] != nil || !oneWordApart(odd.parts, usual.parts) {
-					continue
-				}
+			rivals := filter(kin[:min(len(kin), crowd)], func(usual *usage) bool {
+				return usual.in[odd.documents[0]] == nil && oneWordApart(odd.parts, usual.parts)
+			})
+			for _, usual := range rivals {
 				a, b := odd.meets(usual, func(a, b place) bool {
-					listed := a.declares(odd.name) && b.declares(usual.name) && sameList(a.Document, b.Document)
+					// Among several new names in a list, none is surely this one's.
+					isNew := func(u *usage) bool { return slices.Contains(declared[b.Document], u.name) }
+					isOwn := func(u *usage) bool { return u.in[b.Document] == nil && isKin(u, a.Document, usual) }
+					listed := a.declares(odd.name) && b.declares(usual.name) && sameList(a.Document, b.Document) &&
+						len(filter(rivals, isNew)) == 1 && len(filter(kin, isOwn)) == 1
 					return listed || sameWords(a, b, odd.name, usual.name)
 				})
 				r.differ(a, b, odd.name, usual.name)

@@ -132,6 +132,7 @@ func (p *Passage) Defines() []Definition {
 	case len(ids) == 0:
 	case p.Form == Row && title == "":
 		title, named = p.titleCell(cell)
+	case p.Form == Item && p.Document.Role == Tasks && strings.HasPrefix(rest, " ["): // a task that has lost its box
 	case named || p.Task || p.Form == Heading || p.Form == Row:
 	case len(p.Bold) < len(text)-len(rest) || p.Form == Prose && len(p.Bold) == len(text)-len(rest):
 		// A sentence that starts with an id, such as "F1 needs a login".
