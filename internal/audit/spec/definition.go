@@ -30,6 +30,7 @@ var (
 	titleHeader = words.Pattern(`(?i)^(?:name|title|` +
 		`(?:user )?(?:journey|feature|story|test|requirement)(?: case| name)?)$`)
 	taskNumber = words.Pattern(`^(?:\[.\]\*? )?(?:Task )?(\d[\w.]*?)[.:]? `)
+	startsAnew = words.Pattern(`^ [\[A-Z]`)
 	checkbox   = words.Pattern(`^\[.\]`)
 	listNumber = words.Pattern(`^(\d{1,3})[.)] `)
 	idHeader   = words.Pattern(`(?i)^(?:#|no\.?|(?:\w+ )?id)$`)
@@ -132,7 +133,8 @@ func (p *Passage) Defines() []Definition {
 	case len(ids) == 0:
 	case p.Form == Row && title == "":
 		title, named = p.titleCell(cell)
-	case p.Form == Item && p.Document.Role == Tasks && strings.HasPrefix(rest, " ["): // a task that has lost its box
+	case p.Form == Item && p.Document.Role == Tasks && ids[0].Family() == "T" && startsAnew().MatchString(rest):
+		// A task that has lost its box.
 	case named || p.Task || p.Form == Heading || p.Form == Row:
 	case len(p.Bold) < len(text)-len(rest) || p.Form == Prose && len(p.Bold) == len(text)-len(rest):
 		// A sentence that starts with an id, such as "F1 needs a login".
