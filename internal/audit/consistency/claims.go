@@ -373,7 +373,8 @@ func (f *figure) comparable(other *figure) bool {
 		// "Reject what is over 10 MB" is the limit "at most 10 MB".
 		f.bound != exactly && other.bound != exactly && f.isLinked(other)
 	// Two stories report what each has measured.
-	areResults := f.Unit == "%" && f.bound == exactly && f.role() == spec.Tasks && other.role() == spec.Tasks
+	areResults := f.Unit == "%" && f.bound == exactly && f.role() == spec.Tasks && other.role() == spec.Tasks &&
+		!english.ContainsAny(f.quote+other.quote, "inimum", "arget")
 	return sameKind && !areResults && !forTwoParts(f.node, other.node) &&
 		(!f.isScenario() || !other.isScenario()) && variantOf(f.place) == variantOf(other.place)
 }

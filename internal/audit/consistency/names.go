@@ -18,10 +18,14 @@ func (p *plan) checkNames(r *report) {
 	}
 }
 
-// compareTitles reports an id whose heading in another document shares no word with its definition.
+// compareTitles reports an id whose title in another document shares no word with its definition.
 func (p *plan) compareTitles(r *report) {
 	for _, n := range p.nodes {
-		if len(n.defines) != 1 || !n.defines[0].Named || !n.claims() || n.Form != spec.Heading && n.Form != spec.Row {
+		if len(n.defines) != 1 || !n.defines[0].Named || !n.claims() {
+			continue
+		}
+		// An item that starts with an id most often says how it is met, unless it is worded as a requirement.
+		if n.Form != spec.Heading && n.Form != spec.Row && (n.Task || !english.ContainsAny(n.text, "MUST", "SHALL")) {
 			continue
 		}
 		d := n.defines[0]
