@@ -244,3 +244,25 @@ func TestTwoDocumentsDefineOneID(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestDocumentsAboutDifferentThingsMayDiffer(t *testing.T) {
+	compare := func(a, b string) []string {
+		return findings(t, []txtar.File{
+			{Name: a, Data: []byte("Search results arrive in under 100 ms.\n")},
+			{Name: b, Data: []byte("Search results arrive in under 300 ms.\n")},
+		}, "")
+	}
+	if compare("a.md", "b.md") == nil {
+		t.Error("the two limits went unnoticed")
+	}
+	if got := append(compare("plan-web.md", "plan-backend.md"), compare("contracts/a.md", "contracts/b.md")...); got != nil {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestATracingTableMayUseItsOwnWords(t *testing.T) {
+	table := "| Requirement | Task |\n|---|---|\n| FR-001: Size cap enforced | T001 |\n"
+	if got := findings(t, append(load(t, "small"), txtar.File{Name: "analysis.md", Data: []byte(table)}), ""); got != nil {
+		t.Errorf("got %q", got)
+	}
+}

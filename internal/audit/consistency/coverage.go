@@ -385,8 +385,10 @@ func (p *plan) checkTasks(r *report) {
 	// lead is how many more of a document's tasks cite a requirement than do not.
 	lead := map[*spec.Document]int{}
 	for _, n := range tops {
-		if lead[n.Document]--; serves[n] {
-			lead[n.Document] += 2
+		if serves[n] {
+			lead[n.Document]++
+		} else {
+			lead[n.Document]--
 		}
 	}
 	for _, n := range tops {
