@@ -57,7 +57,7 @@ Exit codes: 0 pass, 1 blocked, 2 could not judge, 130 interrupted.`,
 	}
 	a.AddCommonFlags(root)
 	root.Flags().BoolVar(&run, "check", false, "run the checks, as preflight check does")
-	root.Flags().BoolVar(&version, "version", false, "version for preflight")
+	root.Flags().BoolVar(&version, "version", false, "print the version")
 	a.addAllCheckFlags(root, &flags)
 	a.addGroup(root, "Setting up:", a.setupCommands()...)
 	a.addGroup(root, "Judging code:", a.checkCommand(), a.fixCommand(), a.hookCommand(), a.proveCommand(), a.reviewCommand(), a.gateCommand())
