@@ -26,7 +26,7 @@ const (
 	// lockWait lets scripts that decide side by side take turns.
 	lockWait = 5 * time.Second
 	// tempName is fixed, so that the next run can remove what a killed one left.
-	tempName = ".preflight-audit.tmp"
+	tempName = textfile.TempPrefix + "audit"
 )
 
 // project is a folder with planning documents. Its files are named from its root, with slashes.

@@ -70,8 +70,11 @@ func InTree(repo *git.Repo, entry git.Entry) bool {
 	})
 }
 
-// OnDisk reports whether a file below root is one of ours.
+// OnDisk reports whether a file below root is one of ours, or one that another run is still writing.
 func OnDisk(root, file string) bool {
+	if strings.HasPrefix(path.Base(file), textfile.TempPrefix) {
+		return true
+	}
 	return is(file, func() []byte {
 		start, _ := textfile.ReadStart(filepath.Join(root, file), startSize)
 		return start

@@ -27,7 +27,7 @@ func Swap(path string, old, data []byte, mode fs.FileMode, aside string) error {
 }
 
 func swapFrom(dir, path string, old, data []byte, mode fs.FileMode) error {
-	file, err := os.CreateTemp(dir, ".preflight-swap-")
+	file, err := os.CreateTemp(dir, TempPrefix)
 	if err != nil {
 		return err
 	}

@@ -14,10 +14,13 @@ import (
 	"github.com/preflight/preflight/internal/interrupt"
 )
 
+// TempPrefix starts the name of a file that is being written beside the one that it will replace.
+const TempPrefix = ".preflight-tmp-"
+
 // WriteAtomic replaces a file, so that a reader sees all of the old or all of the new.
 func WriteAtomic(path string, mode fs.FileMode, parts ...[]byte) error {
 	defer interrupt.Hold()()
-	file, err := os.CreateTemp(filepath.Dir(path), ".tmp-")
+	file, err := os.CreateTemp(filepath.Dir(path), TempPrefix)
 	if err != nil {
 		return err
 	}
