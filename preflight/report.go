@@ -52,6 +52,8 @@ type Result struct {
 	// Advice holds a reviewer's findings that are below its threshold, and Summary its own words.
 	Advice  []Finding
 	Summary string
+	// Waived holds what would have been findings, but for a waiver that each message names.
+	Waived []Finding
 	// Omitted counts the findings that only the log holds.
 	Omitted int
 	// Excerpt is the telling part of a failed command's output.

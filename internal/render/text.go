@@ -79,7 +79,7 @@ func (p *Page) subject(subject preflight.Subject, results []*preflight.Result, b
 		case p.Verbose:
 			rest = append(rest, r)
 		case brief && r.Status == preflight.NotApplicable && (r.Level == preflight.Off || r.Kind == preflight.KindCheck):
-		case r.Status == preflight.Skipped && r.Reason == "not in --only":
+		case r.Status == preflight.Skipped && r.Reason == words.NotInOnly:
 			idle = append(idle, r.ID)
 		case brief && r.Status == preflight.Pass && r.Kind == preflight.KindCheck && !strings.HasSuffix(r.Reason, "waived"):
 			passed = append(passed, r.ID)
@@ -91,7 +91,7 @@ func (p *Page) subject(subject preflight.Subject, results []*preflight.Result, b
 		p.Row(Good, "ok", strings.Join(passed, ", "), "")
 	}
 	if len(idle) > 0 {
-		p.Row(Wary, "skip", words.List(idle), "skipped: not in --only")
+		p.Row(Wary, "skip", words.List(idle), "skipped: "+words.NotInOnly)
 	}
 	p.results(rest, brief)
 }

@@ -84,3 +84,6 @@ func ParseDuration(text string) (time.Duration, error) {
 
 // Stopped starts the reason of a claim that another's failure has kept from running.
 const Stopped = "the run stopped at its first failure, "
+
+// NotInOnly is the reason of a claim that --only has left out.
+const NotInOnly = "not in --only"
