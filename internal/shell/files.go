@@ -3,7 +3,6 @@ package shell
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -14,6 +13,14 @@ const FilesMark = "{files}"
 
 // span is a range of bytes.
 type span struct{ start, end int }
+
+func spanOf(node syntax.Node) span { return span{int(node.Pos().Offset()), int(node.End().Offset())} }
+
+// of returns that part of a text. A node may end past it, where a here-document is left open.
+func (s span) of(text string) string {
+	end := min(s.end, len(text))
+	return text[min(s.start, end):end]
+}
 
 var errQuotedMark = errors.New("has " + FilesMark + " in quoted text, where a file's name could not stay a name")
 
@@ -31,8 +38,8 @@ func filesMarks(command string) (marks []span, err error) {
 		syntax.Walk(node, func(inner syntax.Node) bool { return inner == nil || inner == node || visit(inner, quoted) })
 	}
 	visit = func(node syntax.Node, quoted bool) bool {
-		at := span{int(node.Pos().Offset()), min(int(node.End().Offset()), len(command))}
-		text := command[min(at.start, at.end):at.end]
+		at := spanOf(node)
+		text := at.of(command)
 		switch n := node.(type) {
 		case *syntax.Lit:
 			found := marksIn(text, at.start)
@@ -62,7 +69,6 @@ func filesMarks(command string) (marks []span, err error) {
 		return false
 	}
 	walk(file, false)
-	slices.SortFunc(marks, func(a, b span) int { return a.start - b.start })
 	return marks, err
 }
 
@@ -106,11 +112,11 @@ func WithFiles(command string, files []string, size int) []string {
 		if i+1 < len(files) && used+len(operand(files[i+1])) <= room {
 			continue
 		}
-		filled := command
-		for _, mark := range slices.Backward(marks) {
-			filled = filled[:mark.start] + strings.Join(batch, " ") + filled[mark.end:]
+		var insertions []insertion
+		for _, mark := range marks {
+			insertions = append(insertions, insertion{mark, strings.Join(batch, " ")})
 		}
-		commands = append(commands, filled)
+		commands = append(commands, insert(command, insertions))
 		batch, used = nil, 0
 	}
 	return commands

@@ -18,7 +18,7 @@ func WithPipefail(command string) string {
 	if err != nil {
 		return command
 	}
-	rewritten, done := "", uint(0)
+	var insertions []insertion
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch n := node.(type) {
 		case *syntax.Word, *syntax.Assign:
@@ -30,20 +30,18 @@ func WithPipefail(command string) string {
 				return true
 			}
 			if !testsItsInput(n.Y) {
-				start, end := n.Pos().Offset(), n.End().Offset()
-				rewritten += command[done:start] + pipefail + command[start:end] + ")"
-				done = end
+				insertions = append(insertions, insertAt(spanOf(n).start, pipefail), insertAt(spanOf(n).end, ")"))
 			}
 			return false
 		}
 		return true
 	})
-	return rewritten + command[done:]
+	return insert(command, insertions)
 }
 
 // testsItsInput is also true for a stage with a here-document, after which no bracket can go.
 func testsItsInput(stage *syntax.Stmt) bool {
-	if slices.ContainsFunc(stage.Redirs, func(r *syntax.Redirect) bool { return r.Hdoc != nil }) {
+	if hasDocument(stage) {
 		return true
 	}
 	call, isCall := stage.Cmd.(*syntax.CallExpr)

@@ -87,10 +87,7 @@ func (s *Script) addUnparsed(text string) {
 	}
 }
 
-func (r *reader) source(node syntax.Node) string {
-	end := min(int(node.End().Offset()), len(r.text))
-	return r.text[min(int(node.Pos().Offset()), end):end]
-}
+func (r *reader) source(node syntax.Node) string { return spanOf(node).of(r.text) }
 
 // list and the methods below take the possible endings of the command before.
 func (r *reader) list(stmts []*syntax.Stmt, in scope, last Ending) Ending {
@@ -199,6 +196,7 @@ func (r *reader) command(command syntax.Command, in scope, last Ending) Ending {
 	case *syntax.CoprocClause:
 		r.subshell(in, last, c.Stmt)
 	case *syntax.DeclClause:
+		r.script.noteVariables(c)
 		return Succeeds
 	}
 	return r.checked(Either, in)
@@ -320,13 +318,11 @@ func (r *reader) simple(c *syntax.CallExpr, in scope, last Ending) Ending {
 		step.Exits = endsScript(c)
 		r.script.Steps = append(r.script.Steps, step)
 	}
+	r.script.noteVariables(c)
 	if len(c.Args) == 0 {
 		return r.expansions(c, in, last)
 	}
-	words := make([]string, len(c.Args))
-	for i, arg := range c.Args {
-		words[i] = literal(arg.Parts)
-	}
+	words := wordsOf(c)
 	if len(words) == 2 && words[0] == "exit" && isLastStatus(c.Args[1]) {
 		words = words[:1]
 	}

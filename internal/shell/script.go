@@ -22,6 +22,9 @@ type Script struct {
 	found                       [possible + 1][]Call
 	words, variables, functions []string
 	index                       IndexUse
+	// values are those that it gives to variables, or has as their defaults. called are the variables that it may start.
+	values []assignment
+	called []string
 }
 
 // Call is one call of a program, be it behind a wrapper or in an inline script.
@@ -55,6 +58,41 @@ func (s *Script) add(call Call, sure certainty) {
 		s.index = ReadsStaged
 	case call.isGit("add", "update-index"):
 		s.index = Stages
+	}
+}
+
+type assignment struct{ name, value string }
+
+// noteVariables follows a program into a variable, as in ${LINTER:-ruff} or LINTER=ruff; $LINTER.
+func (s *Script) noteVariables(command syntax.Command) {
+	syntax.Walk(command, func(node syntax.Node) bool {
+		switch n := node.(type) {
+		case *syntax.Assign:
+			if n.Name != nil && n.Value != nil {
+				s.values = append(s.values, assignment{n.Name.Value, literal(n.Value.Parts)})
+			}
+		case *syntax.ParamExp:
+			if n.Param != nil && n.Exp != nil && n.Exp.Word != nil {
+				s.values = append(s.values, assignment{n.Param.Value, literal(n.Exp.Word.Parts)})
+			}
+		case *syntax.CmdSubst:
+			return false
+		}
+		return true
+	})
+	call, isCall := command.(*syntax.CallExpr)
+	if !isCall || len(call.Args) == 0 {
+		return
+	}
+	words := wordsOf(call)
+	inner, _ := wrapped(words)
+	for _, started := range append(inner, words) {
+		syntax.Walk(call.Args[len(words)-len(started)], func(node syntax.Node) bool {
+			if n, isVariable := node.(*syntax.ParamExp); isVariable && n.Param != nil && started[0] == Expansion {
+				s.called = append(s.called, n.Param.Value)
+			}
+			return true
+		})
 	}
 }
 
@@ -149,6 +187,11 @@ func Inspect(command string) Facts {
 		programs = append(programs, call.Words[0])
 		if name := path.Base(call.Words[0]); name == "cd" || name == "pushd" {
 			folders = append(folders, call.Words[1:]...)
+		}
+	}
+	for _, given := range script.values {
+		if fields := strings.Fields(given.value); len(fields) > 0 && slices.Contains(script.called, given.name) {
+			programs = append(programs, fields[0])
 		}
 	}
 	return Facts{

@@ -33,10 +33,7 @@ func Sequence(script string) (calls []Simple, ok bool) {
 		if !isCall || len(call.Args) == 0 {
 			return false
 		}
-		simple := Simple{Text: script[call.Pos().Offset():min(int(call.End().Offset()), len(script))]}
-		for _, arg := range call.Args {
-			simple.Words = append(simple.Words, literal(arg.Parts))
-		}
+		simple := Simple{Text: spanOf(call).of(script), Words: wordsOf(call)}
 		if !IsBuiltin(simple.Words[0]) {
 			calls = append(calls, simple)
 			return true

@@ -3,6 +3,7 @@ package vacuous
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/preflight/preflight/internal/shell"
@@ -18,6 +19,8 @@ const CannotFail = "its command cannot fail"
 type Run struct {
 	Command, Dir string
 	Output       []byte
+	// Scripts are the texts of the scripts and Makefiles that the command reaches.
+	Scripts []string
 	// Tests is nil if it made no report.
 	Tests *preflight.Tests
 	// Complete is set if that report is the one that the user has named, and so speaks for the whole run.
@@ -27,12 +30,14 @@ type Run struct {
 // Why says why a run proves nothing, or "" if we see no reason.
 func Why(run Run) string {
 	tests := run.Tests
+	// A command that negates may expect tests to fail.
+	mayHide := tests != nil && !strings.Contains(run.Command, "! ")
 	switch {
 	case !shell.CanFail(run.Command):
 		return CannotFail
-	case tests != nil && tests.Failed > 0 && !strings.Contains(run.Command, "! "):
+	case mayHide && tests.Failed > 0:
 		return "its exit code hides " + words.Count(tests.Failed, "failed test")
-	case tests != nil && bytes.Contains(run.Output, []byte(" [build failed]\n")) && !strings.Contains(run.Command, "! "):
+	case mayHide && bytes.Contains(run.Output, []byte(" [build failed]\n")):
 		return "its exit code hides tests that do not compile"
 	case !provesNoTest(run):
 		return unanswered(run)
@@ -53,18 +58,53 @@ func provesNoTest(run Run) bool {
 	return run.Complete || passes <= 0 && (summed || run.Tests != nil)
 }
 
-var (
-	negatedSearch  = words.Pattern(`(?:(?:^|[\s(;'"])! +|-z +"?\$\( *)(?:[ef]?grep|rg) `)
-	searchedInVain = words.Pattern(`(?m)^(?:\S*/)?(?:[ef]?grep|rg): (.+): (?:IO error.*: )?No such file or directory`)
-)
+// complaint matches what a program says of a missing file, and what a shell or make says of a missing program.
+var complaint = words.Pattern(`(?m)^(?:\S*/)?(?P<program>[\w-]+): (?:can't read )?['‘]?(?P<file>.+?)['’]?: ` +
+	`(?:IO error.*: )?No such file or directory|: (?P<missing>[\w.-]+): (?:command )?not found`)
 
-// unanswered finds a negated command that failed for another reason. In an inner
-// shell none is watched, so the search's own complaint counts too.
-func unanswered(run Run) string {
-	if bytes.Contains(run.Output, []byte("No such file")) && negatedSearch().MatchString(run.Command) {
-		if match := searchedInVain().FindSubmatch(run.Output); match != nil {
-			return "it searched " + words.Clip(string(match[1]), 60) + ", which is not there"
+// unwatched finds a negated call in a script or an inner shell, where none is watched, by the complaint about it.
+func unwatched(run Run) string {
+	if !bytes.Contains(run.Output, []byte("No such file")) && !bytes.Contains(run.Output, []byte("not found")) {
+		return ""
+	}
+	var calls []shell.Negated
+	for _, text := range append([]string{run.Command}, run.Scripts...) {
+		for _, script := range slices.Concat([]string{text}, recipes(text), shell.Inspect(text).Words) {
+			calls = append(calls, shell.Negations(script)...)
 		}
+	}
+	for _, match := range complaint().FindAllStringSubmatch(string(run.Output), -1) {
+		program, file, missing := match[1], match[2], match[3]
+		mayName := func(arg string) bool {
+			start, _, isComputed := strings.Cut(arg, shell.Expansion)
+			return arg == file || isComputed && strings.HasPrefix(file, start)
+		}
+		for _, call := range calls {
+			switch {
+			case call.Program == missing:
+				return "it negates " + missing + ", which is not installed"
+			case call.Program == program && call.NeedsItsFiles() && slices.ContainsFunc(call.Args, mayName):
+				return "it searched " + words.Clip(file, 60) + ", which is not there"
+			}
+		}
+	}
+	return ""
+}
+
+// recipes returns the commands of a Makefile as the shell gets them.
+func recipes(makefile string) (commands []string) {
+	for line := range strings.Lines(strings.NewReplacer("\\\n", " ", "$$", "$").Replace(makefile)) {
+		if strings.HasPrefix(line, "\t") {
+			commands = append(commands, strings.TrimLeft(line, "\t @+"))
+		}
+	}
+	return commands
+}
+
+// unanswered finds a negated command that failed for another reason.
+func unanswered(run Run) string {
+	if why := unwatched(run); why != "" {
+		return why
 	}
 	_, rest, found := bytes.Cut(run.Output, []byte("\n"+shell.NoAnswer))
 	if !found {
