@@ -1,4 +1,4 @@
-"""The public projects on which docs/prove.md is measured, and how their tests run.
+"""The public projects on which docs/accuracy.md is measured, and how their tests run.
 
 pytest and mocha come from PATH, and express's development packages from NODE_PATH.
 """

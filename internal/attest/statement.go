@@ -1,6 +1,6 @@
 // Package attest shares passes across a team. It signs them as in-toto
 // statements, keeps those in git notes, and lets a member's signed pass stand
-// in for a run. docs/team.md has the trust model and the stored format.
+// in for a run. docs/team.md has the trust model, docs/compatibility.md the stored format.
 package attest
 
 import (

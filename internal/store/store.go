@@ -1,6 +1,6 @@
 // Package store keeps evidence under the git common dir, where a run cannot
 // dirty the tree. Every write is an atomic rename to a name of its own, so
-// concurrent runs need no lock. docs/evidence.md describes the format.
+// concurrent runs need no lock. docs/compatibility.md describes the format.
 package store
 
 import (

@@ -187,7 +187,7 @@ func TestTitle(t *testing.T) {
 }
 
 func TestTheExampleInTheDocs(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/prd.md")
+	page, err := os.ReadFile("../../../docs/verify.md")
 	if err != nil {
 		t.Fatal(err)
 	}

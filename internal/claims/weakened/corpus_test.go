@@ -17,7 +17,7 @@ import (
 )
 
 // BenchmarkHistory prints the warnings for the last commits of real projects that edit or delete a test file.
-// docs/weakened-tests.md says how it is run.
+// docs/accuracy.md says how it is run.
 func BenchmarkHistory(b *testing.B) {
 	const commitsEach = 150
 	for _, dir := range filepath.SplitList(os.Getenv("PREFLIGHT_HISTORY")) {
