@@ -82,7 +82,8 @@ good = "sleep 0.1; grep -q good f && grep -q good deps/word"
 		}
 	}
 	killed := 0
-	for round := range 12 {
+	// On a busy machine a run may be over before the kill.
+	for round := 0; round < 12 || killed == 0 && round < 120; round++ {
 		good := stage(round)
 		pid := awaitRun()
 		time.Sleep(time.Duration(random.IntN(120)) * time.Millisecond)

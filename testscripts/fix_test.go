@@ -75,7 +75,8 @@ func TestFixesLoseNoEdit(t *testing.T) {
 	e.Git("add", "-A")
 	e.Git("commit", "-qm", "start")
 	pidFile := filepath.Join(e.Dir, "../pid")
-	hook := fmt.Sprintf("#!/bin/sh\necho $$ > %q\nexec %q hook pre-commit\n", pidFile, filepath.Join(binaries, "preflight"))
+	// With a copy of stderr in each, the wait for the commit is also one for the gits that outlive a killed hook.
+	hook := fmt.Sprintf("#!/bin/sh\necho $$ > %q\nexec %q hook pre-commit 9>&2\n", pidFile, filepath.Join(binaries, "preflight"))
 	if err := os.WriteFile(filepath.Join(e.Dir, ".git/hooks/pre-commit"), []byte(hook), 0o700); err != nil {
 		t.Fatal(err)
 	}
@@ -85,7 +86,8 @@ func TestFixesLoseNoEdit(t *testing.T) {
 		rounds = 12
 	}
 	span, seen := time.Duration(0), map[string]int{}
-	for round := range rounds {
+	sawAll := func() bool { return seen["fixed and staged"] > 0 && seen["left alone"] > 0 && seen["killed"] > 0 }
+	for round := 0; round < rounds || !sawAll() && round < 10*rounds; round++ {
 		for _, name := range names {
 			e.edit(name)
 			e.staged[name] = slices.Clone(e.written[name])
@@ -117,7 +119,7 @@ func TestFixesLoseNoEdit(t *testing.T) {
 		if !committed && round%3 < 2 {
 			t.Fatalf("round %d is blocked:\n%s", round, &out)
 		}
-		// A git that outlives the killed hook may still hold the lock.
+		// On Windows they do not inherit it, and may still hold the lock.
 		awaitGone(filepath.Join(e.Dir, ".git/index.lock"))
 
 		for _, name := range names {
@@ -140,7 +142,7 @@ func TestFixesLoseNoEdit(t *testing.T) {
 		}
 	}
 	t.Log(seen)
-	if seen["fixed and staged"] == 0 || seen["left alone"] == 0 || seen["killed"] == 0 {
+	if !sawAll() {
 		t.Errorf("not every kind of event took place: %v", seen)
 	}
 }

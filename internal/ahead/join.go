@@ -87,10 +87,10 @@ func (j *joiner) takeFailures(wanted map[string]bool) {
 	}
 }
 
-// isMishap reports whether a command timed out or could not start. That may be the fault of the
-// background, with its low priority, so it must not block.
+// isMishap reports whether a command timed out, could not start, or had its files changed. That may be
+// the fault of the background, with its low priority and a user who does not know of it, so it must not block.
 func isMishap(failed engine.Outcome) bool {
-	return failed.Result.Status != preflight.NotRun && failed.Result.ExitCode == nil
+	return failed.Disturbed || failed.Result.Status != preflight.NotRun && failed.Result.ExitCode == nil
 }
 
 // follow returns when the run is done with the wanted commands, or is seen to be at any other:

@@ -129,7 +129,7 @@ func (r *runner) target(ctx context.Context, resolver *subject.Resolver) (*subje
 		scratch, _ := resolver.Scratch()
 		asked, err = r.repo.TreeOfIndex(ctx, scratch, r.Index)
 	}
-	if err == nil && (asked != target.Tree || isUnchanged(r.repo, target)) {
+	if err == nil && (asked != target.Tree || target.IsUnchanged()) {
 		err = errNotAsked
 	}
 	return target, err

@@ -71,7 +71,7 @@ func (onlooker) Ended([]engine.Outcome)                 {}
 // nextHook is what the next hook will judge: the staged tree, or a push if nothing is staged.
 func nextHook(ctx context.Context, resolver *subject.Resolver) ([]*subject.Target, error) {
 	staged, err := resolver.Staged(ctx, preflight.Commit)
-	if err != nil || !isUnchanged(resolver.Repo, staged) {
+	if err != nil || !staged.IsUnchanged() {
 		return []*subject.Target{staged}, err
 	}
 	push, err := nextPush(ctx, resolver)

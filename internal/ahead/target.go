@@ -22,15 +22,6 @@ func isMidway(repo *git.Repo) bool {
 	return slices.ContainsFunc(signs, func(name string) bool { return fsutil.Exists(filepath.Join(repo.GitDir, name)) })
 }
 
-// isUnchanged reports whether a staged tree is HEAD's.
-func isUnchanged(repo *git.Repo, staged *subject.Target) bool {
-	if len(staged.Parents) != 1 {
-		return false
-	}
-	head, err := repo.Commit(staged.Parents[0])
-	return err == nil && head.Tree == staged.Tree
-}
-
 // nextPush is what pushing the branch would judge, or nil if there is no branch or no remote.
 // Unlike the push hook it goes by the tracking refs alone, since the remote might ask for a password.
 func nextPush(ctx context.Context, resolver *subject.Resolver) (*subject.Target, error) {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/attest"
 	"github.com/preflight/preflight/internal/claims/criteria"
 	"github.com/preflight/preflight/internal/claims/hygiene"
@@ -67,7 +68,10 @@ func (r *Request) sources() []engine.Source {
 	case r.OneCheck != "":
 		return []engine.Source{builtIn, tests, leftOut(ofTree), leftOut(message.Source(nil)), leftOut(plan.Source())}
 	case r.CriteriaOnly:
-		return []engine.Source{leftOut(builtIn), ofTree, message.Source(nil), plan.Source(), {Claims: noCriteria}}
+		none := noCriteria("this tree has none", func(c *config.Config) int {
+			return len(c.Criteria) + len(c.MessageCriteria) + len(c.Plans.Files)
+		})
+		return []engine.Source{leftOut(builtIn), ofTree, message.Source(nil), plan.Source(), none}
 	}
 	return []engine.Source{builtIn, tests, ofTree, message.Source(nil), plan.Source()}
 }
@@ -75,14 +79,16 @@ func (r *Request) sources() []engine.Source {
 // leftOut makes no claims, but its ids stay known to --skip.
 func leftOut(source engine.Source) engine.Source { return engine.Source{IDs: source.IDs} }
 
-// noCriteria keeps the report of a tree without criteria from being empty, which would block.
-func noCriteria(_ context.Context, scope *engine.Scope) ([]*engine.Claim, error) {
-	if settings := scope.Target.Config; len(settings.Criteria)+len(settings.MessageCriteria)+len(settings.Plans.Files) > 0 {
-		return nil, nil
-	}
-	claim := &engine.Claim{ID: "criteria", Title: "Criteria"}
-	claim.Decide(preflight.NotApplicable, "this tree has none")
-	return []*engine.Claim{claim}, nil
+// noCriteria keeps a report from being empty, which would block, where a configuration counts no criteria.
+func noCriteria(reason string, count func(*config.Config) int) engine.Source {
+	return engine.Source{Claims: func(_ context.Context, scope *engine.Scope) ([]*engine.Claim, error) {
+		if count(scope.Target.Config.Config) > 0 {
+			return nil, nil
+		}
+		claim := &engine.Claim{ID: "criteria", Title: "Criteria"}
+		claim.Decide(preflight.NotApplicable, reason)
+		return []*engine.Claim{claim}, nil
+	}}
 }
 
 func noticeUnconfirmed(_ context.Context, scope *engine.Scope) ([]*engine.Claim, error) {

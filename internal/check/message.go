@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/claims/message"
 	"github.com/preflight/preflight/internal/claims/weakened"
 	"github.com/preflight/preflight/internal/engine"
@@ -13,7 +14,8 @@ import (
 
 // Message judges the message of the commit being made. Its tree is for [Run] to judge.
 func Message(ctx context.Context, repo *git.Repo, request Request, pending *message.Pending) *preflight.Report {
-	sources := []engine.Source{message.Source(pending), {Claims: noMessageCriteria}}
+	none := noCriteria("this tree has none for messages", func(c *config.Config) int { return len(c.MessageCriteria) })
+	sources := []engine.Source{message.Source(pending), none}
 	if !pending.Abandoned {
 		sources = append(sources, weakened.WithMessage(pending.Text))
 	}
@@ -26,14 +28,4 @@ func Message(ctx context.Context, repo *git.Repo, request Request, pending *mess
 		report.Subjects[i].Compared = "the commit message"
 	}
 	return report
-}
-
-// noMessageCriteria keeps the report from being empty, which would block.
-func noMessageCriteria(_ context.Context, scope *engine.Scope) ([]*engine.Claim, error) {
-	if len(scope.Target.Config.MessageCriteria) > 0 {
-		return nil, nil
-	}
-	claim := &engine.Claim{ID: "criteria", Title: "Criteria"}
-	claim.Decide(preflight.NotApplicable, "this tree has none for messages")
-	return []*engine.Claim{claim}, nil
 }

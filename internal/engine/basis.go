@@ -2,13 +2,10 @@ package engine
 
 import (
 	"context"
-	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/preflight/preflight/internal/key"
-	"github.com/preflight/preflight/internal/textfile"
+	"github.com/preflight/preflight/internal/shell"
 	"github.com/preflight/preflight/preflight"
 )
 
@@ -29,12 +26,8 @@ type Basis struct {
 
 // Bases returns the basis of each open claim that has a command. It runs nothing.
 func (s *Scope) Bases(ctx context.Context, claims []*Claim) (map[*Claim]Basis, error) {
-	jobs, _, err := s.jobsFor(claims)
+	jobs, _, keys, err := s.keyedJobs(ctx, InOrder(claims))
 	if err != nil {
-		return nil, err
-	}
-	keys := s.newKeyBuilder()
-	if err := s.findPins(ctx, jobs, keys); err != nil {
 		return nil, err
 	}
 	bases := map[*Claim]Basis{}
@@ -42,18 +35,13 @@ func (s *Scope) Bases(ctx context.Context, claims []*Claim) (map[*Claim]Basis, e
 		if !j.claim.Open() || j.claim.Command.Run == "" {
 			continue
 		}
-		if err := keys.build(ctx, j); err != nil {
-			return nil, err
-		}
-		content := key.Key{Portable: maps.Clone(j.key.Portable)}
-		delete(content.Portable, "the platform")
-		delete(content.Portable, "preflight's version")
+
 		borrowed := slices.Clone(keys.brought.Linked)
 		for _, file := range keys.brought.Copied {
 			borrowed = append(borrowed, file.Path)
 		}
 		bases[j.claim] = Basis{
-			Key: j.keyID, Content: content.ID(), Platform: platform,
+			Key: j.keyID, Content: contentID(j.key), Platform: platform,
 			Reusable: reusable(j.claim), Borrowed: borrowed, Variables: s.variablesOf(j),
 		}
 	}
@@ -87,10 +75,26 @@ func (s *Scope) ProgramsOutside(in *Inputs, implied func(word string) []string) 
 			continue
 		}
 		seen[name] = true
-		if file, found := env.LookPath(name, ""); found && filepath.IsAbs(file) {
-			programs = append(programs, preflight.Program{Name: name, SHA256: s.Store.ProgramSHA256(file)})
-			start, _ := textfile.ReadStart(file, 256)
-			names = append(names, interpreter(string(start)))
+		if program := s.session.programs.called(name, env); program.SHA256 != "" {
+			programs = append(programs, program.Program)
+			names = append(names, program.interpreter)
+		}
+	}
+	return programs
+}
+
+// ProgramsInVariables returns the programs outside the tree that a call such as "$PYTHON" may stand for,
+// by the name of the variable that starts with each.
+func (s *Scope) ProgramsInVariables(in *Inputs) map[string]preflight.Program {
+	if !slices.Contains(in.programNames(), shell.Expansion) {
+		return nil
+	}
+	env := s.session.env.forCommand(in.command, anySnapshot)
+	programs := map[string]preflight.Program{}
+	for _, variable := range slices.Concat(in.Facts.Variables, in.Scripts.Variables) {
+		name, _, _ := strings.Cut(strings.TrimSpace(env.Get(variable)), " ")
+		if program := s.session.programs.called(name, env); program.SHA256 != "" {
+			programs[variable] = program.Program
 		}
 	}
 	return programs

@@ -163,6 +163,7 @@ type Judgment struct {
 	Status           preflight.Status
 	Reason           string
 	Findings, Advice []preflight.Finding
+	Waived           []preflight.Finding
 	Omitted          int
 	Summary          string
 	Hints, Details   []string

@@ -57,6 +57,9 @@ func (b *sandbox) undoEdits(
 ) ([]byte, error) {
 	diff := &proc.Capture{Half: keptDiff}
 	modified, err := b.slot.Restore(ctx, diff)
+	if refusal == "" && len(modified) == 0 && a.edited == "" {
+		return output, err
+	}
 	masked := command.Masked(diff, masker)
 	var reason string
 	switch {
@@ -67,15 +70,14 @@ func (b *sandbox) undoEdits(
 	case a.edited != "":
 		reason = "it changes " + words.List(modified)
 		a.diff = masked
-	case len(modified) > 0:
+	default:
 		reason = "it changed tracked files: " + words.List(modified)
 		const hint = "your files are untouched; make the change yourself and stage it, or use a command that only checks"
 		a.judgment.Hints = []string{hint}
-	default:
-		return output, err
 	}
 	// Its tests were not run on the judged tree.
 	a.evidence.Tests, a.evidence.Vacuous = nil, ""
+	a.disturbed = len(modified) > 0 && a.edited == ""
 	a.judgment.Status = preflight.Fail
 	a.judgment.Reason = strings.TrimPrefix(a.judgment.Reason+", and "+reason, ", and ")
 	if len(modified) == 0 {

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"runtime"
@@ -86,12 +85,7 @@ type environment struct {
 
 func newEnvironment(repo *git.Repo) *environment {
 	return &environment{inherited: sync.OnceValue(func() proc.Env {
-		// A repository of dotfiles holds all the user's tools, so its paths stay as they are.
-		home, _ := os.UserHomeDir()
-		roots := slices.DeleteFunc(repo.Worktrees(), func(root string) bool {
-			_, holdsHome := fsutil.Within(root, fsutil.Real(home))
-			return holdsHome
-		})
+		roots := repo.ProjectRoots()
 		env := commandEnv(repo.Env)
 		for i, entry := range env {
 			if name, value, _ := strings.Cut(entry, "="); name != "PREFLIGHT_CACHE_DIR" && filepath.Base(value) != value {

@@ -25,8 +25,10 @@ type attempt struct {
 	// ran is set if the command or function was started.
 	ran    bool
 	answer []byte
-	// stopped is set if another claim's failure ended the command.
+	// stopped is set if another claim's failure ended the command, or one that it needs, or kept it from starting.
 	stopped bool
+	// disturbed is set if tracked files changed while the command ran, and that is no fix.
+	disturbed bool
 	// edited is the tree that a claim with Edits made, and diff leads to it.
 	edited string
 	diff   []byte
@@ -99,6 +101,7 @@ func (r recorder) fill(result *preflight.Result, a *attempt) {
 	result.Findings = a.judgment.Findings
 	result.Omitted = a.judgment.Omitted
 	result.Advice = a.judgment.Advice
+	result.Waived = a.judgment.Waived
 	result.Summary = a.judgment.Summary
 	result.Hints = slices.Clip(a.judgment.Hints)
 	result.Details = slices.Clip(a.judgment.Details)

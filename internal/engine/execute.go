@@ -32,14 +32,11 @@ const (
 	NotReady = "environment not ready: "
 )
 
-// attempt runs a job's command once, unless a need is unmet or a set-up has failed.
+// attempt runs a job's command once, unless a set-up has failed.
 // A command that runs alone answers for any change to the snapshot.
-func (b *sandbox) attempt(ctx context.Context, j *job, unmet *Claim, alone bool) (*attempt, error) {
-	if unmet != nil {
-		return &attempt{judgment: Judgment{Reason: "it needs " + unmet.ID + ", which did not pass"}}, nil
-	}
+func (b *sandbox) attempt(ctx context.Context, j *job, alone bool) (*attempt, error) {
 	if b.halt.isOn() {
-		return &attempt{judgment: b.halt.judgment()}, nil
+		return b.halt.attempt(), nil
 	}
 	env, err := b.claimEnv(j.claim)
 	if err != nil {
@@ -98,7 +95,6 @@ func (b *sandbox) execute(ctx context.Context, claim *Claim, env proc.Env, alone
 	defer b.options.Observer.Started(claim.ID, claim.Title)()
 	a := b.records.begin(claim)
 	b.describe(a.evidence, claim)
-	env = env.With(treeVariable, b.target.Tree)
 
 	var output []byte
 	dir, err := b.folderFor(claim.Command, env)
@@ -111,7 +107,7 @@ func (b *sandbox) execute(ctx context.Context, claim *Claim, env proc.Env, alone
 		return nil, err
 	}
 	if a.stopped {
-		return &attempt{judgment: b.halt.judgment()}, nil
+		return b.halt.attempt(), nil
 	}
 	if a.failed() {
 		a.excerpt = excerptOf(output, a.diff)

@@ -36,30 +36,27 @@ type job struct {
 	companions map[string]bool
 }
 
+// takeResult takes over the result of another job with the same key, which may be another claim's.
+func (j *job) takeResult(result preflight.Result) {
+	own := j.claim.Result()
+	j.result = result
+	j.result.ID, j.result.Title, j.result.Level, j.result.Rerun = own.ID, own.Title, own.Level, own.Rerun
+}
+
 // Gather finds evidence for each open claim, and returns a result for each claim.
 // It runs up to limit commands at once.
 func (s *Scope) Gather(ctx context.Context, claims []*Claim, limit int) ([]preflight.Result, error) {
-	jobs, byClaim, err := s.jobsFor(claims)
+	jobs, byClaim, keys, err := s.keyedJobs(ctx, claims)
 	if err != nil {
-		return nil, err
-	}
-	keys := s.newKeyBuilder()
-	if err := s.findPins(ctx, jobs, keys); err != nil {
 		return nil, err
 	}
 	var open []*job
 	for _, claim := range claims {
-		if !claim.Open() {
-			continue
-		}
-		j := byClaim[claim]
-		open = append(open, j)
-		if claim.inputs != nil {
-			if err := keys.build(ctx, j); err != nil {
-				return nil, err
-			}
+		if claim.Open() {
+			open = append(open, byClaim[claim])
 		}
 	}
+
 	cache := s.newCache(jobs)
 	for _, j := range open {
 		j.due = !cache.reuse(ctx, j)
@@ -75,7 +72,8 @@ func (s *Scope) Gather(ctx context.Context, claims []*Claim, limit int) ([]prefl
 		if !j.due {
 			continue
 		}
-		deciding := s.conclude(ctx, j)
+		s.conclude(ctx, j)
+		deciding := j.deciding()
 		// The files on disk may have changed between the key and the run.
 		ranOnKey := j.claim.Func != nil || !deciding.ran || keys.brought.Equal(s.session.slot.slot.Brought)
 		if err := cache.remember(j, deciding, ranOnKey); err != nil {
@@ -91,6 +89,21 @@ func (s *Scope) Gather(ctx context.Context, claims []*Claim, limit int) ([]prefl
 		}
 	}
 	return results, nil
+}
+
+// keyedJobs is [Scope.jobsFor], and gives a key to each open claim that has inputs, and to all that it needs.
+func (s *Scope) keyedJobs(ctx context.Context, claims []*Claim) ([]*job, map[*Claim]*job, *keyBuilder, error) {
+	jobs, byClaim, err := s.jobsFor(claims)
+	keys := s.newKeyBuilder()
+	if err == nil {
+		err = s.findPins(ctx, jobs, keys)
+	}
+	for _, claim := range claims {
+		if err == nil && claim.Open() && claim.inputs != nil {
+			err = keys.build(ctx, byClaim[claim])
+		}
+	}
+	return jobs, byClaim, keys, err
 }
 
 // jobsFor makes a job of each claim and of all that they need. Each comes after its needs.
@@ -180,7 +193,7 @@ func (s *Scope) runCommands(ctx context.Context, jobs []*job, keys *keyBuilder, 
 		}
 		if s.halt.isOn() {
 			for _, j := range next {
-				j.attempts = append(j.attempts, &attempt{judgment: s.halt.judgment()})
+				j.attempts = append(j.attempts, s.halt.attempt())
 			}
 			return nil
 		}
@@ -208,29 +221,31 @@ func (j *job) wantsAnotherRun(repeat int) bool {
 	if slices.ContainsFunc(j.attempts, func(a *attempt) bool { return !a.ran }) {
 		return false
 	}
-	failedBefore := j.history.Failure != "" && !j.history.Settled
-	if failedBefore && !slices.ContainsFunc(j.attempts, (*attempt).failed) {
+	if j.history.Unsettled() && !slices.ContainsFunc(j.attempts, (*attempt).failed) {
 		repeat = max(repeat, confirmations)
 	}
 	return len(j.attempts) < repeat
 }
 
-// conclude turns a job's attempts into its result. It returns the attempt that
-// decides: the first failure, or else the last pass.
-func (s *Scope) conclude(ctx context.Context, j *job) *attempt {
-	deciding := j.attempts[len(j.attempts)-1]
+// deciding returns the first attempt that failed, or else the last.
+func (j *job) deciding() *attempt {
+	if i := slices.IndexFunc(j.attempts, (*attempt).failed); i >= 0 {
+		return j.attempts[i]
+	}
+	return j.attempts[len(j.attempts)-1]
+}
+
+// conclude turns a job's attempts into its result.
+func (s *Scope) conclude(ctx context.Context, j *job) {
+	deciding := j.deciding()
 	passes, runs := 0, 0
-	for _, a := range slices.Backward(j.attempts) {
-		if a.failed() {
-			deciding = a
-		} else {
+	for _, a := range j.attempts {
+		if !a.failed() {
 			passes++
 		}
 		if a.ran {
 			runs++
 		}
-	}
-	for _, a := range j.attempts {
 		if a.answer != nil {
 			j.claim.answers = append(j.claim.answers, a.answer)
 		}
@@ -260,7 +275,6 @@ func (s *Scope) conclude(ctx context.Context, j *job) *attempt {
 	for _, notice := range deciding.judgment.Notices {
 		s.Notice(j.claim.ID, "%s", notice)
 	}
-	return deciding
 }
 
 // finish returns a job's result as the report is to have it.

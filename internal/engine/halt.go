@@ -37,8 +37,10 @@ func (h *halt) after(result preflight.Result) {
 
 func (h *halt) isOn() bool { return h != nil && h.ctx.Err() != nil }
 
-// judgment leaves a claim as not run, which can never count as a pass.
-func (h *halt) judgment() Judgment { return Judgment{Reason: context.Cause(h.ctx).Error()} }
+// attempt leaves a claim as not run, which can never count as a pass.
+func (h *halt) attempt() *attempt {
+	return &attempt{judgment: Judgment{Reason: context.Cause(h.ctx).Error()}, stopped: true}
+}
 
 // watch returns the context for a claim's command. A set-up goes on, so that the next run need not repeat it.
 func (h *halt) watch(ctx context.Context, claim *Claim) (running context.Context, done func()) {

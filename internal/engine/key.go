@@ -16,8 +16,20 @@ import (
 	"github.com/preflight/preflight/preflight"
 )
 
-// filesPart is the part of a key that holds the tracked files.
-const filesPart = "the tracked files"
+// The parts of a key that are looked at on their own.
+const (
+	filesPart    = "the tracked files"
+	platformPart = "the platform"
+	versionPart  = "preflight's version"
+)
+
+// contentID is the id of what a key has in common with that of any other machine and release.
+func contentID(k key.Key) string {
+	content := key.Key{Portable: maps.Clone(k.Portable)}
+	delete(content.Portable, platformPart)
+	delete(content.Portable, versionPart)
+	return content.ID()
+}
 
 // keyBuilder makes the keys of one target's claims.
 type keyBuilder struct {
@@ -65,7 +77,7 @@ func (b *keyBuilder) build(ctx context.Context, j *job) error {
 		k.Portable.Add("the list of files", in.Files...)
 	}
 	k.Portable.Add(definition, fmt.Sprint(claim.Edits, claim.Staged, claim.JUnit), claim.script())
-	k.Portable.Add("preflight's version", preflight.Version)
+	k.Portable.Add(versionPart, preflight.Version)
 	k.Portable.Add("snapshot.keep", b.target.Config.Snapshot.Keep...)
 	for _, needed := range j.setups {
 		if err := b.buildForSetup(ctx, needed); err != nil {
@@ -127,7 +139,7 @@ func (b *keyBuilder) buildForSetup(ctx context.Context, s *setup) error {
 // commandKey holds what any command depends on. A copied file or a linked folder counts if reads accepts it.
 func (b *keyBuilder) commandKey(ctx context.Context, definition string, in *Inputs, reads func(string) bool) (key.Key, error) {
 	k, command := key.New(), in.command
-	k.Portable.Add("the platform", platform)
+	k.Portable.Add(platformPart, platform)
 	k.Portable.Add(definition, command.Run, command.Dir, command.Timeout.String())
 	k.Portable.Add(definition, slices.Sorted(maps.Keys(command.Requires))...)
 	for _, name := range slices.Sorted(maps.Keys(command.Env)) {
@@ -165,8 +177,12 @@ func (b *keyBuilder) addMachine(k key.Key, in *Inputs) error {
 		}
 	}
 	for _, word := range slices.Concat(in.words, in.programNames()) {
-		if file := b.programs.onPath(word, env); file != "" {
+		switch file := b.programs.onPath(word, env); {
+		case file == "":
+		case isExecutable(file): // it is among what PATH offers
 			outside = append(outside, b.programs.namedIn(file, env)...)
+		default: // a shell finds the scripts that it reads there too
+			outside = append(outside, file)
 		}
 	}
 	b.programs.addNamed(k, outside, env)

@@ -83,6 +83,14 @@ var managerFiles = []struct{ variable, inHome, globs string }{
 	{"COREPACK_HOME", ".cache/node/corepack", "lastKnownGood.json"},
 }
 
+// managerFolders has a folder for each of [managerFiles].
+func managerFolders(env proc.Env) (dirs []string) {
+	for _, manager := range managerFiles {
+		dirs = append(dirs, cmp.Or(env.Get(manager.variable), filepath.Join(env.Get("HOME"), manager.inHome)))
+	}
+	return dirs
+}
+
 // managerPaths lists what decides which program a shim on PATH runs.
 func managerPaths(env proc.Env) []string {
 	var globs []string
@@ -93,9 +101,8 @@ func managerPaths(env proc.Env) []string {
 			}
 		}
 	}
-	for _, manager := range managerFiles {
-		dir := cmp.Or(env.Get(manager.variable), filepath.Join(env.Get("HOME"), manager.inHome))
-		for glob := range strings.FieldsSeq(manager.globs) {
+	for i, dir := range managerFolders(env) {
+		for glob := range strings.FieldsSeq(managerFiles[i].globs) {
 			globs = append(globs, filepath.Join(dir, glob))
 		}
 	}
@@ -148,4 +155,9 @@ func stampTree(top string) string {
 		return nil
 	})
 	return digest.String()
+}
+
+func isExecutable(file string) bool {
+	info, err := os.Stat(file)
+	return err == nil && (info.Mode()&0o111 != 0 || runtime.GOOS == "windows")
 }

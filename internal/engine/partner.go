@@ -3,9 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
-	"strings"
 
-	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
 
@@ -37,6 +35,8 @@ type Outcome struct {
 	Result preflight.Result `json:"result"`
 	// Edited is the tree that a fix made of that one.
 	Edited string `json:"edited,omitempty"`
+	// Disturbed is set if it failed since tracked files changed, which another program may have done.
+	Disturbed bool `json:"disturbed,omitempty"`
 }
 
 // meetPartner settles the due jobs that the run's partner can answer for.
@@ -86,7 +86,7 @@ func (s *Scope) dueAmong(jobs []*job) (due []Due) {
 }
 
 func (j *job) failedBefore() bool {
-	return j.history.Failure != "" && !j.history.Settled || slices.ContainsFunc(j.needs, (*job).failedBefore)
+	return j.history.Unsettled() || slices.ContainsFunc(j.needs, (*job).failedBefore)
 }
 
 // adopt makes an outcome a job's result, unless it would pass, or is a fix of another tree.
@@ -94,9 +94,8 @@ func (s *Scope) adopt(j *job, outcome Outcome) {
 	if outcome.Result.Status.Satisfied() || outcome.Edited != "" && outcome.Tree != s.Target.Tree {
 		return
 	}
-	own := j.claim.Result()
-	j.result, j.due, j.claim.edited = outcome.Result, false, outcome.Edited
-	j.result.ID, j.result.Title, j.result.Level, j.result.Rerun = own.ID, own.Title, own.Level, own.Rerun
+	j.takeResult(outcome.Result)
+	j.due, j.claim.edited = false, outcome.Edited
 	if j.claim.Final {
 		s.halt.after(j.result)
 	}
@@ -110,8 +109,8 @@ func (s *Scope) tellPartner(open []*job) {
 	var outcomes []Outcome
 	for _, j := range open {
 		// A command that another's failure stopped has no result of its own.
-		if j.isDueCommand() && !strings.HasPrefix(j.result.Reason, words.Stopped) {
-			outcomes = append(outcomes, Outcome{j.keyID, s.Target.Tree, j.result, j.claim.edited})
+		if j.isDueCommand() && !j.deciding().stopped {
+			outcomes = append(outcomes, Outcome{j.keyID, s.Target.Tree, j.result, j.claim.edited, j.deciding().disturbed})
 		}
 	}
 	s.Options.Partner.Ended(outcomes)

@@ -63,7 +63,7 @@ func (f *programFinder) offered(env proc.Env) key.Key {
 			k.Machine.Add(name, f.stamp(name))
 		}
 		return k
-	}, "offered", env.Get("PATH"))
+	}, "offered", env.Get("PATH"), strings.Join(managerFolders(env), "\x00"))
 }
 
 // namedBy lists the absolute paths in the value of a variable.
@@ -93,14 +93,19 @@ func (f *programFinder) addNamed(k key.Key, names []string, env proc.Env) {
 
 // namedIn lists the absolute paths in the start of a script, and nothing for any other file.
 func (f *programFinder) namedIn(file string, env proc.Env) []string {
-	return remembered(f, func() []string {
+	script := remembered(f, func() string {
 		const maxWrapper = 8 << 10
 		start, _ := textfile.ReadStart(file, maxWrapper)
 		if interpreter(string(start)) == "" && !slices.Contains(scriptTypes, filepath.Ext(file)) {
-			return nil
+			return ""
 		}
-		return outsidePaths(string(start), env)
+		return string(start)
 	}, "script", file)
+	if script == "" {
+		return nil
+	}
+	// A path in it may start with a variable, which each command can set for itself.
+	return remembered(f, func() []string { return outsidePaths(script, env) }, append([]string{"paths", file}, env...)...)
 }
 
 // onPath returns where PATH has a program, or "". It is quick enough to ask of every word of a Makefile.
@@ -146,27 +151,47 @@ func (f *programFinder) programsAt(name string) []string {
 	return folders
 }
 
-// find identifies a program and, if it is a script, its interpreter.
-func (f *programFinder) find(name string, env proc.Env) []preflight.Program {
-	return remembered(f, func() (found []preflight.Program) {
-		for name := name; len(found) < 2 && name != ""; {
-			file, onPath := env.LookPath(name, "")
-			if !onPath {
-				file = name // a script that is handed to an interpreter
-			}
-			if !filepath.IsAbs(file) {
-				break
-			}
-			sum := f.store.ProgramSHA256(fsutil.Real(file))
-			if sum == "" {
-				break
-			}
-			found = append(found, preflight.Program{Name: path.Base(name), SHA256: sum})
-			start, _ := textfile.ReadStart(file, 256)
-			name = interpreter(string(start))
-		}
-		return found
+// program is a file outside the snapshot. It has no digest if there is no such file.
+type program struct {
+	preflight.Program
+	// interpreter is what its #! line names.
+	interpreter string
+}
+
+// called identifies the program that a name starts.
+func (f *programFinder) called(name string, env proc.Env) program {
+	return remembered(f, func() program {
+		file, _ := env.LookPath(name, "")
+		return f.identify(name, file)
 	}, "called", name, env.Get("PATH"))
+}
+
+func (f *programFinder) identify(name, file string) program {
+	if !filepath.IsAbs(file) {
+		return program{}
+	}
+	found := program{Program: preflight.Program{Name: name, SHA256: f.store.ProgramSHA256(file)}}
+	if found.SHA256 != "" {
+		start, _ := textfile.ReadStart(file, 256)
+		found.interpreter = interpreter(string(start))
+	}
+	return found
+}
+
+// find identifies a program and, if it is a script, its interpreter.
+func (f *programFinder) find(name string, env proc.Env) (found []preflight.Program) {
+	for len(found) < 2 && name != "" {
+		program := f.called(name, env)
+		if program.SHA256 == "" {
+			program = f.identify(name, name) // a script that is handed to an interpreter
+		}
+		if program.SHA256 == "" {
+			break
+		}
+		found = append(found, preflight.Program{Name: path.Base(name), SHA256: program.SHA256})
+		name = program.interpreter
+	}
+	return found
 }
 
 // interpreter returns the program that a script's #! line names, or "".

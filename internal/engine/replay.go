@@ -229,15 +229,8 @@ func (s *Scope) shellFor(ctx context.Context, claim *Claim) (shell proc.Spec, er
 	if _, err := s.Inputs(claim); err != nil {
 		return shell, err
 	}
-	_, jobs, err := s.jobsFor([]*Claim{claim})
+	_, jobs, keys, err := s.keyedJobs(ctx, []*Claim{claim})
 	if err != nil {
-		return shell, err
-	}
-	keys := s.newKeyBuilder()
-	if err := s.findPins(ctx, []*job{jobs[claim]}, keys); err != nil {
-		return shell, err
-	}
-	if err := keys.build(ctx, jobs[claim]); err != nil {
 		return shell, err
 	}
 	box := s.newSandbox([]*job{jobs[claim]}, keys)
@@ -246,7 +239,7 @@ func (s *Scope) shellFor(ctx context.Context, claim *Claim) (shell proc.Spec, er
 		return shell, err
 	}
 	for _, earlier := range claim.After {
-		a, err := box.attempt(ctx, jobs[earlier], nil, true)
+		a, err := box.attempt(ctx, jobs[earlier], true)
 		if err != nil {
 			return shell, err
 		}

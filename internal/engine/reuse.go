@@ -75,9 +75,7 @@ func (c *cache) reuse(ctx context.Context, j *job) bool {
 		return j.claim.Edits && earlier.tree == c.target.Tree && c.target.Commit == ""
 	}
 	if earlier, ok := c.finished[j.keyID]; ok && (ranHere(earlier) || reusable(j.claim)) {
-		earlier.result.Level = j.result.Level
-		earlier.result.Rerun = j.result.Rerun
-		j.result = earlier.result
+		j.takeResult(earlier.result)
 		if !ranHere(earlier) {
 			j.result.Cached = j.result.Status == preflight.Pass
 			j.result.Details = nil

@@ -91,7 +91,7 @@ func (r *round) run(ctx context.Context) error {
 func (r *round) runInTurn(ctx context.Context) error {
 	for i, j := range r.jobs {
 		r.watch.started(j)
-		a, err := r.box.attempt(ctx, j, r.unmetNeed(j), true)
+		a, err := r.attempt(j, true)(ctx)
 		if err != nil {
 			return err
 		}
@@ -130,11 +130,11 @@ func (r *round) runTogether(ctx context.Context) (untouched bool, failure error)
 		}
 		shared = !alone
 		for _, j := range batch {
-			unmet := r.unmetNeed(j)
+			try := r.attempt(j, alone)
 			running++
 			r.watch.started(j)
 			go func() {
-				a, err := r.box.attempt(ctx, j, unmet, alone)
+				a, err := try(ctx)
 				finished <- outcome{j, a, err}
 			}()
 		}
@@ -168,12 +168,15 @@ func (r *round) nextBatch(waiting []*job, running int) (batch, rest []*job) {
 	return batch, rest
 }
 
-// unmetNeed returns the first of a claim's needs that did not pass, or nil.
-func (r *round) unmetNeed(j *job) *Claim {
+// attempt looks at a job's needs, and returns the rest of the work, which may go on beside the round.
+func (r *round) attempt(j *job, alone bool) func(context.Context) (*attempt, error) {
 	for _, need := range j.needs[:len(j.claim.Needs)] {
-		if r.attempts[need].failed() {
-			return need.claim
+		if unmet := r.attempts[need]; unmet.failed() {
+			judgment := Judgment{Reason: "it needs " + need.claim.ID + ", which did not pass"}
+			return func(context.Context) (*attempt, error) {
+				return &attempt{judgment: judgment, stopped: unmet.stopped}, nil
+			}
 		}
 	}
-	return nil
+	return func(ctx context.Context) (*attempt, error) { return r.box.attempt(ctx, j, alone) }
 }

@@ -144,6 +144,7 @@ func (b *sandbox) checkOut(ctx context.Context) (staleSetups []string, err error
 	plan := snapshot.Plan{
 		Revision:   git.Revision{Tree: b.target.Tree, Commit: b.target.Commit, Parents: b.target.Parents},
 		Config:     b.target.Config.Config,
+		Diff:       b.target.Diff,
 		SetupKeys:  b.setupKeys(),
 		CheckLater: b.checkLater,
 		Pins:       b.pins,

@@ -77,7 +77,11 @@ func (b *sandbox) runSetup(ctx context.Context, s *setup) error {
 		Command: s.config.Command,
 		inputs:  s.inputs,
 	}
-	a, err := b.execute(ctx, claim, b.env.forCommand(claim.Command, b.slot.Dir), true)
+	env, err := b.claimEnv(claim)
+	if err != nil {
+		return err
+	}
+	a, err := b.execute(ctx, claim, env, true)
 	if err != nil {
 		return err
 	}

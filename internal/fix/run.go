@@ -49,11 +49,7 @@ func Run(ctx context.Context, repo *git.Repo, options engine.Options, onDisk eng
 // stagedOrBranch is what is staged, or else the work of the branch.
 func stagedOrBranch(ctx context.Context, r *subject.Resolver) ([]*subject.Target, error) {
 	target, err := r.Staged(ctx, preflight.Manual)
-	if err != nil || len(target.Parents) != 1 {
-		return []*subject.Target{target}, err
-	}
-	head, err := r.Repo.Commit(target.Parents[0])
-	if err == nil && head.Tree == target.Tree {
+	if err == nil && target.IsUnchanged() {
 		target, err = r.Head(ctx)
 	}
 	return []*subject.Target{target}, err

@@ -22,6 +22,9 @@ var rawDiff = []string{"diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-re
 // Diff lists what differs between two trees or commits, by object id alone, so
 // that no diff driver, attribute or rename limit affects it. An empty from is the empty tree.
 func (r *Repo) Diff(ctx context.Context, from, to string) ([]Change, error) {
+	if from == to && to != "" {
+		return nil, nil
+	}
 	args := slices.Concat(rawDiff, []string{"--ignore-submodules=none", cmp.Or(from, r.EmptyTree()), to, "--"})
 	// With no index to read, a damaged or huge one costs nothing.
 	out, err := r.git.withIndex(r.noIndex()).output(ctx, args...)

@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"errors"
+	"fmt"
 	"hash/crc32"
 	"io"
 	"io/fs"
@@ -34,7 +35,23 @@ func (r *Repo) IndexDigest() uint32 {
 
 // StagedTree writes the tree of the index in force. The scratch folder takes a copy of the index.
 func (r *Repo) StagedTree(ctx context.Context, scratch string) (string, error) {
+	if tree := r.notedTree(); tree != "" {
+		return tree, nil
+	}
 	return r.writeTree(ctx, scratch, nil)
+}
+
+// notedTree returns the tree that the index names for itself, or "". git commit writes it before it
+// runs a hook, and records it afterwards without a look at the entries, as long as the object is there.
+func (r *Repo) notedTree() string {
+	index, err := r.readIndex(r.index)
+	if err != nil || index.tree == "" || r.Root == "" {
+		return ""
+	}
+	if _, err := r.Children(index.tree); err != nil {
+		return ""
+	}
+	return index.tree
 }
 
 // WorkingTree writes a tree of all files on disk that are not ignored, and of those that a sparse checkout leaves out.
@@ -68,16 +85,11 @@ func (r *Repo) writeTree(ctx context.Context, scratch string, add func(context.C
 	if err := r.NeedRoot(); err != nil {
 		return "", err
 	}
-	dir, err := os.MkdirTemp(scratch, "index-")
+	git, done, err := r.scratchIndex(scratch, r.index)
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	index := filepath.Join(dir, "index")
-	if err := copyIndex(r.index, index); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", err
-	}
-	git := r.scratchWriter(index).withConfig("core.safecrlf=false")
+	defer done()
 	if add != nil {
 		if err := add(ctx, git); err != nil {
 			return "", err
@@ -124,8 +136,7 @@ func (r *Repo) dropSkipWorktree(ctx context.Context, git runner) error {
 	}
 	if isSparse == "true" {
 		marked = slices.DeleteFunc(marked, func(path string) bool {
-			_, err := os.Lstat(filepath.Join(r.Root, filepath.FromSlash(path)))
-			return err != nil
+			return !fsutil.Exists(filepath.Join(r.Root, path))
 		})
 	}
 	return git.withInput(terminated(marked)).run(ctx, "update-index", "--no-skip-worktree", "-z", "--stdin")
@@ -166,17 +177,17 @@ func addAll(ctx context.Context, git runner) error {
 
 // dropNestedWorktrees takes out of an index the worktrees that git add has taken for submodules.
 func (r *Repo) dropNestedWorktrees(ctx context.Context, git runner) error {
-	var nested strings.Builder
+	var nested []string
 	for _, root := range r.Worktrees() {
 		path, inside := fsutil.Within(r.Root, root)
 		if inside && root != r.Root {
-			nested.WriteString(filepath.ToSlash(path) + "\x00")
+			nested = append(nested, filepath.ToSlash(path))
 		}
 	}
-	if nested.Len() == 0 {
+	if len(nested) == 0 {
 		return nil
 	}
-	return git.withInput(nested.String()).run(ctx, "update-index", "--force-remove", "-z", "--stdin")
+	return git.withInput(terminated(nested)).run(ctx, "update-index", "--force-remove", "-z", "--stdin")
 }
 
 // copyIndex keeps the mtime, by which git knows which entries it cannot trust.
@@ -198,8 +209,32 @@ func copyIndex(from, to string) error {
 	return errors.Join(err, target.Close(), os.Chtimes(to, info.ModTime(), info.ModTime()))
 }
 
-// scratchWriter runs git on an index of our own.
+// scratchIndex runs git on an index of our own in the scratch folder, until done is called.
+// It starts as a copy of another, or empty if that is "" or is not there.
+func (r *Repo) scratchIndex(scratch, from string) (git runner, done func(), err error) {
+	dir, err := os.MkdirTemp(scratch, "index-")
+	if err != nil {
+		return git, nil, err
+	}
+	done = func() { _ = os.RemoveAll(dir) }
+	index := filepath.Join(dir, "index")
+	if err := copyIndex(from, index); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		done()
+		return git, nil, err
+	}
+	return r.scratchWriter(index), done, nil
+}
+
 func (r *Repo) scratchWriter(index string) runner {
 	// A split index would write, and expire, shared files in the user's repository.
-	return r.writer().withIndex(index).withoutHooks().withConfig("core.splitIndex=false")
+	return r.writer().withIndex(index).withoutHooks().withConfig("core.splitIndex=false", "core.safecrlf=false")
+}
+
+// addEntries puts files into the index without a look at the disk.
+func (r runner) addEntries(ctx context.Context, files Files) error {
+	var list []byte
+	for _, file := range files {
+		list = fmt.Appendf(list, "%o %s\t%s\x00", uint32(file.Mode), file.ID, file.Path)
+	}
+	return r.withInput(string(list)).run(ctx, "update-index", "-z", "--index-info")
 }

@@ -1,13 +1,17 @@
 package git
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"hash"
+	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 )
@@ -19,6 +23,8 @@ type indexFile struct {
 	hashSize int
 	// records are sorted by path.
 	records [][]byte
+	// tree is the id that git has noted for all of them. It is empty if any has changed since.
+	tree string
 }
 
 const (
@@ -44,7 +50,7 @@ func parseIndex(data []byte, hashSize int) (*indexFile, error) {
 	}
 	count := int(binary.BigEndian.Uint32(rest))
 	rest = rest[4 : len(rest)-hashSize]
-	x := &indexFile{hashSize, make([][]byte, 0, min(max(count, 0), len(rest)/idOffset))}
+	x := &indexFile{hashSize: hashSize, records: make([][]byte, 0, min(max(count, 0), len(rest)/idOffset))}
 	for pathOffset := idOffset + hashSize + flagsSize; len(x.records) != count; {
 		// The upper four bits of the flags mark a conflict, or a file that git is to ignore.
 		if len(rest) < pathOffset || rest[pathOffset-flagsSize]>>4 != 0 {
@@ -63,7 +69,11 @@ func parseIndex(data []byte, hashSize int) (*indexFile, error) {
 		if !isOptional || uint64(binary.BigEndian.Uint32(rest[4:])) > uint64(len(rest)-8) {
 			return nil, errOtherIndex
 		}
-		rest = rest[8+binary.BigEndian.Uint32(rest[4:]):]
+		end := 8 + int(binary.BigEndian.Uint32(rest[4:]))
+		if string(rest[:4]) == "TREE" {
+			x.tree = x.rootOf(rest[8:end])
+		}
+		rest = rest[end:]
 	}
 	return x, nil
 }
@@ -78,27 +88,49 @@ func (x *indexFile) search(path string) (int, bool) {
 	return slices.BinarySearchFunc(x.records, []byte(path), byPath)
 }
 
-func (x *indexFile) files() Files {
-	// One string holds them all, which spares two allocations for each file.
-	text := make([]byte, 0, len(x.records)*(2*x.hashSize+32))
-	for _, record := range x.records {
-		text = append(hex.AppendEncode(text, record[idOffset:idOffset+x.hashSize]), x.pathOf(record)...)
+// rootOf reads the first entry of the cache tree: an empty path, the numbers of files and of folders, and an id.
+func (x *indexFile) rootOf(cacheTree []byte) string {
+	counts, rest, _ := bytes.Cut(cacheTree, []byte("\n"))
+	if !bytes.HasPrefix(counts, fmt.Appendf(nil, "\x00%d ", len(x.records))) || len(rest) < x.hashSize {
+		return ""
 	}
-	files, rest := make(Files, len(x.records)), string(text)
+	return hex.EncodeToString(rest[:x.hashSize])
+}
+
+func (x *indexFile) files() Files {
+	// One buffer holds them all, which spares two allocations for each file.
+	var text strings.Builder
+	size := 0
+	for _, record := range x.records {
+		size += len(record) - idOffset + x.hashSize
+	}
+	text.Grow(size)
+	files := make(Files, len(x.records))
+	var id []byte
 	for i, record := range x.records {
-		id, end := 2*x.hashSize, 2*x.hashSize+len(x.pathOf(record))
-		files[i] = Entry{rest[id:end], filemode.FileMode(binary.BigEndian.Uint32(record[modeOffset:])), rest[:id]}
-		rest = rest[end:]
+		start := text.Len()
+		id = hex.AppendEncode(id[:0], record[idOffset:idOffset+x.hashSize])
+		text.Write(id)
+		text.Write(x.pathOf(record))
+		both := text.String()[start:]
+		files[i] = Entry{both[len(id):], filemode.FileMode(binary.BigEndian.Uint32(record[modeOffset:])), both[:len(id)]}
 	}
 	return files
 }
 
-func (x *indexFile) encode(sum hash.Hash) []byte {
-	head := binary.BigEndian.AppendUint32([]byte(indexMagic), uint32(len(x.records)))
-	data := bytes.Join(slices.Concat([][]byte{head}, x.records, [][]byte{make([]byte, x.hashSize)}), nil)
-	body := data[:len(data)-x.hashSize]
-	sum.Write(body)
-	return sum.Sum(body)
+// encode writes the records, and no extension.
+func (x *indexFile) encode(file io.Writer, sum hash.Hash) error {
+	// The writer keeps its first error for Flush.
+	out := bufio.NewWriterSize(io.MultiWriter(file, sum), 64<<10)
+	_, _ = out.Write(binary.BigEndian.AppendUint32([]byte(indexMagic), uint32(len(x.records))))
+	for _, record := range x.records {
+		_, _ = out.Write(record)
+	}
+	if err := out.Flush(); err != nil {
+		return err
+	}
+	_, err := file.Write(sum.Sum(nil))
+	return err
 }
 
 // patched returns a sorted list with changes made to it, which must be sorted too.

@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bytes"
 	"crypto/sha1"
 	"os"
 	"path/filepath"
@@ -55,8 +56,39 @@ func FuzzParseIndex(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if again, err := parseIndex(index.encode(sha1.New()), sha1.Size); err != nil || !slices.Equal(again.files(), index.files()) {
+		var file bytes.Buffer
+		if err := index.encode(&file, sha1.New()); err != nil {
+			t.Fatal(err)
+		}
+		if again, err := parseIndex(file.Bytes(), sha1.Size); err != nil || !slices.Equal(again.files(), index.files()) {
 			t.Fatalf("written and read again, it is %v, %v", again, err)
 		}
 	})
+}
+
+func TestTheStagedTreeIsGitsWhateverTheIndexHasNoted(t *testing.T) {
+	scratch := testutil.NewRepo(t)
+	scratch.Tree(map[string]string{"a": "1", "d/b": "2", "d/e/c": "3"})
+	repo, err := Open(t.Context(), scratch.Dir, scratch.Env)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer repo.Close()
+	blob := scratch.Git("rev-parse", ":a")
+	for _, change := range [][]string{
+		{"update-index", "--cacheinfo", "100644," + blob + ",d/e/c"},
+		{"update-index", "--chmod=+x", "--add", "--cacheinfo", "100644," + blob + ",new"},
+		{"update-index", "--force-remove", "d/b"},
+		{"read-tree", "--empty"},
+	} {
+		scratch.Git(change...)
+		if noted := repo.notedTree(); noted != "" && noted != repo.EmptyTree() {
+			t.Errorf("after %v, the index still names %s", change, noted)
+		}
+		got, err := repo.StagedTree(t.Context(), t.TempDir())
+		want := scratch.Git("write-tree")
+		if noted := repo.notedTree(); err != nil || got != want || noted != want {
+			t.Errorf("after %v: got %s, %v, and then %s, want %s", change, got, err, noted, want)
+		}
+	}
 }

@@ -9,15 +9,6 @@ import (
 // AttestationsRef holds the notes with signed passes.
 const AttestationsRef RefName = "refs/notes/preflight"
 
-// Tip returns the object that a ref names now, or "" if there is no such ref.
-func (r *Repo) Tip(ctx context.Context, ref RefName) (string, error) {
-	id, err := r.git.line(ctx, "rev-parse", "-q", "--verify", string(ref))
-	if saidNo(err) {
-		return "", nil
-	}
-	return id, err
-}
-
 // Note returns the note on an object in a commit of notes. Its ID is empty if there is none.
 // git spreads notes over folders as they grow, so the cost does not depend on their number.
 func (r *Repo) Note(notes, object string, limit int64) (Object, error) {

@@ -30,6 +30,7 @@ type Object struct {
 	Size int64
 	// Data holds only the start of an object that is larger than the limit asked for.
 	Data []byte
+	kind string
 }
 
 // objectReader keeps one git cat-file --batch for all reads.
@@ -93,7 +94,7 @@ func (o *objectReader) request(name string, limit int64) (Object, error) {
 	if len(fields) != 3 {
 		return Object{}, malformed("cat-file", header)
 	}
-	object := Object{ID: fields[0]}
+	object := Object{ID: fields[0], kind: fields[1]}
 	object.Size, err = strconv.ParseInt(fields[2], 10, 64)
 	if err != nil {
 		return Object{}, err

@@ -2,10 +2,6 @@ package git
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 )
 
@@ -29,20 +25,19 @@ func (r *Repo) PartialTree(ctx context.Context, scratch string, paths []string, 
 	if err != nil {
 		return "", err
 	}
-	dir, err := os.MkdirTemp(scratch, "index-")
+	from := ""
+	if include {
+		from = r.index
+	}
+	git, done, err := r.scratchIndex(scratch, from)
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	index := filepath.Join(dir, "index")
-	git := r.scratchWriter(index)
-	if include {
-		err = copyIndex(r.index, index)
-	} else if head.Commit != "" {
-		err = git.run(ctx, "read-tree", head.Commit)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", err
+	defer done()
+	if !include && head.Commit != "" {
+		if err := git.run(ctx, "read-tree", head.Commit); err != nil {
+			return "", err
+		}
 	}
 	if err := git.run(ctx, onPaths("reset", "--quiet", onDisk)...); err != nil {
 		return "", err

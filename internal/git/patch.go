@@ -19,20 +19,13 @@ type Patch struct {
 	changes []Change
 }
 
-// PatchTo works out a patch. The index must hold the tree from.
-func (c *Checkout) PatchTo(ctx context.Context, from, to string) (*Patch, error) {
+// Patch makes a patch of the changes from the tree that the index holds.
+func (c *Checkout) Patch(changes []Change) (*Patch, error) {
 	index, err := c.repo.readIndex(c.index)
 	if err != nil {
 		return nil, err
 	}
-	p := &Patch{Files: index.files(), index: index}
-	if from == to {
-		return p, nil
-	}
-	p.changes, err = c.repo.Diff(ctx, from, to)
-	if err != nil {
-		return nil, err
-	}
+	p := &Patch{Files: index.files(), index: index, changes: slices.Clone(changes)}
 	slices.SortFunc(p.changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	p.Files = patched(p.Files, p.changes, p.Files.Search, func(change Change) Entry { return change.New })
 	return p, nil
@@ -67,17 +60,22 @@ func (c *Checkout) apply(ctx context.Context, p *Patch) error {
 	if err := os.Remove(c.index); err != nil {
 		return err
 	}
-	return os.WriteFile(c.index, (&indexFile{p.index.hashSize, records}).encode(c.repo.newHash()), 0o600)
+	file, err := os.OpenFile(c.index, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	renewed := indexFile{hashSize: p.index.hashSize, records: records}
+	return errors.Join(renewed.encode(file, c.repo.newHash()), file.Close())
 }
 
 // writeFiles checks out the changed files, and returns an index that holds them.
 func (c *Checkout) writeFiles(ctx context.Context, p *Patch) (*indexFile, error) {
 	var files Files
-	var entries, paths strings.Builder
+	var paths []string
 	for _, change := range p.changes {
 		if change.New.ID != "" {
 			files = append(files, change.New)
-			paths.WriteString(change.Path + "\x00")
+			paths = append(paths, change.Path)
 		} else if info, err := os.Lstat(filepath.Join(c.work, change.Path)); err == nil && !info.IsDir() {
 			return nil, errors.New("a deleted file is in a kept folder")
 		}
@@ -85,16 +83,13 @@ func (c *Checkout) writeFiles(ctx context.Context, p *Patch) (*indexFile, error)
 	if len(files) == 0 {
 		return &indexFile{}, nil
 	}
-	// git takes a checkout's attributes from the index.
-	for _, file := range append(files, p.Files.Matching(isAttributes)...) {
-		fmt.Fprintf(&entries, "%o %s\t%s\x00", uint32(file.Mode), file.ID, file.Path)
-	}
 	small := filepath.Join(c.control, "changed") // Update has removed the last one
 	git := c.git.withIndex(small)
-	if err := git.withInput(entries.String()).run(ctx, "update-index", "-z", "--index-info"); err != nil {
+	// git takes a checkout's attributes from the index.
+	if err := git.addEntries(ctx, append(files, p.Files.Matching(isAttributes)...)); err != nil {
 		return nil, err
 	}
-	git = git.withInput(paths.String())
+	git = git.withInput(terminated(paths))
 	if err := git.run(ctx, "checkout-index", "--force", "--index", "-z", "--stdin"); err != nil {
 		return nil, err
 	}

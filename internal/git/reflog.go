@@ -1,11 +1,9 @@
 package git
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -13,13 +11,7 @@ import (
 
 // HeadNow returns the commit that is checked out at this moment, or "" if
 // there is none. [Repo.Head] keeps its first answer.
-func (r *Repo) HeadNow(ctx context.Context) (string, error) {
-	commit, err := r.git.line(ctx, "rev-parse", "-q", "--verify", "HEAD^{commit}")
-	if saidNo(err) {
-		return "", nil
-	}
-	return commit, err
-}
+func (r *Repo) HeadNow(ctx context.Context) (string, error) { return r.Tip(ctx, "HEAD^{commit}") }
 
 // Move says when HEAD last moved.
 type Move struct {
@@ -76,56 +68,4 @@ func (r *Repo) headWritten(ctx context.Context) (time.Time, error) {
 		}
 	}
 	return latest, nil
-}
-
-// AsFetched gives tracking refs the commits that they had before our own latest pushes.
-// One that only pushes have moved is left out. A commit that was made in this clone counts
-// as pushed however the ref came to it, as by a push to a URL and a fetch.
-func (r *Repo) AsFetched(ctx context.Context, refs Refs) (Refs, error) {
-	if len(refs) == 0 {
-		return nil, nil
-	}
-	all, refsErr := r.Refs()
-	head, err := r.Head()
-	if err := cmp.Or(refsErr, err); err != nil {
-		return nil, err
-	}
-	var names []string
-	for _, ref := range slices.Concat(refs, all.Under("refs/heads/")) {
-		names = append(names, string(ref.Name))
-	}
-	if head.Commit != "" {
-		names = append(names, "HEAD")
-	}
-	out, err := r.git.withRevisions(names, nil).output(ctx, "log", "--walk-reflogs", "--no-show-signature",
-		"--encoding=UTF-8", "-z", "--format=%gD %H %gs", "--stdin", "--")
-	ours := map[string]bool{}
-	for _, record := range records(out) {
-		if fields := strings.SplitN(record, " ", 3); len(fields) == 3 && strings.HasPrefix(fields[2], "commit") {
-			ours[fields[1]] = true
-		}
-	}
-	pushed, fetched := map[RefName]bool{}, map[RefName]string{}
-	for _, record := range records(out) {
-		entry, rest, _ := strings.Cut(record, " ")
-		commit, message, _ := strings.Cut(rest, " ")
-		name, _, _ := strings.Cut(entry, "@{")
-		switch ref := RefName(name); {
-		case fetched[ref] != "" || strings.HasPrefix(message, "remote: renamed "):
-		case message == "update by push" || ours[commit]:
-			pushed[ref] = true
-		default:
-			fetched[ref] = commit
-		}
-	}
-	var kept Refs
-	for _, ref := range refs {
-		if pushed[ref.Name] {
-			ref.ID = fetched[ref.Name]
-		}
-		if ref.ID != "" {
-			kept = append(kept, ref)
-		}
-	}
-	return kept, err
 }

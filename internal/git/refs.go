@@ -147,3 +147,12 @@ func (r *Repo) FullName(ctx context.Context, rev string) RefName {
 	name, _ := r.git.line(ctx, "rev-parse", "-q", "--verify", "--symbolic-full-name", rev)
 	return RefName(name)
 }
+
+// Tip returns the object that a ref names now, or "" if there is no such ref.
+func (r *Repo) Tip(ctx context.Context, ref RefName) (string, error) {
+	id, err := r.git.line(ctx, "rev-parse", "-q", "--verify", string(ref))
+	if saidNo(err) {
+		return "", nil
+	}
+	return id, err
+}

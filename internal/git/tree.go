@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/hex"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -51,7 +48,11 @@ func (r *Repo) Children(id string) (map[string]Entry, error) {
 		children, _ := cached.(map[string]Entry)
 		return children, nil
 	}
-	object, err := r.Read(id+"^{tree}", maxMetadata)
+	// Asked to peel a tree, git would read it twice and check its hash.
+	object, err := r.Read(id, maxMetadata)
+	if err == nil && object.kind != "tree" {
+		object, err = r.Read(id+"^{tree}", maxMetadata)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -151,17 +152,12 @@ func (f Files) HasDir(dir string) bool {
 
 // TreeOf writes a tree of files. The scratch folder takes an index.
 func (r *Repo) TreeOf(ctx context.Context, scratch string, files Files) (string, error) {
-	dir, err := os.MkdirTemp(scratch, "index-")
+	git, done, err := r.scratchIndex(scratch, "")
 	if err != nil {
 		return "", err
 	}
-	defer func() { _ = os.RemoveAll(dir) }()
-	var list []byte
-	for _, file := range files {
-		list = fmt.Appendf(list, "%o %s\t%s\x00", uint32(file.Mode), file.ID, file.Path)
-	}
-	git := r.scratchWriter(filepath.Join(dir, "index"))
-	if err := git.withInput(string(list)).run(ctx, "update-index", "-z", "--index-info"); err != nil {
+	defer done()
+	if err := git.addEntries(ctx, files); err != nil {
 		return "", err
 	}
 	return git.line(ctx, "write-tree", "--missing-ok")

@@ -34,3 +34,12 @@ func (r *Repo) Worktrees() []string {
 	slices.Reverse(roots)
 	return slices.DeleteFunc(slices.Compact(roots), func(root string) bool { return root == "" })
 }
+
+// ProjectRoots is [Repo.Worktrees] less any that holds the home folder: a repository of dotfiles has all the user's tools.
+func (r *Repo) ProjectRoots() []string {
+	home := fsutil.Real(r.Env.Get("HOME"))
+	return slices.DeleteFunc(r.Worktrees(), func(root string) bool {
+		_, holdsHome := fsutil.Within(root, home)
+		return holdsHome
+	})
+}

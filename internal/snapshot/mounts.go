@@ -95,7 +95,7 @@ func (s *Slot) mountSubmodule(ctx context.Context, parent mount, inner string, e
 func (s *Slot) list(ctx context.Context, m *mount) (err error) {
 	if from := s.state.Trees[m.path]; s.known.has(m.indexStamp(from)) {
 		// It fails if git has pruned the old tree.
-		m.patch, err = m.checkout.PatchTo(ctx, from, m.Tree)
+		m.patch, err = s.patchFrom(ctx, m, from)
 		if err == nil {
 			m.files = m.patch.Files
 			return nil
@@ -109,6 +109,18 @@ func (s *Slot) list(ctx context.Context, m *mount) (err error) {
 		}
 	}
 	return err
+}
+
+func (s *Slot) patchFrom(ctx context.Context, m *mount, tree string) (*git.Patch, error) {
+	diff := s.plan.Diff
+	if diff == nil || m.path != "" {
+		diff = func(ctx context.Context, from string) ([]git.Change, error) { return m.repo.Diff(ctx, from, m.Tree) }
+	}
+	changes, err := diff(ctx, tree)
+	if err != nil {
+		return nil, err
+	}
+	return m.checkout.Patch(changes)
 }
 
 func (s *Slot) isMount(dir string) bool {

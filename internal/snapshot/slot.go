@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -84,6 +85,8 @@ type state struct {
 type Plan struct {
 	git.Revision
 	Config *config.Config
+	// Diff, if set, compares a tree with the revision's. The caller may have asked git for that already.
+	Diff func(ctx context.Context, from string) ([]git.Change, error)
 	// Pins are copied besides what the config asks for. One from above the repository starts with "../".
 	Pins []string
 	// SetupKeys holds a digest of the inputs of each set-up that is needed now.
@@ -181,6 +184,8 @@ func (s *Slot) Prepare(ctx context.Context, plan Plan) (stale []string, err erro
 		return nil, err
 	}
 	s.keepStamps()
+	// Here other work goes on beside the sorting, which it would not at the end of the last run.
+	slices.Sort(s.known)
 	s.plan = plan
 	s.plan.CheckLater = plan.CheckLater && s.state.Intact
 	s.state.Intact = false

@@ -56,7 +56,7 @@ func stampOf(root folder, entry git.Entry) stamp {
 	return newStamp(stat).with(entry.Path).withContent(entry)
 }
 
-// stamps is a sorted set.
+// stamps is a set. It must be sorted before it is searched.
 type stamps []stamp
 
 func (s stamps) has(one stamp) bool {
@@ -132,7 +132,6 @@ func (s *Slot) keepStamps() bool {
 	s.stamped = false
 	if whole {
 		s.known = slices.Concat(s.stamps, s.others)
-		slices.Sort(s.known)
 	}
 	return whole
 }

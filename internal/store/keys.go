@@ -2,7 +2,6 @@ package store
 
 import (
 	"crypto/rand"
-	"encoding/json"
 	"os"
 	"path/filepath"
 
@@ -24,8 +23,7 @@ func (s *Store) lastRunPath(claim string) string {
 // LastRun returns a claim's latest run, or nil if none can be read.
 func (s *Store) LastRun(claim string) *LastRun {
 	var last LastRun
-	data, err := os.ReadFile(s.lastRunPath(claim))
-	if err != nil || json.Unmarshal(data, &last) != nil || last.Format != format {
+	if readJSON(s.lastRunPath(claim), &last) != nil || last.Format != format {
 		return nil
 	}
 	return &last
@@ -33,11 +31,7 @@ func (s *Store) LastRun(claim string) *LastRun {
 
 // RememberRun records the key with which a claim ran on a tree.
 func (s *Store) RememberRun(claim, tree string, k key.Key) error {
-	data, err := json.Marshal(LastRun{Format: format, Tree: tree, Key: k})
-	if err != nil {
-		return err
-	}
-	return s.write(s.lastRunPath(claim), data, []byte("\n"))
+	return s.writeJSON(s.lastRunPath(claim), LastRun{Format: format, Tree: tree, Key: k})
 }
 
 // Salt returns a random text that stays in this store. It goes into the digest

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"encoding/json"
 	"errors"
 	"io"
 	"io/fs"
@@ -46,10 +45,7 @@ func (s *Store) markPath(key, extension string) string {
 
 func readMark(path string) (mark, error) {
 	var m mark
-	data, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(data, &m)
-	}
+	err := readJSON(path, &m)
 	if err == nil && (m.Format != format || m.Evidence == "") {
 		err = errors.New("damaged mark")
 	}
@@ -91,6 +87,7 @@ func (s *Store) RememberFailure(key, evidence string) error {
 // ProgramSHA256 returns the digest of a program's file, which is read only
 // when its size or times have changed. It is "" if the file cannot be read.
 func (s *Store) ProgramSHA256(path string) string {
+	path = fsutil.Real(path) // the times of a symlink say nothing of its target
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
 		return ""
@@ -112,3 +109,6 @@ func (s *Store) ProgramSHA256(path string) string {
 	}
 	return sum
 }
+
+// Unsettled reports whether there is a failure that no confirmed pass has followed.
+func (h *History) Unsettled() bool { return h.Failure != "" && !h.Settled }

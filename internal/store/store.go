@@ -142,6 +142,14 @@ func (s *Store) write(path string, parts ...[]byte) error {
 	return s.unwritable(textfile.WriteAtomic(path, 0o600, parts...))
 }
 
+func readJSON(path string, into any) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(data, into)
+}
+
 func (s *Store) writeJSON(path string, value any) error {
 	data, err := json.Marshal(value)
 	if err != nil {

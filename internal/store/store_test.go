@@ -1,6 +1,8 @@
 package store
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -172,6 +174,30 @@ func BenchmarkLookUp(b *testing.B) {
 					}
 				}
 			})
+		}
+	}
+}
+
+func TestAProgramBehindASymlinkIsReadAgainWhenItIsReplaced(t *testing.T) {
+	dir := t.TempDir()
+	target, link := filepath.Join(dir, "target"), filepath.Join(dir, "link")
+	if err := os.Symlink(target, link); err != nil {
+		t.Skip(err)
+	}
+	s := Open(dir)
+	digestOf := func(fill byte) string {
+		// Package managers give every file the same mtime.
+		err := os.WriteFile(target, bytes.Repeat([]byte{fill}, 1<<20), 0o600)
+		if err := errors.Join(err, os.Chtimes(target, time.Time{}, time.Unix(1, 0))); err != nil {
+			t.Fatal(err)
+		}
+		return s.ProgramSHA256(link)
+	}
+	first := digestOf('a')
+	// The clock of the file system may need a moment to tick.
+	for tries := 0; digestOf('b') == first; tries++ {
+		if tries == 1000 {
+			t.Fatal("the digest is still that of the old program")
 		}
 	}
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -43,8 +42,8 @@ func (s *Store) Ties(review string) []Tie {
 			continue
 		}
 		var tie Tie
-		data, err := os.ReadFile(s.locate(filepath.Join(tiesFolder, name)))
-		if err != nil || json.Unmarshal(data, &tie) != nil || tie.Format != format || tie.Review != review {
+		err := readJSON(s.locate(filepath.Join(tiesFolder, name)), &tie)
+		if err != nil || tie.Format != format || tie.Review != review {
 			tie = Tie{Review: review, Refusal: "the record of its tree is damaged, or from a later preflight"}
 		}
 		ties = append(ties, tie)

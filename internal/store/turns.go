@@ -1,8 +1,6 @@
 package store
 
 import (
-	"encoding/json"
-	"os"
 	"path/filepath"
 
 	"github.com/preflight/preflight/internal/fsutil"
@@ -23,8 +21,7 @@ func (s *Store) turnPath(conversation string) string {
 // LoadTurn returns what was saved for a conversation, or the zero value if that is missing or damaged.
 func LoadTurn[T any](s *Store, conversation string) T {
 	var file turnFile[T]
-	data, err := os.ReadFile(s.turnPath(conversation))
-	if err != nil || json.Unmarshal(data, &file) != nil || file.Format != format {
+	if readJSON(s.turnPath(conversation), &file) != nil || file.Format != format {
 		return turnFile[T]{}.Turn
 	}
 	return file.Turn

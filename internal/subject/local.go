@@ -50,17 +50,16 @@ func (t *Target) KeepsAuthorDate() bool {
 	return err == nil && t.repo.Env.Get("GIT_AUTHOR_DATE") == "@"+head.Authored
 }
 
+// IsUnchanged reports whether an uncommitted tree is that of its only parent.
+func (t *Target) IsUnchanged() bool { return len(t.Parents) == 1 && t.treeOf(t.Parents[0]) == t.Tree }
+
 // StagedBranch is the staged tree compared with the base branch, or HEAD if nothing is staged.
 func (r *Resolver) StagedBranch(ctx context.Context) (*Target, error) {
 	t, err := r.Staged(ctx, preflight.Manual)
 	if err != nil || len(t.Parents) == 0 {
 		return t, err
 	}
-	head, err := r.Repo.Commit(t.Parents[0])
-	if err != nil {
-		return nil, err
-	}
-	if head.Tree == t.Tree {
+	if t.treeOf(t.Parents[0]) == t.Tree {
 		return r.Head(ctx)
 	}
 	t.Known, t.Base = nil, ""

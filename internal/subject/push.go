@@ -212,7 +212,7 @@ func (r *Resolver) comparePushed(ctx context.Context, t *Target, remote *pushRem
 		return err
 	}
 	t.Known = append(t.Known, slices.DeleteFunc(brought.Boundary, func(commit string) bool { return commit == old })...)
-	t.Peers = history.trusted
+	t.Peers = func() ([]string, error) { return history.trusted(ctx) }
 	if len(brought.Commits) == 0 {
 		t.NothingNew = "nothing new: a remote already has this commit"
 		t.Known = []string{t.Commit}

@@ -1,7 +1,6 @@
 package subject
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -19,8 +18,8 @@ type pushRemote struct {
 	repo     *git.Repo
 	name     string
 	branches func() (remoteBranches, error)
-	// others are the tracking refs of other remotes, less what we pushed there ourselves.
-	others func() (git.Refs, error)
+	// others are the logs of the tracking refs of other remotes.
+	others func() (*git.TrackingLogs, error)
 }
 
 // remoteBranches is what has become of the branches that we track, by their tracking refs.
@@ -36,7 +35,7 @@ type remoteBranches struct {
 func (r *Resolver) newPushRemote(ctx context.Context, push Push) *pushRemote {
 	remote := &pushRemote{repo: r.Repo, name: push.Remote}
 	remote.branches = sync.OnceValues(func() (remoteBranches, error) { return remote.ask(ctx, push.URL) })
-	remote.others = sync.OnceValues(func() (git.Refs, error) {
+	remote.others = sync.OnceValues(func() (*git.TrackingLogs, error) {
 		refs, err := r.Repo.Refs()
 		if err != nil {
 			return nil, err
@@ -45,7 +44,7 @@ func (r *Resolver) newPushRemote(ctx context.Context, push Push) *pushRemote {
 			_, isPushedTo := remote.branchOf(ref.Name)
 			return isPushedTo
 		})
-		return r.Repo.AsFetched(ctx, others)
+		return r.Repo.TrackingLogs(ctx, others)
 	})
 	return remote
 }
@@ -117,30 +116,39 @@ type pushHistory struct {
 	base, own git.RefName
 }
 
-// trusted lists the commits of the history. Those of other remotes count as they were
-// fetched, since a push must not contact a host that it was not sent to.
-func (h pushHistory) trusted() ([]string, error) {
+// trusted lists the commits of the history. Those of other remotes count as they were fetched, less
+// what we pushed there ourselves, since a push must not contact a host that it was not sent to.
+func (h pushHistory) trusted(ctx context.Context) ([]string, error) {
 	branches, err := h.remote.branches()
-	others, othersErr := h.remote.others()
 	var commits []string
-	seen := map[string]bool{"": true}
+	var elsewhere []git.RefName
 	for _, ref := range h.tracking {
 		_, isPushedTo := h.remote.branchOf(ref.Name)
 		// These two move all the time. Without them, a push would answer for the whole project.
 		isAssumed := branches.unknown[ref.Name] && (ref.Name == h.base || ref.Name == h.own)
-		commit := ref.ID
-		if isPushedTo && !isAssumed {
-			commit = branches.tips[ref.Name]
-		} else if !isPushedTo && ref.Name != h.base {
-			fetched, _ := others.Find(ref.Name)
-			commit = fetched.ID
-		}
-		if !seen[commit] {
-			seen[commit] = true
-			commits = append(commits, commit)
+		switch {
+		case isPushedTo && !isAssumed:
+			commits = append(commits, branches.tips[ref.Name])
+		case isPushedTo || ref.Name == h.base:
+			commits = append(commits, ref.ID)
+		default:
+			elsewhere = append(elsewhere, ref.Name)
 		}
 	}
-	return append(commits, h.old...), cmp.Or(err, othersErr)
+	commits = distinct(append(commits, h.old...)...)
+	if err != nil || len(elsewhere) == 0 {
+		return commits, err
+	}
+	logs, err := h.remote.others()
+	if err != nil {
+		return nil, err
+	}
+	fetched, err := logs.AsFetched(ctx, commits)
+	for _, name := range elsewhere {
+		ref, _ := fetched.Find(name)
+		commits = append(commits, ref.ID)
+	}
+	return distinct(commits...), err
 }
 
 // brought lists the commits that a target adds to the history.
@@ -152,7 +160,7 @@ func (h pushHistory) brought(ctx context.Context, t *Target) (git.Range, error) 
 	if err != nil || onOldAlone {
 		return assumed, err
 	}
-	trusted, err := h.trusted()
+	trusted, err := h.trusted(ctx)
 	if err != nil {
 		return git.Range{}, err
 	}

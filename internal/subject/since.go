@@ -174,9 +174,12 @@ func (r *Resolver) treeOf(id string) string {
 	return commit.Tree
 }
 
+// distinct drops the empty ids and the repeated ones, and keeps the order.
 func distinct(commits ...string) (list []string) {
+	seen := map[string]bool{"": true}
 	for _, commit := range commits {
-		if commit != "" && !slices.Contains(list, commit) {
+		if !seen[commit] {
+			seen[commit] = true
 			list = append(list, commit)
 		}
 	}

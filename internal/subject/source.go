@@ -9,7 +9,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/git"
@@ -101,13 +100,7 @@ func ReadConfig(ctx context.Context, repo *git.Repo, tree string) (Source, error
 // ConfigAt is [ReadConfig], but does not parse again what the target has as well.
 // It returns the target's own Config exactly when all the files are the same.
 func (t *Target) ConfigAt(ctx context.Context, tree string) (Source, error) {
-	t.mu.Lock()
-	if t.configs[tree] == nil {
-		t.configs[tree] = sync.OnceValues(func() (Source, error) { return t.configAt(ctx, tree) })
-	}
-	read := t.configs[tree]
-	t.mu.Unlock()
-	return read()
+	return askOnce(&t.mu, t.configs, tree, func() (Source, error) { return t.configAt(ctx, tree) })
 }
 
 func (t *Target) configAt(ctx context.Context, tree string) (Source, error) {

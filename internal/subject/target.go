@@ -66,15 +66,36 @@ func newMemory() *memory {
 	return &memory{diffs: map[string]func() ([]git.Change, error){}, configs: map[string]func() (Source, error){}}
 }
 
-// Diff lists what differs between a commit, or nothing, and the target's tree. It asks git once.
+// Diff lists what differs between a commit or tree, or nothing, and the target's tree. It asks git once for each tree.
 func (t *Target) Diff(ctx context.Context, from string) ([]git.Change, error) {
-	t.mu.Lock()
-	if t.diffs[from] == nil {
-		t.diffs[from] = sync.OnceValues(func() ([]git.Change, error) { return t.repo.Diff(ctx, from, t.Tree) })
+	return askOnce(&t.mu, t.diffs, from, func() ([]git.Change, error) {
+		if tree := t.treeOf(from); tree != from {
+			return t.Diff(ctx, tree)
+		}
+		return t.repo.Diff(ctx, from, t.Tree)
+	})
+}
+
+// treeOf returns a commit's tree, and anything else as it is.
+func (t *Target) treeOf(id string) string {
+	if id == "" {
+		return ""
 	}
-	diff := t.diffs[from]
-	t.mu.Unlock()
-	return diff()
+	tree, _ := t.repo.Resolve(id + "^{tree}")
+	return cmp.Or(tree, id)
+}
+
+// askOnce keeps the answer to each question. It does not hold the lock while it asks.
+func askOnce[T any](
+	mu *sync.Mutex, answers map[string]func() (T, error), question string, ask func() (T, error),
+) (T, error) {
+	mu.Lock()
+	if answers[question] == nil {
+		answers[question] = sync.OnceValues(ask)
+	}
+	answer := answers[question]
+	mu.Unlock()
+	return answer()
 }
 
 // Files lists the target's tree. It asks git once.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -93,9 +92,7 @@ func (s *Snapshot) survey() {
 	s.links = map[string]fsutil.Content{}
 	s.miseTrust = map[string]map[string]bool{}
 	s.swept = map[string]bool{}
-	// A repository of dotfiles holds all the user's tools.
-	home := fsutil.Real(s.Repo.Env.Get("HOME"))
-	s.worktrees = slices.DeleteFunc(s.Repo.Worktrees(), func(root string) bool { return holds(root, home) })
+	s.worktrees = s.Repo.ProjectRoots()
 	for _, file := range s.Files {
 		switch path.Ext(file) {
 		case ".py":
