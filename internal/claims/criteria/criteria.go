@@ -16,15 +16,16 @@ import (
 
 // Source is the criteria of a target's configuration.
 func Source() engine.Source {
+	ids := func(settings *config.Config) []string { return IDs(settings.Criteria) }
 	return engine.Source{Claims: claims, IDs: ids, Gather: gather, Replay: replay}
 }
 
-func ids(settings *config.Config) []string {
-	list := make([]string, len(settings.Criteria))
-	for i := range list {
-		list[i] = claimid.Whole(settings.Criteria[i].ID)
+// IDs lists the ids by which a user names some criteria.
+func IDs(criteria []config.Criterion) (ids []string) {
+	for i := range criteria {
+		ids = append(ids, claimid.Whole(criteria[i].ID))
 	}
-	return list
+	return ids
 }
 
 // ClaimsOf makes a claim that blocks of each criterion. The list must hold all that they need.
@@ -62,6 +63,29 @@ func ClaimsOf(criteria []config.Criterion) []*engine.Claim {
 	return list
 }
 
+// Strict makes a claim of each criterion that has a command. All but an aside have to prove something.
+func Strict(configured []config.Criterion) []*engine.Claim {
+	hasNoCommand := func(c config.Criterion) bool { return c.Run == "" }
+	configured = slices.DeleteFunc(slices.Clone(configured), hasNoCommand)
+	list := ClaimsOf(configured)
+	for i, claim := range list {
+		claim.Vacuous = preflight.Block
+		if IsAside(configured, i) {
+			claim.Vacuous = preflight.Off
+		}
+	}
+	return list
+}
+
+// GatherOne is [engine.Scope.Gather] for a single claim.
+func GatherOne(ctx context.Context, scope *engine.Scope, claim *engine.Claim) (preflight.Result, error) {
+	results, err := scope.Gather(ctx, []*engine.Claim{claim}, scope.Options.Jobs)
+	if err != nil {
+		return preflight.Result{}, err
+	}
+	return results[0], nil
+}
+
 // Find returns the claim of one among some criteria, or nil.
 func Find(criteria []config.Criterion, id string) *engine.Claim {
 	for _, claim := range ClaimsOf(criteria) {
@@ -94,7 +118,7 @@ func claims(ctx context.Context, scope *engine.Scope) ([]*engine.Claim, error) {
 		claim.Level = scope.Selection.Level(claim.ID, criterion.Levels.At(target.Stage, preflight.Block))
 		claim.Final = true
 		claim.Vacuous = vacuousLevel(target, i)
-		claim.Decide(decide(scope, criterion, claim, barredBy[claim], affected[claim]))
+		claim.Decide(decide(ctx, scope, criterion, claim, barredBy[claim], affected[claim]))
 		inputs, err := scope.Inputs(claim)
 		if err != nil {
 			return nil, err
@@ -108,9 +132,6 @@ func claims(ctx context.Context, scope *engine.Scope) ([]*engine.Claim, error) {
 		amends := target.Stage == preflight.Commit && target.Prior != "" && target.Prior != target.Base
 		if amends && len(criterion.Files) > 0 {
 			claim.Rerun += " --base " + git.Short(target.Prior)
-		}
-		if inputs.NoFiles && inputs.Files != nil && claim.Level != preflight.Off {
-			noticeUntried(ctx, scope, claim)
 		}
 		if claim.Result().Status != preflight.Skipped {
 			noticeUnmatched(scope, claim, inputs.Unmatched)
@@ -141,7 +162,7 @@ func barredClaims(scope *engine.Scope, list []*engine.Claim) map[*engine.Claim]*
 
 // decide gives a status to a criterion that needs no evidence, and leaves any other as not run.
 func decide(
-	scope *engine.Scope, criterion *config.Criterion, claim, barredBy *engine.Claim, affected bool,
+	ctx context.Context, scope *engine.Scope, criterion *config.Criterion, claim, barredBy *engine.Claim, affected bool,
 ) (preflight.Status, string) {
 	switch skipped := scope.Selection.Skipped(claim.ID); {
 	case criterion.SetAside != "":
@@ -162,6 +183,8 @@ func decide(
 		return preflight.Unmapped, awaitsReports
 	case affected:
 		return preflight.NotRun, ""
+	case len(claim.Files.Globs) > 0 && earlierCommand(ctx, scope, claim.ID) != nil:
+		return preflight.NotApplicable, untried
 	case len(claim.Files.Globs) > 0:
 		return preflight.NotApplicable, "no file to judge in " + words.List(claim.Files.Globs)
 	case len(criterion.Triggers()) > 0:

@@ -33,14 +33,52 @@ func isRedefined(ctx context.Context, scope *engine.Scope, claim *engine.Claim) 
 	return before != nil && !reflect.DeepEqual(before.Criterion(claim.ID), scope.Target.Config.Criterion(claim.ID))
 }
 
-// noticeUntried says that a changed criterion has had no file to run on. Giving it all
-// files would block the commit that brings a new linter to old code.
-func noticeUntried(ctx context.Context, scope *engine.Scope, claim *engine.Claim) {
-	if isRedefined(ctx, scope, claim) && priorConfig(ctx, scope).Criterion(claim.ID) != nil {
-		id := claimid.Whole(claim.ID)
-		try := shell.Join("preflight", "check", "--all-files", "--only", id)
-		scope.Notice(id, "its definition has changed, but none of its files; to try it, run %s", try)
+// untried is the reason of a criterion that takes a list and has a new command, but no changed file to run it on.
+const untried = "its command has changed, but none of its files"
+
+// earlierCommand returns the command that a criterion had before the change, or nil if it had no other.
+func earlierCommand(ctx context.Context, scope *engine.Scope, id string) *config.Command {
+	before := priorConfig(ctx, scope)
+	if before == nil || before.Criterion(id) == nil || before.Criterion(id).Run == "" {
+		return nil
 	}
+	if reflect.DeepEqual(before.Criterion(id).Command, scope.Target.Config.Criterion(id).Command) {
+		return nil
+	}
+	return &before.Criterion(id).Command
+}
+
+// tryOnAllFiles runs the new command of an untried criterion. A failure blocks only if the earlier
+// command passes there, since a list of files is how a linter comes to old code that it would refuse.
+func tryOnAllFiles(ctx context.Context, scope *engine.Scope, claim *engine.Claim) (preflight.Result, error) {
+	run := func(command config.Command) (preflight.Result, error) {
+		trial := Find(scope.Target.Config.Criteria, claim.ID)
+		trial.Command, trial.Level, trial.Vacuous, trial.Rerun = command, claim.Level, claim.Vacuous, claim.Rerun
+		if inputs, err := scope.Inputs(trial); err != nil || inputs.NoFiles {
+			return claim.Result(), err
+		}
+		return GatherOne(ctx, scope, trial)
+	}
+	result, err := run(claim.Command)
+	if err != nil || result.Status.Satisfied() {
+		return result, err
+	}
+	result.Hints = append(result.Hints, "it ran on all its files, since "+untried)
+	if claim.Edits {
+		result.Hints = append(result.Hints, "to apply it, run preflight fix --all-files")
+	}
+	if !result.Blocks() {
+		return result, nil
+	}
+	control, err := run(*earlierCommand(ctx, scope, claim.ID))
+	if !control.Status.Satisfied() {
+		result.Level = preflight.Warn
+		result.Hints = append(result.Hints, "this does not block, since the earlier command does not pass on them either")
+	}
+	if !control.Cached { // it proves no claim, and could not be replayed
+		scope.Store.Remove(control.EvidenceID)
+	}
+	return result, err
 }
 
 // noticeDeadFiles names the globs that match nothing in the tree, in a manual check and when they are

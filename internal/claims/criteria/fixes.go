@@ -23,16 +23,15 @@ type version struct {
 // run runs the fix at an index of the claims. It returns the version that the fix makes, or nil if it makes none.
 func (v *version) run(ctx context.Context, index int) (preflight.Result, *version, error) {
 	claim := v.claims[index]
-	results, err := v.scope.Gather(ctx, []*engine.Claim{claim}, 1)
-	if err != nil {
-		return preflight.Result{}, nil, err
-	}
-	if claim.Edited() == "" {
-		return results[0], nil, nil
+	result, err := GatherOne(ctx, v.scope, claim)
+	if err != nil || claim.Edited() == "" {
+		return result, nil, err
 	}
 	next, err := newVersion(ctx, v.scope.For(v.scope.Target.WithTree(claim.Edited())))
-	return results[0], next, err
+	return result, next, err
 }
+
+func isFix(claim *engine.Claim) bool { return claim.Edits }
 
 func newVersion(ctx context.Context, scope *engine.Scope) (*version, error) {
 	list, err := claims(ctx, scope)
@@ -68,7 +67,6 @@ func gather(ctx context.Context, scope *engine.Scope, list []*engine.Claim) ([]p
 			current = next
 		}
 	}
-	isFix := func(claim *engine.Claim) bool { return claim.Edits }
 	others, err := scope.Gather(ctx, slices.DeleteFunc(slices.Clone(list), isFix), scope.Options.Jobs)
 	if err != nil {
 		return nil, err
@@ -76,6 +74,12 @@ func gather(ctx context.Context, scope *engine.Scope, list []*engine.Claim) ([]p
 	for i, claim := range list {
 		if !claim.Edits {
 			results[i], others = others[0], others[1:]
+		}
+		if results[i].Reason != untried {
+			continue
+		}
+		if results[i], err = tryOnAllFiles(ctx, scope, claim); err != nil {
+			return nil, err
 		}
 	}
 	RequireTests(scope.Target.Config.Criteria, results)
@@ -86,18 +90,7 @@ func gather(ctx context.Context, scope *engine.Scope, list []*engine.Claim) ([]p
 func FixSource() engine.Source {
 	source := Source()
 	source.Gather = func(ctx context.Context, scope *engine.Scope, list []*engine.Claim) ([]preflight.Result, error) {
-		var results []preflight.Result
-		for _, claim := range list {
-			if !claim.Edits {
-				continue
-			}
-			result, err := scope.Gather(ctx, []*engine.Claim{claim}, 1)
-			if err != nil {
-				return nil, err
-			}
-			results = append(results, result...)
-		}
-		return results, nil
+		return scope.Gather(ctx, slices.DeleteFunc(list, func(claim *engine.Claim) bool { return !claim.Edits }), 1)
 	}
 	return source
 }

@@ -26,8 +26,7 @@ func lookUpTests(ctx context.Context, scope *engine.Scope, list []*engine.Claim,
 		if suites == nil {
 			suites, leftOut = suitesAfter(scope, list, results)
 		}
-		isMissing := func(pattern string) bool { return len(testreport.Named(suites.tests, pattern)) == 0 }
-		if slices.ContainsFunc(patterns, isMissing) {
+		if suites.lacks(patterns) {
 			if _, err := suites.Tests(ctx, patterns); err != nil {
 				return err
 			}

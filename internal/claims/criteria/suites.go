@@ -23,13 +23,7 @@ type Suites struct {
 
 // NewSuites runs nothing yet.
 func NewSuites(scope *engine.Scope, configured []config.Criterion) *Suites {
-	hasNoCommand := func(c config.Criterion) bool { return c.Run == "" }
-	claims := ClaimsOf(slices.DeleteFunc(slices.Clone(configured), hasNoCommand))
-	for _, claim := range claims {
-		claim.Vacuous = preflight.Block
-	}
-	isFix := func(claim *engine.Claim) bool { return claim.Edits }
-	return &Suites{scope: scope, waiting: slices.DeleteFunc(claims, isFix)}
+	return &Suites{scope: scope, waiting: slices.DeleteFunc(Strict(configured), isFix)}
 }
 
 // Tests runs the criteria that are likely to name their tests.
@@ -38,12 +32,15 @@ func (s *Suites) Tests(ctx context.Context, patterns []string) ([]preflight.Test
 	if err := s.run(ctx, s.scope.MayReportTests); err != nil {
 		return nil, err
 	}
-	isMissing := func(pattern string) bool { return len(testreport.Named(s.tests, pattern)) == 0 }
-	if len(s.waiting) == 0 || !slices.ContainsFunc(patterns, isMissing) {
+	if !s.lacks(patterns) {
 		return s.tests, nil
 	}
 	err := s.run(ctx, func(*engine.Claim) bool { return true })
 	return s.tests, err
+}
+
+func (s *Suites) lacks(patterns []string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return len(testreport.Named(s.tests, pattern)) == 0 })
 }
 
 func (s *Suites) run(ctx context.Context, chosen func(*engine.Claim) bool) error {

@@ -134,11 +134,7 @@ func gatherOne(ctx context.Context, scope *engine.Scope, claim *engine.Claim) (p
 	for _, need := range engine.InOrder([]*engine.Claim{claim}) {
 		need.Level = preflight.Warn
 	}
-	results, err := scope.Gather(ctx, []*engine.Claim{claim}, scope.Options.Jobs)
-	if err != nil {
-		return preflight.Result{}, err
-	}
-	return results[0], nil
+	return criteria.GatherOne(ctx, scope, claim)
 }
 
 // withoutNeeds lets a claim run even if what it needs fails, as a linter will on tests that do not compile.
