@@ -37,17 +37,17 @@ func Accepting(criteria engine.Source, remote string) engine.Source {
 		}
 		// These ask for a run. The signed passes are still looked up, to say whose word did not hold.
 		sampling := scope.Options.NoCache || scope.Options.Repeat > 1
+		var spared []*engine.Claim
 		if !sampling {
-			settle(scope, vouched, claims)
+			spared = spare(scope, vouched, claims)
 		}
 		results, err := gather(ctx, scope, claims)
 		for i := range results {
 			result := &results[i]
 			switch o, isVouched := vouched[claims[i]]; {
-			case !isVouched:
-			case result.Status == preflight.NotApplicable && result.Reason == placeholder:
+			case slices.Contains(spared, claims[i]):
 				o.cite(result)
-			case result.Status == preflight.Fail || result.Status == preflight.Flaky:
+			case isVouched && (result.Status == preflight.Fail || result.Status == preflight.Flaky):
 				scope.Notice(result.ID, "%s signed a pass of it, but it does not pass here", o.signer)
 			}
 		}
@@ -56,11 +56,8 @@ func Accepting(criteria engine.Source, remote string) engine.Source {
 	return criteria
 }
 
-// placeholder marks a claim that a signed pass will stand in for. As a pass, its source would look for its tests.
-const placeholder = "a member vouches for it"
-
-// settle keeps the claims that are vouched for from running, unless another needs their files or their reports.
-func settle(scope *engine.Scope, vouched map[*engine.Claim]offer, claims []*engine.Claim) {
+// spare keeps the claims that are vouched for from running, unless another needs their files or their reports.
+func spare(scope *engine.Scope, vouched map[*engine.Claim]offer, claims []*engine.Claim) (spared []*engine.Claim) {
 	readsReports := slices.ContainsFunc(scope.Target.Config.Criteria, func(criterion config.Criterion) bool {
 		return criterion.Run == "" && len(criterion.Tests) > 0 && scope.Selection.Skipped(criterion.ID) == ""
 	})
@@ -71,9 +68,12 @@ func settle(scope *engine.Scope, vouched map[*engine.Claim]offer, claims []*engi
 	}))
 	for claim := range vouched {
 		if !slices.Contains(running, claim) {
-			claim.Decide(preflight.NotApplicable, placeholder)
+			// As a pass, its source would look for its tests.
+			claim.Decide(preflight.NotApplicable, "")
+			spared = append(spared, claim)
 		}
 	}
+	return spared
 }
 
 // openShared lists the open claims that the configuration in force shares.
@@ -135,7 +135,7 @@ func (a *acceptor) vouched(
 }
 
 func (a *acceptor) finder(ctx context.Context, scope *engine.Scope) (*finder, error) {
-	p, err := findPolicy(ctx, scope.Resolver(), scope.Target.Commit)
+	p, err := trustedPolicy(ctx, scope.Resolver(), scope.Target.Commit)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/preflight/preflight/internal/engine"
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/subject"
+	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
 
@@ -46,8 +47,8 @@ type Server struct {
 	repo   *git.Repo
 	policy policy
 	notes  []string
-	// branches are the globs of those that need signed passes.
-	branches config.Globs
+	// branches are the globs of those that need signed passes, and unmatched those of them that match none.
+	branches, unmatched config.Globs
 	// updates are those of branches.
 	updates []subject.Update
 	// bases are the refs whose rules judge later pushes.
@@ -74,8 +75,31 @@ func NewServer(ctx context.Context, repo *git.Repo, updates []subject.Update, br
 	return s, err
 }
 
+// guards also holds for the base while a plain name among the globs is that of no branch, since it may be the base's,
+// mistyped.
 func (s *Server) guards(ref git.RefName) bool {
-	return len(s.branches) == 0 || s.branches.Match(strings.TrimPrefix(string(ref), "refs/heads/"))
+	isPlain := func(glob string) bool { return !strings.ContainsAny(glob, "*?[{") }
+	if slices.Contains(s.bases, ref) && slices.ContainsFunc(s.unmatched, isPlain) {
+		return true
+	}
+	return len(s.branches) == 0 || s.branches.Match(branchName(ref))
+}
+
+func branchName(ref git.RefName) string { return strings.TrimPrefix(string(ref), "refs/heads/") }
+
+// findUnmatched notes the globs that match no branch, be it there already or in this push.
+func (s *Server) findUnmatched(refs git.Refs) {
+	var names []string
+	for _, ref := range refs.Under("refs/heads/") {
+		names = append(names, branchName(ref.Name))
+	}
+	for _, update := range s.updates {
+		names = append(names, branchName(update.Remote))
+	}
+	included, _ := s.branches.Split()
+	s.unmatched = slices.DeleteFunc(included, func(glob string) bool {
+		return slices.ContainsFunc(names, config.Globs{glob}.Match)
+	})
 }
 
 // Resolve makes a target of each guarded branch and of the base, under the rules that the base had before
@@ -88,7 +112,7 @@ func (s *Server) Resolve(ctx context.Context, r *subject.Resolver) (targets []*s
 	s.updates = slices.DeleteFunc(s.updates, func(update subject.Update) bool {
 		return !s.guards(update.Remote) && !slices.Contains(s.bases, update.Remote)
 	})
-	// Without rules, a branch that is not guarded stays open, so that they can be mended. A tag must not open it.
+	// Without rules, a branch that is not guarded stays open, so that they can be fixed. A tag must not open it.
 	if len(s.updates) == 0 && !errors.Is(err, errShadowed) {
 		return nil, nil
 	}
@@ -139,6 +163,7 @@ func (s *Server) findPolicy(ctx context.Context, r *subject.Resolver) (demands b
 	if err != nil || len(refs.Under("refs/heads/")) == 0 {
 		return false, err
 	}
+	s.findUnmatched(refs)
 	name := ""
 	if head.Commit != "" {
 		name = string(head.Branch)
@@ -180,6 +205,10 @@ func (s *Server) Source(criteria engine.Source) engine.Source {
 
 func (s *Server) demand(ctx context.Context, scope *engine.Scope, claims []*engine.Claim) ([]preflight.Result, error) {
 	ref := git.RefName(scope.Target.Ref)
+	if len(s.unmatched) > 0 {
+		const note = "no branch matches %s in the server's hook; while a plain name matches none, %s is guarded"
+		scope.Notice(ID, note, words.List(s.unmatched), s.policy.base.Name)
+	}
 	demanded := slices.DeleteFunc(openShared(scope, claims), func(claim *engine.Claim) bool {
 		return claim.Level != preflight.Block || !s.guards(ref)
 	})

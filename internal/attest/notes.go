@@ -2,8 +2,8 @@ package attest
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"time"
@@ -20,6 +20,8 @@ const (
 	maxNote = 8 << 20
 	// maxPushes bounds the tries to publish while others keep getting there first.
 	maxPushes = 30
+	// maxIdle bounds the tries in a row while the remote does not move. The winner of a race may still hold its lock.
+	maxIdle = 3
 )
 
 // address is the made-up object under which a pass is filed besides its tree.
@@ -83,17 +85,19 @@ func Publish(ctx context.Context, repo *git.Repo, remote string) error {
 	source := repo.PushURL(ctx, remote)
 	err := withLock(ctx, repo, func() error {
 		var refused error
-		last := ""
+		last, idle := "", 0
 		for range maxPushes {
 			theirs, err := fetch(ctx, repo, source)
 			if err != nil {
 				return err
 			}
-			// Nobody got there first, so another try would fail as well.
-			if refused != nil && theirs == last {
+			if theirs != last {
+				last, idle = theirs, 0
+			}
+			idle++
+			if idle > maxIdle {
 				break
 			}
-			last = theirs
 			if theirs != "" {
 				if err := repo.MergeNotes(ctx, git.AttestationsRef, theirs); err != nil {
 					return err
@@ -103,7 +107,8 @@ func Publish(ctx context.Context, repo *git.Repo, remote string) error {
 			if refused == nil {
 				break
 			}
-			pause()
+			// The losers of a race must not meet again.
+			time.Sleep(100*time.Millisecond + rand.N(250*time.Millisecond)) //nolint:gosec // it is no secret
 		}
 		return refused
 	})
@@ -112,11 +117,4 @@ func Publish(ctx context.Context, repo *git.Repo, remote string) error {
 	}
 	hint := "they are kept in this clone; check that you may push " + string(git.AttestationsRef) + ", and run it again"
 	return &preflight.Error{Message: "cannot publish the attestations: " + err.Error(), Hint: hint}
-}
-
-// pause gives the winner of a race the time to finish, and keeps the losers from meeting again.
-func pause() {
-	var jitter [1]byte
-	_, _ = rand.Read(jitter[:])
-	time.Sleep((100 + time.Duration(jitter[0])) * time.Millisecond)
 }

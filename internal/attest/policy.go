@@ -33,6 +33,29 @@ func findPolicy(ctx context.Context, r *subject.Resolver, judged string) (policy
 	return policyOf(ctx, r, p.Base, judged)
 }
 
+// trustedPolicy is [findPolicy] for a run that accepts passes. A --base that names the judged branch,
+// or a bare commit, may say what has changed. But the author may have written that commit, and listed any key in it.
+func trustedPolicy(ctx context.Context, r *subject.Resolver, judged string) (policy, error) {
+	base, err := r.FindBase(ctx, "")
+	if err != nil {
+		return policy{}, err
+	}
+	head, err := r.Repo.Head()
+	if err != nil {
+		return policy{}, err
+	}
+	refs, err := r.Repo.Refs()
+	if err != nil {
+		return policy{}, err
+	}
+	_, isRef := refs.Lookup(base.Name)
+	isOwn := base.Commit == judged || head.Branch == git.RefName("refs/heads/"+base.Branch)
+	if r.Base != "" && (isOwn || !isRef && base.Branch == "") {
+		r = &subject.Resolver{Repo: r.Repo}
+	}
+	return findPolicy(ctx, r, judged)
+}
+
 func policyOf(ctx context.Context, r *subject.Resolver, configured, judged string) (p policy, err error) {
 	if p.base, err = r.FindBase(ctx, configured); err != nil {
 		return p, err

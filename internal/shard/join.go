@@ -39,7 +39,7 @@ type joined struct {
 	// first is the shard that the others must agree with.
 	first  *shardReport
 	shards map[int]*shardReport
-	// excused rules out the criteria that the shards may have skipped.
+	// excused rules out what the shards may have skipped.
 	excused engine.Selection
 	report  preflight.Report
 	faults  []preflight.Finding
@@ -50,7 +50,7 @@ func (j *joined) fault(format string, args ...any) {
 }
 
 // Join makes one report of the shards' reports on a tree. It passes only if they all do,
-// and together leave out no criterion but those whose ids are given.
+// and together leave out no check or criterion but those whose ids are given.
 func Join(tree string, paths, maySkip []string) *preflight.Report {
 	j := &joined{shards: map[int]*shardReport{}, excused: engine.NewSelection(engine.Options{Skip: maySkip}, nil)}
 	j.report.Subjects = []preflight.Subject{{Tree: tree, Compared: "the tree " + git.Short(tree)}}
@@ -130,10 +130,9 @@ func (j *joined) merge() {
 	var skipped []string
 	for i := range j.report.Results {
 		result := &j.report.Results[i]
-		if result.Kind != preflight.KindCriterion {
-			continue
+		if result.Kind == preflight.KindCriterion {
+			judged[assignment{Tree: j.report.Subjects[result.Subject].Tree, ID: result.ID}] = true
 		}
-		judged[assignment{Tree: j.report.Subjects[result.Subject].Tree, ID: result.ID}] = true
 		if result.Status == preflight.Skipped && j.excused.RuledOut(result.ID) == "" {
 			skipped = append(skipped, result.ID)
 		}
@@ -160,7 +159,7 @@ func (j *joined) add(shard *shardReport) {
 			continue
 		}
 		result := resultOf(found)
-		result.Excerpt = shard.Shard.Excerpts[i]
+		result.Excerpt, result.Waived = shard.Shard.Excerpts[i], shard.Shard.Waived[i]
 		unclaimed = slices.DeleteFunc(unclaimed, func(issue render.JSONIssue) bool {
 			isOwn := !result.Status.Satisfied() && issue.Check == result.ID && issue.Subject == result.Subject
 			// A result without findings has an issue that only repeats it.

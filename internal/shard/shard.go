@@ -65,6 +65,8 @@ type record struct {
 	Plan []assignment `json:"plan"`
 	// Excerpts holds the telling lines of a failure's output, by the index of its result.
 	Excerpts map[int][]string `json:"excerpts,omitempty"`
+	// Waived holds what a result lets through, by the same index.
+	Waived map[int][]preflight.Finding `json:"waived,omitempty"`
 }
 
 // assignment says which shard judges a criterion on a tree.
@@ -83,12 +85,16 @@ type shardReport struct {
 // Run judges one shard's part of a request. The first shard also takes all that is no criterion.
 func Run(ctx context.Context, repo *git.Repo, request check.Request, part Part) render.View {
 	own := &record{Part: part, Plan: []assignment{}, Excerpts: map[int][]string{}}
+	own.Waived = map[int][]preflight.Finding{}
 	request.Narrow, request.NothingElse = own.narrow, part.Index > 1
 	request.Also = append(request.Also, engine.Source{Claims: own.announce})
 	report := check.Run(ctx, repo, request)
 	for i := range report.Results {
 		if lines := report.Results[i].Excerpt; len(lines) > 0 {
 			own.Excerpts[i] = lines
+		}
+		if waived := report.Results[i].Waived; len(waived) > 0 {
+			own.Waived[i] = waived
 		}
 	}
 	view := render.ViewOf(report)
