@@ -18,11 +18,12 @@ import (
 const MaxJUnit = 64 << 20
 
 type junitSuite struct {
-	XMLName xml.Name
-	Name    string       `xml:"name,attr"`
-	Tests   string       `xml:"tests,attr"`
-	Suites  []junitSuite `xml:"testsuite"`
-	Cases   []junitCase  `xml:"testcase"`
+	XMLName  xml.Name
+	Name     string       `xml:"name,attr"`
+	Tests    string       `xml:"tests,attr"`
+	Failures string       `xml:"failures,attr"`
+	Suites   []junitSuite `xml:"testsuite"`
+	Cases    []junitCase  `xml:"testcase"`
 }
 
 type junitCase struct {
@@ -61,9 +62,7 @@ func ReadJUnit(data []byte, dir string) ([]preflight.Test, error) {
 	default:
 		return nil, errors.New("it is no JUnit report, since it starts with <" + root.XMLName.Local + ">")
 	}
-	if bytes.Contains(text, []byte("<!-- suites ")) && !bytes.Contains(text, []byte("<!-- suites 0 ")) {
-		root.dropEmptyGroups(groupNames(dir))
-	}
+	root.dropEmptyGroups(text, dir)
 	return root.tests(nil, dir), nil
 }
 

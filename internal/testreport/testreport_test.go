@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -131,4 +133,21 @@ func FuzzReaders(f *testing.F) {
 			t.Errorf("plain output %q became %q", text, &out)
 		}
 	})
+}
+
+func TestAnEmptyDescribeWithAComputedNameIsNoPass(t *testing.T) {
+	dir := t.TempDir()
+	const script = "import 'node:test'\ntest('written', () => {})\ntest('parent', t => t.test(name))"
+	if err := os.WriteFile(filepath.Join(dir, "a.mjs"), []byte(script), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	const report = `<testsuites><testcase name="written" classname="test"/><testcase name="SC-1" classname="test"/>
+		<testsuite name="parent" failures="0"><testcase name="child" classname="test"/></testsuite>
+		<!-- suites 1 --> <!-- pass COUNT --></testsuites>`
+	for count, want := range map[string]int{"4": 3, "3": 1} {
+		tests, err := ReadJUnit([]byte(strings.Replace(report, "COUNT", count, 1)), dir)
+		if got := Summarize(tests).Passed; err != nil || got != want {
+			t.Errorf("where Node counts %s passes, got %d and %v, want %d", count, got, err, want)
+		}
+	}
 }
