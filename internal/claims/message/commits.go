@@ -6,14 +6,8 @@ import (
 	"strings"
 
 	"github.com/preflight/preflight/internal/engine"
+	"github.com/preflight/preflight/internal/git"
 )
-
-// message is one message to judge.
-type message struct {
-	text string
-	// commit is empty for the commit being made.
-	commit string
-}
 
 func hasPrefix(text string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
@@ -29,7 +23,9 @@ func isStock(text string) bool {
 }
 
 // messagesOf lists the messages to judge, oldest first, or else says why there is none.
-func messagesOf(ctx context.Context, scope *engine.Scope, pending *Pending) (list []message, whyNone string, err error) {
+func messagesOf(
+	ctx context.Context, scope *engine.Scope, pending *Pending,
+) (list []git.Message, whyNone string, err error) {
 	switch {
 	case pending == nil:
 		list, err = committedMessages(ctx, scope)
@@ -41,27 +37,21 @@ func messagesOf(ctx context.Context, scope *engine.Scope, pending *Pending) (lis
 	case pending.IsMerge && isStock(pending.Text):
 		return nil, "it is the stock message of a merge", nil
 	}
-	return []message{{text: pending.Text}}, "", nil
+	return []git.Message{{Text: pending.Text}}, "", nil
 }
 
-func committedMessages(ctx context.Context, scope *engine.Scope) ([]message, error) {
+func committedMessages(ctx context.Context, scope *engine.Scope) ([]git.Message, error) {
 	target := scope.Target
 	if target.BaseErr != nil || len(target.Tips()) == 0 {
 		return nil, target.BaseErr
 	}
-	added, err := scope.Repo.Ranges(ctx, target.Tips(), target.Known)
-	if err != nil {
-		return nil, err
-	}
-	var list []message
-	for _, id := range added.Commits {
-		commit, err := scope.Repo.Commit(id)
-		if err != nil {
-			return nil, err
+	list, err := scope.Repo.Messages(ctx, target.Tips(), target.Known)
+	return slices.DeleteFunc(list, func(m git.Message) bool {
+		if !isStock(m.Text) {
+			return false
 		}
-		if len(commit.Parents) < 2 || !isStock(commit.Message) {
-			list = append(list, message{commit.Message, id})
-		}
-	}
-	return list, nil
+		// The message of a commit that cannot be read is judged.
+		commit, _ := scope.Repo.Commit(m.Commit)
+		return len(commit.Parents) > 1
+	}), err
 }

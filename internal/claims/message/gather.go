@@ -17,8 +17,10 @@ import (
 )
 
 // gather runs each open claim on each message, and gives one result for each claim.
-func gather(ctx context.Context, scope *engine.Scope, list []*engine.Claim, pending *Pending) ([]preflight.Result, error) {
-	var messages []message
+func gather(
+	ctx context.Context, scope *engine.Scope, list []*engine.Claim, pending *Pending,
+) ([]preflight.Result, error) {
+	var messages []git.Message
 	var whyNone string
 	var err error
 	if slices.ContainsFunc(list, (*engine.Claim).Open) {
@@ -31,9 +33,9 @@ func gather(ctx context.Context, scope *engine.Scope, list []*engine.Claim, pend
 	// start holds, by its text, where a message's claims start. Commits with one message share them.
 	start := map[string]int{}
 	for _, m := range messages {
-		if _, seen := start[m.text]; !seen {
-			start[m.text] = len(all)
-			all = append(all, claimsAbout(scope, list, m.text)...)
+		if _, seen := start[m.Text]; !seen {
+			start[m.Text] = len(all)
+			all = append(all, claimsAbout(scope, list, m.Text)...)
 		}
 	}
 	found, err := scope.Gather(ctx, all, scope.Options.Jobs)
@@ -52,7 +54,7 @@ func gather(ctx context.Context, scope *engine.Scope, list []*engine.Claim, pend
 			results[i] = found[i]
 			results[i].Rerun = "" // committing again judges the next message
 		default:
-			resultOf := func(m message) preflight.Result { return found[start[m.text]+i] }
+			resultOf := func(m git.Message) preflight.Result { return found[start[m.Text]+i] }
 			results[i] = overCommits(scope, messages, resultOf)
 		}
 		if results[i].Status == preflight.Fail && !strings.Contains(claim.Command.Run, variable) {
@@ -76,11 +78,13 @@ func claimsAbout(scope *engine.Scope, list []*engine.Claim, text string) []*engi
 }
 
 // overCommits sums up a criterion's results: the first that is no pass, with a finding for each such commit.
-func overCommits(scope *engine.Scope, messages []message, resultOf func(message) preflight.Result) preflight.Result {
-	passes := func(m message) bool { return resultOf(m).Status == preflight.Pass }
+func overCommits(
+	scope *engine.Scope, messages []git.Message, resultOf func(git.Message) preflight.Result,
+) preflight.Result {
+	passes := func(m git.Message) bool { return resultOf(m).Status == preflight.Pass }
 	bad := slices.DeleteFunc(slices.Clone(messages), passes)
 	if len(bad) == 0 {
-		ran := slices.IndexFunc(messages, func(m message) bool { return !resultOf(m).Cached })
+		ran := slices.IndexFunc(messages, func(m git.Message) bool { return !resultOf(m).Cached })
 		result := resultOf(messages[max(ran, 0)])
 		result.Reason = words.Count(len(messages), "message")
 		result.Duration = 0
@@ -92,11 +96,11 @@ func overCommits(scope *engine.Scope, messages []message, resultOf func(message)
 		return result
 	}
 	// One that ran has output to show.
-	ran := slices.IndexFunc(bad, func(m message) bool { return resultOf(m).EvidenceID != "" })
+	ran := slices.IndexFunc(bad, func(m git.Message) bool { return resultOf(m).EvidenceID != "" })
 	result := resultOf(bad[max(ran, 0)])
 	for _, m := range bad {
-		first, _, _ := strings.Cut(m.text, "\n")
-		text := fmt.Sprintf("commit %s %q: %s", git.Short(m.commit), words.Clip(first, 60), resultOf(m).Reason)
+		first, _, _ := strings.Cut(m.Text, "\n")
+		text := fmt.Sprintf("commit %s %q: %s", git.Short(m.Commit), words.Clip(first, 60), resultOf(m).Reason)
 		if id := resultOf(m).EvidenceID; id != result.EvidenceID && id != "" {
 			text += "; preflight show " + id
 		}
@@ -124,16 +128,16 @@ func rerun(scope *engine.Scope, id string) string {
 	return onCheckout.Rerun(id)
 }
 
-func howToReword(scope *engine.Scope, bad []message) string {
+func howToReword(scope *engine.Scope, bad []git.Message) string {
 	head, _ := scope.Repo.Head()
-	from := git.Short(bad[0].commit) + "^"
-	if first, _ := scope.Repo.Commit(bad[0].commit); len(first.Parents) == 0 {
+	from := git.Short(bad[0].Commit) + "^"
+	if first, _ := scope.Repo.Commit(bad[0].Commit); len(first.Parents) == 0 {
 		from = "--root"
 	}
 	switch {
-	case slices.ContainsFunc(bad, func(m message) bool { return isTemporary(m.text) }):
+	case slices.ContainsFunc(bad, func(m git.Message) bool { return isTemporary(m.Text) }):
 		return "fold the fixups in with git rebase -i --autosquash, and reword any other there"
-	case len(bad) == 1 && bad[0].commit == head.Commit:
+	case len(bad) == 1 && bad[0].Commit == head.Commit:
 		return "reword it with git commit --amend"
 	}
 	return "on that branch, reword with git rebase -i " + from

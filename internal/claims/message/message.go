@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/preflight/preflight/config"
-	"github.com/preflight/preflight/internal/claimid"
 	"github.com/preflight/preflight/internal/claims/criteria"
 	"github.com/preflight/preflight/internal/engine"
 	"github.com/preflight/preflight/preflight"
@@ -34,17 +33,9 @@ func Source(pending *Pending) engine.Source {
 		Gather: func(ctx context.Context, scope *engine.Scope, list []*engine.Claim) ([]preflight.Result, error) {
 			return gather(ctx, scope, list, pending)
 		},
-		IDs:    ids,
+		IDs:    func(settings *config.Config) []string { return criteria.IDs(settings.MessageCriteria) },
 		Replay: replay,
 	}
-}
-
-func ids(settings *config.Config) []string {
-	var list []string
-	for i := range settings.MessageCriteria {
-		list = append(list, claimid.Whole(settings.MessageCriteria[i].ID))
-	}
-	return list
 }
 
 // claims makes one claim of each criterion. [gather] repeats the open ones for each message.
