@@ -3,6 +3,7 @@ package hygiene
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 
 	"github.com/preflight/preflight/config"
@@ -95,7 +96,7 @@ func (c Change) readFiles(ctx context.Context, changes []git.Change, searches []
 		return slices.ContainsFunc(searches, func(s *search) bool { return s.exempt(path) })
 	}
 	mayAddLines := map[string]bool{}
-	for _, changed := range withoutRenames(changes, exempt) {
+	for _, changed := range withoutRenames(changes, exempt, filepath.Ext) {
 		mayAddLines[changed.Path] = changed.New.IsFile()
 	}
 	for _, changed := range changes {

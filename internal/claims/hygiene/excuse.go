@@ -2,6 +2,7 @@ package hygiene
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 
 	"github.com/preflight/preflight/internal/git"
@@ -58,7 +59,7 @@ func (s *search) excuseByAncestor(ctx context.Context, commit string) error {
 	if err != nil {
 		return err
 	}
-	changes = withoutRenames(changes, s.exempt)
+	changes = withoutRenames(changes, s.exempt, filepath.Ext)
 	oldOf := make(map[string]git.Entry, len(changes))
 	for _, change := range changes {
 		oldOf[change.Path] = change.Old

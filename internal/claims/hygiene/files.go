@@ -43,30 +43,15 @@ func newInspection(change Change, check preflight.Check, settings config.Check, 
 
 // newFiles leaves out a file that changed only its mode, or moved unchanged from where the same was asked of it.
 func (in *inspection) newFiles(changes []git.Change) map[string]git.Change {
-	type content struct {
-		id     string
-		format stock.Format
-	}
-	contentOf := func(entry git.Entry) content {
+	formatOf := func(path string) string {
 		if in.check == preflight.Syntax {
-			return content{entry.ID, stock.FormatOf(entry.Path)}
+			return string(stock.FormatOf(path))
 		}
-		return content{id: entry.ID}
-	}
-	deleted := map[content]int{}
-	for _, change := range changes {
-		if change.New.ID == "" && change.Old.IsFile() && !in.settings.Exclude.Match(change.Path) {
-			deleted[contentOf(change.Old)]++
-		}
+		return "any"
 	}
 	files := map[string]git.Change{}
-	for _, change := range changes {
-		switch now := contentOf(change.New); {
-		case !change.New.IsFile(), change.Old.IsFile() && change.Old.ID == change.New.ID:
-		case in.check == preflight.Syntax && now.format == "":
-		case change.Old.ID == "" && deleted[now] > 0:
-			deleted[now]--
-		default:
+	for _, change := range withoutRenames(changes, in.settings.Exclude.Match, formatOf) {
+		if change.New.IsFile() && formatOf(change.Path) != "" {
 			files[change.Path] = change
 		}
 	}

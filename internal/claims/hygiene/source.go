@@ -2,6 +2,7 @@ package hygiene
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/preflight/preflight/internal/git"
@@ -137,30 +138,25 @@ func (s *search) noteIfNew(before *git.Attributes, path, attribute, value string
 }
 
 // withoutRenames drops each file that changed only its mode, or moved unchanged from a path that was not exempt.
-func withoutRenames(changes []git.Change, exempt func(path string) bool) []git.Change {
-	deleted := map[string]int{}
+// kindOf tells how a check reads a path, since a file that is now read in another way is new to it.
+func withoutRenames(changes []git.Change, exempt func(path string) bool, kindOf func(path string) string) []git.Change {
+	type content struct{ id, kind string }
+	deleted := map[content][]string{}
 	for _, change := range changes {
 		if change.New.ID == "" && change.Old.IsFile() && !exempt(change.Path) {
-			deleted[change.Old.ID]++
+			old := content{change.Old.ID, kindOf(change.Path)}
+			deleted[old] = append(deleted[old], change.Path)
 		}
 	}
-	moved := map[string]int{}
-	var rest []git.Change
+	moved := map[string]bool{}
 	for _, change := range changes {
-		switch id := change.New.ID; {
-		case change.Old.ID == "" && moved[id] < deleted[id]:
-			moved[id]++
-		case change.Old.ID != id || !change.Old.IsFile():
-			rest = append(rest, change)
+		now := content{change.New.ID, kindOf(change.Path)}
+		if from := deleted[now]; change.Old.ID == "" && len(from) > 0 {
+			moved[from[0]], moved[change.Path] = true, true
+			deleted[now] = from[1:]
 		}
 	}
-	kept := rest[:0]
-	for _, change := range rest {
-		if change.New.ID == "" && moved[change.Old.ID] > 0 && !exempt(change.Path) {
-			moved[change.Old.ID]--
-		} else {
-			kept = append(kept, change)
-		}
-	}
-	return kept
+	return slices.DeleteFunc(slices.Clone(changes), func(change git.Change) bool {
+		return moved[change.Path] || change.Old.IsFile() && change.Old.ID == change.New.ID
+	})
 }
