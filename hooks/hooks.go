@@ -31,13 +31,11 @@ func run(request check.Request) int {
 		Long: `Runs preflight as a hook of pre-commit or prek, or when it is linked as
 .git/hooks/pre-commit, pre-merge-commit, commit-msg or pre-push. Started any
 other way, it judges what is staged, or else HEAD, against the base branch.
-preflight-commit-msg judges the message in the file that it is given.`,
-		Version: preflight.Version,
-		Args:    cobra.ArbitraryArgs,
+preflight-commit-msg judges the message in the file that it is given.
+
+` + app.ExitCodes,
+		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := app.CheckFlags(cmd, &request.Options); err != nil {
-				return err
-			}
 			start := invocation{program: os.Args[0], args: args, env: a.Env, stdin: a.Stdin}
 			if start.isAboutMessage() {
 				return hooks.JudgeMessage(cmd.Context(), a, request, args)
@@ -48,7 +46,6 @@ preflight-commit-msg judges the message in the file that it is given.`,
 			return hooks.Judge(cmd.Context(), a, request)
 		},
 	}
-	cmd.SetVersionTemplate("preflight {{.Version}}\n")
 	a.AddCommonFlags(cmd)
 	a.AddCheckFlags(cmd, &request.Options)
 	return a.Execute(cmd, os.Args[1:])

@@ -8,7 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
-	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -33,7 +33,7 @@ type App struct {
 	// Dir is the folder that -C names.
 	Dir            string
 	Quiet, Verbose bool
-	json           bool
+	json, version  bool
 	format         render.Format
 	color          colorMode
 
@@ -57,17 +57,26 @@ func (a *App) Execute(root *cobra.Command, args []string) int {
 	postponeCollection()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	defer context.AfterFunc(ctx, func() { abandon(asksForJSON(args)) })()
+	defer context.AfterFunc(ctx, func() { abandon(formatIn(args) == render.FormatJSON) })()
 	root.SetArgs(args)
 	root.SetOut(a.Stdout)
 	root.SetErr(a.Stderr)
 	root.SilenceErrors = true
 	root.SilenceUsage = true
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		// Parsing stopped at the fault, which may come before --json.
-		a.json = a.json || asksForJSON(args)
+		// Parsing stopped at the fault, which may come before --json or --format.
+		format := formatIn(args)
+		a.json = a.json || format == render.FormatJSON
+		_ = cmd.Flags().Set("format", string(format))
 		return flagError(cmd, err)
 	})
+	run := root.RunE
+	root.RunE = func(cmd *cobra.Command, args []string) error {
+		if a.version {
+			return a.showVersion(cmd)
+		}
+		return run(cmd, args)
+	}
 	if err := root.ExecuteContext(ctx); err != nil {
 		a.ShowError(errors.Join(ctx.Err(), err))
 	}
@@ -96,16 +105,31 @@ func abandon(json bool) {
 	os.Exit(exitInterrupted)
 }
 
-func asksForJSON(args []string) bool {
+// formatIn finds the format in a command line that has not been parsed.
+func formatIn(args []string) (format render.Format) {
 	for i, arg := range args {
+		if arg == "--json" || arg == "--json=true" {
+			return render.FormatJSON
+		}
 		if arg == "--format" && i+1 < len(args) {
 			arg += "=" + args[i+1]
 		}
-		if slices.Contains([]string{"--json", "--json=true", "--format=json"}, arg) {
-			return true
+		if name, found := strings.CutPrefix(arg, "--format="); found {
+			format = render.Format(name)
 		}
 	}
-	return false
+	return format
+}
+
+func (a *App) showVersion(cmd *cobra.Command) error {
+	if a.NeedsReport() {
+		return UsageError(cmd, "--format %s is for a run, not for --version", a.Format())
+	}
+	value := struct {
+		Schema  int    `json:"schema"`
+		Version string `json:"version"`
+	}{render.Schema, preflight.Version}
+	return a.ShowAnswer(render.NewView(preflight.VerdictPass, value, render.Lines("preflight "+preflight.Version)), nil)
 }
 
 // Open finds the repository, and hands it to use.

@@ -10,6 +10,9 @@ const (
 	exitInterrupted = 130
 )
 
+// ExitCodes explains them in a program's help.
+const ExitCodes = "Exit codes: 0 pass, 1 blocked, 2 could not judge, 130 interrupted."
+
 // outcome is how a command ended.
 type outcome struct {
 	verdict     preflight.Verdict

@@ -3,7 +3,6 @@ package app
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,38 +10,10 @@ import (
 
 	"github.com/preflight/preflight/internal/engine"
 	"github.com/preflight/preflight/internal/render"
+	"github.com/preflight/preflight/internal/subject"
 	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
-
-// choice is a flag with a fixed set of values.
-type choice[T ~string] struct {
-	value   *T
-	allowed []string
-}
-
-func (c choice[T]) String() string { return string(*c.value) }
-func (c choice[T]) Type() string   { return "string" }
-
-func (c choice[T]) Set(text string) error {
-	text = strings.ToLower(text)
-	if !slices.Contains(c.allowed, text) {
-		return errors.New("choose from " + strings.Join(c.allowed, ", "))
-	}
-	*c.value = T(text)
-	return nil
-}
-
-// AddChoice adds a flag that takes one of some values, of which the first is the default.
-func AddChoice[T ~string](cmd *cobra.Command, flags *pflag.FlagSet, value *T, name, usage string, allowed ...T) {
-	*value = allowed[0]
-	names := make([]string, len(allowed))
-	for i := range allowed {
-		names[i] = string(allowed[i])
-	}
-	flags.Var(choice[T]{value, names}, name, usage+": "+strings.Join(names, ", "))
-	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp))
-}
 
 // AddFormatFlag gives --format to a command that has a report.
 func (a *App) AddFormatFlag(cmd *cobra.Command) {
@@ -62,6 +33,8 @@ func (a *App) AddCommonFlags(root *cobra.Command) {
 	AddChoice(root, flags, &a.color, "color", "`WHEN` to use colour", colorAuto, colorAlways, colorNever)
 	flags.BoolVarP(&a.Quiet, "quiet", "q", false, "print only what blocks")
 	flags.BoolVarP(&a.Verbose, "verbose", "v", false, "stream commands' output, and say what was left out")
+	root.Flags().BoolVar(&a.version, "version", false, "print the version")
+	root.PersistentPreRunE = refuseEmpty
 }
 
 // AddCheckFlags gives a command the flags of a run that judges a change.
@@ -76,33 +49,43 @@ func (a *App) AddCheckFlags(cmd *cobra.Command, options *engine.Options) {
 func (a *App) AddRunFlags(cmd *cobra.Command, options *engine.Options) {
 	flags := cmd.Flags()
 	a.AddFormatFlag(cmd)
-	flags.StringVar(&options.Subject.Base, "base", "", "compare with `REF` instead of the base branch")
-	flags.StringVar(&options.Subject.ConfigFrom, "config-from", "", "take preflight.toml from `REV`, not from the judged tree")
+	AddBaseFlags(cmd, &options.Subject)
+	options.Repeat = 1
 	flags.StringSliceVar(&options.Only, "only", nil, "judge only these `IDS`, separated by commas")
 	flags.StringSliceVar(&options.Skip, "skip", nil, "skip these `IDS`; PREFLIGHT_SKIP does the same")
 	flags.BoolVar(&options.NoCache, "no-cache", false, "run criteria even if a pass could be reused")
-	flags.IntVar(&options.Repeat, "repeat", 1, "run each criterion `N` times; mixed results block")
-	flags.IntVarP(&options.Jobs, "jobs", "j", 0, "run up to `N` criteria at once (default: one per core)")
-	flags.BoolVar(&options.Subject.Fetch, "fetch", false, "fetch the base branch first")
+	flags.Var(Count(&options.Repeat, 1), "repeat", "run each criterion `N` times; mixed results block")
+	flags.VarP(Count(&options.Jobs, 1), "jobs", "j", "run up to `N` criteria at once (default: one per core)")
 	flags.BoolVar(&options.Subject.EachCommit, "each-commit", false, "judge every commit of the range, not only its tip")
 }
 
-// CheckFlags refuses values that would quietly mean something else.
-func CheckFlags(cmd *cobra.Command, options *engine.Options) error {
-	var err error
+// AddBaseFlags gives a command the flags that say what a tree is compared with, and under which rules.
+func AddBaseFlags(cmd *cobra.Command, options *subject.Options) {
+	flags := cmd.Flags()
+	flags.StringVar(&options.Base, "base", "", "compare with `REF` instead of the base branch")
+	flags.StringVar(&options.ConfigFrom, "config-from", "", "take preflight.toml from `REV`, not from the judged tree")
+	flags.BoolVar(&options.Fetch, "fetch", false, "fetch the base branch first")
+}
+
+// refuseEmpty keeps a variable that is unset, in a CI script or a crontab, from falling back to a default.
+func refuseEmpty(cmd *cobra.Command, _ []string) (err error) {
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		// An unset variable in a CI script must not fall back to a default.
-		if value := flag.Value.String(); (value == "" || value == "[]") && flag.Name != "skip" {
+		value, mayBeEmpty := strings.TrimSpace(flag.Value.String()), flag.Name == "skip" || flag.Name == "text"
+		if (value == "" || value == "[]") && !mayBeEmpty {
 			err = UsageError(cmd, "--%s is empty", flag.Name)
 		}
 	})
-	switch {
-	case options.Repeat < 1:
-		return UsageError(cmd, "--repeat must be 1 or more")
-	case cmd.Flags().Changed("jobs") && options.Jobs < 1:
-		return UsageError(cmd, "--jobs must be 1 or more")
-	}
 	return err
+}
+
+// WarnIgnored warns of those among some flags that were given, although they have no effect
+// in a mode such as "with --list". They are no error, since a release has accepted them.
+func (a *App) WarnIgnored(cmd *cobra.Command, mode string, flags ...string) {
+	for _, name := range flags {
+		if cmd.Flags().Changed(name) {
+			a.Warn("--" + name + " has no effect " + mode)
+		}
+	}
 }
 
 // UsageError is an error in how a command was called.
@@ -111,6 +94,9 @@ func UsageError(cmd *cobra.Command, format string, args ...any) *preflight.Error
 }
 
 func flagError(cmd *cobra.Command, err error) error {
+	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		return UsageError(cmd, "--%s cannot be %q: %v", invalid.GetFlag().Name, invalid.GetValue(), invalid.Unwrap())
+	}
 	usage := UsageError(cmd, "%v", err)
 	if name, unknown := strings.CutPrefix(err.Error(), "unknown flag: "); unknown {
 		var known []string
@@ -133,4 +119,9 @@ func Exactly(count int) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+// AtLeast is [Exactly] for a command that takes any number of further arguments.
+func AtLeast(count int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error { return Exactly(max(count, len(args)))(cmd, args) }
 }

@@ -59,6 +59,12 @@ func (a *App) ShowOrFail(view render.View, err error) error {
 	return a.Show(view)
 }
 
+// ShowAnswer is [App.ShowOrFail] for output that is the very thing asked for, which --quiet does not hide.
+func (a *App) ShowAnswer(view render.View, err error) error {
+	a.Quiet = false
+	return a.ShowOrFail(view, err)
+}
+
 // ShowError shows why a command could not do its work.
 func (a *App) ShowError(err error) {
 	_ = a.Show(render.ViewOf(&preflight.Report{Error: engine.Explain(err)}))

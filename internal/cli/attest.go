@@ -1,17 +1,23 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/preflight/preflight/internal/app"
 	"github.com/preflight/preflight/internal/check"
+	"github.com/preflight/preflight/internal/engine"
 	"github.com/preflight/preflight/internal/git"
-	"github.com/preflight/preflight/internal/render"
+	"github.com/preflight/preflight/preflight"
 )
 
 func (a *program) attestCommand() *cobra.Command {
 	var flags targetFlags
 	var remote string
+	attest := func(ctx context.Context, repo *git.Repo, options engine.Options, resolve engine.Resolve) *preflight.Report {
+		return check.Attest(ctx, repo, options, resolve, remote)
+	}
 	cmd := &cobra.Command{
 		Use:   "attest",
 		Short: "Sign the passes of HEAD, so that others need not run them",
@@ -22,15 +28,7 @@ them, if the base branch lists your key.`,
 		Example: `  preflight attest
   preflight attest --push origin`,
 		Args: app.Exactly(0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			resolve, err := flags.resolve(cmd)
-			if err != nil {
-				return err
-			}
-			return a.Judge(cmd.Context(), &flags.options, func(repo *git.Repo) (render.View, error) {
-				return render.ViewOf(check.Attest(cmd.Context(), repo, flags.options, resolve, remote)), nil
-			})
-		},
+		RunE: a.judgeTarget(&flags, attest),
 	}
 	a.addCheckFlags(cmd, &flags)
 	cmd.Flags().StringVar(&remote, "push", "", "then publish all that this clone has signed to `REMOTE`")

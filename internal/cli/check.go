@@ -79,7 +79,22 @@ func (f *targetFlags) resolve(cmd *cobra.Command) (engine.Resolve, error) {
 			return r.Rev(ctx, f.rev)
 		}
 		return r.Head(ctx)
-	}), app.CheckFlags(cmd, &f.options)
+	}), nil
+}
+
+// judgeTarget is the work of a command that gives a report on the tree that its flags name.
+func (a *program) judgeTarget(
+	flags *targetFlags, run func(context.Context, *git.Repo, engine.Options, engine.Resolve) *preflight.Report,
+) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, _ []string) error {
+		resolve, err := flags.resolve(cmd)
+		if err != nil {
+			return err
+		}
+		return a.Judge(cmd.Context(), &flags.options, func(repo *git.Repo) (render.View, error) {
+			return render.ViewOf(run(cmd.Context(), repo, flags.options, resolve)), nil
+		})
+	}
 }
 
 func (a *program) checkCommand() *cobra.Command {

@@ -23,7 +23,8 @@ func (a *program) addCompletion(root *cobra.Command) {
 	for _, cmd := range append(root.Commands(), root) {
 		for flag, complete := range map[string]cobra.CompletionFunc{
 			"only": a.completeIDs, "skip": a.completeIDs, "criterion": a.completeIDs,
-			"base": a.completeRefs, "rev": a.completeRefs, "config-from": a.completeRefs, "commit": a.completeRefs,
+			"base": a.completeRefs, "rev": a.completeRefs, "config-from": a.completeRefs,
+			"commit": a.completeRefs, "since": a.completeRefs,
 		} {
 			if cmd.Flags().Lookup(flag) != nil {
 				_ = cmd.RegisterFlagCompletionFunc(flag, complete)

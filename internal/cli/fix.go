@@ -1,18 +1,26 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/preflight/preflight/internal/app"
 	"github.com/preflight/preflight/internal/engine"
 	"github.com/preflight/preflight/internal/fix"
 	"github.com/preflight/preflight/internal/git"
-	"github.com/preflight/preflight/internal/render"
+	"github.com/preflight/preflight/preflight"
 )
 
 func (a *program) fixCommand() *cobra.Command {
-	target := targetFlags{options: engine.Options{Repeat: 1}, dir: &a.Dir}
+	target := targetFlags{dir: &a.Dir}
 	options := &target.options
+	run := func(ctx context.Context, repo *git.Repo, options engine.Options, onDisk engine.Resolve) *preflight.Report {
+		if !target.worktree && !target.tracked && len(target.paths) == 0 {
+			onDisk = nil
+		}
+		return fix.Run(ctx, repo, options, onDisk)
+	}
 	cmd := &cobra.Command{
 		Use:   "fix",
 		Short: "Apply the criteria's fixes to the index and the working tree",
@@ -23,18 +31,7 @@ unstaged. A file whose edits overlap the fix is left alone.`,
   preflight fix --tracked
   preflight fix --all-files --only format`,
 		Args: app.Exactly(0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			onDisk, err := target.resolve(cmd)
-			if err != nil {
-				return err
-			}
-			if !target.worktree && !target.tracked && len(target.paths) == 0 {
-				onDisk = nil
-			}
-			return a.Judge(cmd.Context(), options, func(repo *git.Repo) (render.View, error) {
-				return render.ViewOf(fix.Run(cmd.Context(), repo, *options, onDisk)), nil
-			})
-		},
+		RunE: a.judgeTarget(&target, run),
 	}
 	a.AddFormatFlag(cmd)
 	flags := cmd.Flags()

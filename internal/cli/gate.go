@@ -23,9 +23,6 @@ With bd on PATH, a YES resolves the beads gate.`,
   preflight gate --format markdown   a block for the description`,
 		Args: app.Exactly(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := app.CheckFlags(cmd, &options); err != nil {
-				return err
-			}
 			return a.Judge(cmd.Context(), &options, func(repo *git.Repo) (render.View, error) {
 				answer, err := gate.Run(cmd.Context(), repo, options)
 				if err != nil {

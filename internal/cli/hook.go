@@ -51,12 +51,9 @@ agent's stop, in JSON and with exit code 0, if that does not pass.`,
 			if len(args) > 0 && !slices.Contains(names, args[0]) {
 				return &preflight.Error{Message: fmt.Sprintf("unknown hook %q", args[0]), Hint: words.Suggest(args[0], names)}
 			}
-			return app.Exactly(max(1, len(args)))(cmd, args)
+			return app.AtLeast(1)(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := app.CheckFlags(cmd, &options); err != nil {
-				return err
-			}
 			if hook := agents.Hook(args[0]); slices.Contains(agents.Hooks(), hook) {
 				return a.serveAgent(cmd, args, agents.Request{Hook: hook, Options: options, Timeout: timeout})
 			}
@@ -73,7 +70,8 @@ agent's stop, in JSON and with exit code 0, if that does not pass.`,
 	cmd.Flags().StringVar(&hookFile, "hook-file", "", "the installed hook, beside which an earlier one may be kept")
 	_ = cmd.Flags().MarkHidden("hook-file")
 	addAgentFlag(cmd, "answer the coding agent `NAME`")
-	cmd.Flags().DurationVar(&timeout, "timeout", 0, "the `TIME` that the agent waits for stop (default: from its project settings)")
+	cmd.Flags().Var(app.Timeout(&timeout, "", time.Second), "timeout",
+		"the `TIME` that the agent waits for stop (default: from its project settings)")
 	return cmd
 }
 
@@ -86,11 +84,8 @@ func (a *program) serveAgent(cmd *cobra.Command, args []string, request agents.R
 			return app.UsageError(cmd, "--%s does not apply to a coding agent's hook", flag)
 		}
 	}
-	switch {
-	case !cmd.Flags().Changed(agentFlag):
+	if !cmd.Flags().Changed(agentFlag) {
 		return app.UsageError(cmd, "this hook needs --agent, with one of %s", strings.Join(agents.Names(), ", "))
-	case cmd.Flags().Changed("timeout") && request.Timeout < time.Second:
-		return app.UsageError(cmd, "--timeout must be 1s or more")
 	}
 	chosen, err := chosenAgents(cmd)
 	if err != nil {

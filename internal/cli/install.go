@@ -128,10 +128,3 @@ preflight prune --all removes it.`,
 	addAgentFlag(cmd, "remove only the hooks of each coding agent `NAME`")
 	return cmd
 }
-
-func (a *program) setupCommands() []*cobra.Command {
-	return []*cobra.Command{
-		a.initCommand(), a.installCommand(), a.uninstallCommand(), a.doctorCommand(),
-		a.statusCommand(), a.aheadCommand(),
-	}
-}

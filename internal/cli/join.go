@@ -1,14 +1,14 @@
 package cli
 
 import (
-	"fmt"
+	"context"
 
 	"github.com/spf13/cobra"
 
+	"github.com/preflight/preflight/internal/app"
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/render"
 	"github.com/preflight/preflight/internal/shard"
-	"github.com/preflight/preflight/preflight"
 )
 
 func (a *program) joinCommand() *cobra.Command {
@@ -22,19 +22,14 @@ if a shard fails, is missing or is of another tree than HEAD's, or if the shards
 together leave out a criterion.`,
 		Example: `  preflight join shard-*.json
   preflight join shard-*.json --format junit`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.Open(cmd.Context(), func(repo *git.Repo) error {
-				tree, err := repo.Resolve(rev + "^{tree}")
-				if err == nil && tree == "" {
-					const hint = "run it in a checkout of what the shards judged, or name that with --rev"
-					err = &preflight.Error{Message: fmt.Sprintf("there is no revision %q here", rev), Hint: hint}
-				}
-				if err != nil {
-					return err
-				}
-				return a.Show(render.ViewOf(shard.Join(tree, a.paths(args), skip)))
-			})
-		},
+		Args: app.AtLeast(1),
+		RunE: a.inRepo(func(_ context.Context, repo *git.Repo, args []string) error {
+			tree, err := treeOf(repo, "--rev", rev, "run it in a checkout of what the shards judged, or name that")
+			if err != nil {
+				return err
+			}
+			return a.Show(render.ViewOf(shard.Join(tree, a.paths(args), skip)))
+		}),
 	}
 	a.AddFormatFlag(cmd)
 	cmd.Flags().StringVar(&rev, "rev", "HEAD", "the `REV` that the shards must have judged")
@@ -50,11 +45,9 @@ func (a *program) timesCommand() *cobra.Command {
 of check --json. Commit it as preflight-times.json: every shard reads that file
 from the judged tree, so all of them come to the same split.`,
 		Example: `  preflight times >preflight-times.json`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.Open(cmd.Context(), func(repo *git.Repo) error {
-				return a.ShowOrFail(shard.Times(repo, a.paths(args)))
-			})
-		},
+		RunE: a.inRepo(func(_ context.Context, repo *git.Repo, args []string) error {
+			return a.ShowAnswer(shard.Times(repo, a.paths(args)))
+		}),
 	}
 }
 

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"fmt"
+	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -27,7 +27,7 @@ type evidenceJSON struct {
 }
 
 func (a *program) logCommand() *cobra.Command {
-	var flags logFlags
+	flags := logFlags{limit: 50}
 	cmd := &cobra.Command{
 		Use:   "log",
 		Short: "List past runs, newest first",
@@ -35,37 +35,29 @@ func (a *program) logCommand() *cobra.Command {
   preflight log --commit HEAD
   preflight log --criterion todo --json`,
 		Args: app.Exactly(0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if flags.limit < 0 {
-				return app.UsageError(cmd, "--limit must be 0 or more")
-			}
-			return a.Open(cmd.Context(), func(repo *git.Repo) error { return a.log(repo, flags) })
-		},
+		RunE: a.inRepo(func(_ context.Context, repo *git.Repo, _ []string) error { return a.log(repo, flags) }),
 	}
-	cmd.Flags().StringVar(&flags.commit, "commit", "", "only runs on the tree of `REV`, its commit hook's too")
+	cmd.Flags().StringVar(&flags.commit, "commit", "", "only runs on the tree of `REV`, its commit hook's too; also --rev")
+	synonym(cmd, "rev", "commit")
 	cmd.Flags().StringVar(&flags.criterion, "criterion", "", "only runs of the criterion or check with this `ID`")
 	cmd.Flags().BoolVar(&flags.failures, "failures", false, "only runs that did not pass")
-	cmd.Flags().IntVarP(&flags.limit, "limit", "n", 50, "list at most `N`; 0 lists all")
+	cmd.Flags().VarP(app.Count(&flags.limit, 0), "limit", "n", "list at most `N`; 0 lists all")
 	return cmd
 }
 
-func (a *program) log(repo *git.Repo, flags logFlags) error {
-	tree := ""
+func (a *program) log(repo *git.Repo, flags logFlags) (err error) {
+	var tree string
 	if flags.commit != "" {
-		var err error
-		if tree, err = repo.Resolve(flags.commit + "^{tree}"); err != nil {
-			return err
-		} else if tree == "" {
-			return &preflight.Error{
-				Message: fmt.Sprintf("--commit: there is no revision %q here", flags.commit),
-				Hint:    "git log lists the commits",
-			}
-		}
+		tree, err = treeOf(repo, "--commit", flags.commit, "git log lists the commits")
+	}
+	if err != nil {
+		return err
 	}
 	evidence := store.For(repo)
 	found, damaged := evidence.List(flags.limit, func(e *preflight.Evidence) bool {
+		isNamed := strings.EqualFold(e.Check, flags.criterion) || strings.EqualFold(e.Title, flags.criterion)
 		return (tree == "" || e.Tree == tree) && (!flags.failures || e.Status != preflight.Pass) &&
-			(flags.criterion == "" || strings.EqualFold(e.Check, flags.criterion) || strings.EqualFold(e.Title, flags.criterion))
+			(flags.criterion == "" || isNamed)
 	})
 	if a.WantsJSON() {
 		runs := make([]evidenceJSON, len(found))

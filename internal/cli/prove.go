@@ -5,8 +5,6 @@ import (
 
 	"github.com/preflight/preflight/internal/app"
 	"github.com/preflight/preflight/internal/check"
-	"github.com/preflight/preflight/internal/git"
-	"github.com/preflight/preflight/internal/render"
 )
 
 func (a *program) proveCommand() *cobra.Command {
@@ -22,15 +20,7 @@ code is listed as proof of the change.`,
   preflight prove --worktree --only unit
   preflight prove --base origin/main --format markdown`,
 		Args: app.Exactly(0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			resolve, err := flags.resolve(cmd)
-			if err != nil {
-				return err
-			}
-			return a.Judge(cmd.Context(), &flags.options, func(repo *git.Repo) (render.View, error) {
-				return render.ViewOf(check.Prove(cmd.Context(), repo, flags.options, resolve)), nil
-			})
-		},
+		RunE: a.judgeTarget(&flags, check.Prove),
 	}
 	a.addTargetFlags(cmd, &flags)
 	a.AddRunFlags(cmd, &flags.options)

@@ -24,7 +24,7 @@ type prunedJSON struct {
 
 func (a *program) pruneCommand() *cobra.Command {
 	var all, snapshots bool
-	var olderThan string
+	var age time.Duration
 	cmd := &cobra.Command{
 		Use:   "prune",
 		Short: "Remove old evidence and snapshots",
@@ -36,13 +36,9 @@ the snapshots of repositories that are gone. A snapshot in use is never removed.
   preflight prune --snapshots`,
 		Args: app.Exactly(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			age, err := words.ParseDuration(olderThan)
-			if err != nil || age < 0 {
-				return app.UsageError(cmd, "--older-than takes a length of time such as 12h or 7d, not %q", olderThan)
-			}
 			// The snapshots of a repository that is gone can be pruned from anywhere.
 			var found *git.Repo
-			err = a.Open(cmd.Context(), func(repo *git.Repo) error {
+			err := a.Open(cmd.Context(), func(repo *git.Repo) error {
 				found = repo
 				return nil
 			})
@@ -52,7 +48,7 @@ the snapshots of repositories that are gone. A snapshot in use is never removed.
 			return a.prune(found, time.Now().Add(-age), all, all || snapshots)
 		},
 	}
-	cmd.Flags().StringVar(&olderThan, "older-than", "30d", "remove what is older than `AGE`")
+	cmd.Flags().Var(app.Duration(&age, "30d", 0), "older-than", "remove what is older than `TIME`")
 	cmd.Flags().BoolVar(&snapshots, "snapshots", false, "remove this repository's snapshots, so that set-ups run anew")
 	cmd.Flags().BoolVar(&all, "all", false, "remove this repository's snapshots and all its evidence")
 	return cmd

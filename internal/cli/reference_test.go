@@ -34,7 +34,6 @@ func visibleCommands(cmd *cobra.Command) []*cobra.Command {
 
 func reference() string {
 	root := newProgram().rootCommand()
-	root.InitDefaultVersionFlag()
 	commands := slices.DeleteFunc(visibleCommands(root), func(cmd *cobra.Command) bool {
 		return cmd.HasParent() && cmd.Parent().Name() == "completion" // its parent's examples name each shell
 	})

@@ -12,6 +12,7 @@ import (
 	"github.com/preflight/preflight/internal/check"
 	"github.com/preflight/preflight/internal/engine"
 	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/render"
 	"github.com/preflight/preflight/internal/store"
 	"github.com/preflight/preflight/preflight"
 )
@@ -23,7 +24,8 @@ func (a *program) replayCommand() *cobra.Command {
 		Short: "Run recorded evidence again on its recorded tree",
 		Long: `Rebuilds the recorded tree, runs the recorded command, and exits 0 if it ends
 as it did then, pass or fail, and 1 if not. FILE is an exported log. The command
-is code from that tree and runs with your rights; it is shown first.`,
+is code from that tree and runs with your rights; it is shown first, unless
+you give --quiet.`,
 		Example: `  preflight replay 5f0c2a9e
   preflight replay failure.log
   preflight replay 5f0c2a9e --shell`,
@@ -38,8 +40,9 @@ is code from that tree and runs with your rights; it is shown first.`,
 				case err != nil:
 					return err
 				case recorded.Kind == preflight.KindProgress:
+					const why = " is a report of progress in a window that has passed"
 					return &preflight.Error{
-						Message: "there is nothing to run again: " + recorded.ID + " is a report of progress in a window that has passed",
+						Message: "there is nothing to run again: " + recorded.ID + why,
 						Hint:    "preflight show " + recorded.ID + " prints it, and preflight progress looks anew",
 					}
 				case shell:
@@ -78,7 +81,7 @@ func (a *program) recorded(from *store.Store, name string) (*preflight.Evidence,
 }
 
 func (a *program) replay(ctx context.Context, repo *git.Repo, recorded *preflight.Evidence) error {
-	if !a.WantsJSON() {
+	if !a.WantsJSON() && !a.Quiet {
 		if err := check.AnnounceReplay(a.Stdout, recorded, a.Style(a.Stdout)); err != nil {
 			return err
 		}
@@ -87,6 +90,9 @@ func (a *program) replay(ctx context.Context, repo *git.Repo, recorded *prefligh
 	stop := a.Observe(&options)
 	view, err := check.Replay(ctx, repo, options, recorded)
 	stop()
+	if a.Quiet && view.Verdict == preflight.VerdictPass {
+		view.Text = render.Lines()
+	}
 	return a.ShowOrFail(view, err)
 }
 

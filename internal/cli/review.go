@@ -13,7 +13,7 @@ import (
 )
 
 func (a *program) reviewCommand() *cobra.Command {
-	options := engine.Options{Repeat: 1}
+	var options engine.Options
 	var file string
 	cmd := &cobra.Command{
 		Use:   "review",
@@ -26,11 +26,11 @@ A critical or high finding blocks, and so does having no reviewer.`,
   preflight review --base origin/main`,
 		Args: app.Exactly(0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := app.CheckFlags(cmd, &options); err != nil {
-				return err
-			}
 			if file != "" && options.Subject.Fetch {
 				return app.UsageError(cmd, "--import compares nothing, so it takes no --fetch")
+			}
+			if file != "" {
+				a.WarnIgnored(cmd, "with --import", "jobs")
 			}
 			return a.Judge(cmd.Context(), &options, func(repo *git.Repo) (render.View, error) {
 				recorded, err := a.review(cmd.Context(), repo, options, file)
@@ -44,10 +44,8 @@ A critical or high finding blocks, and so does having no reviewer.`,
 	flags := cmd.Flags()
 	a.AddFormatFlag(cmd)
 	flags.StringVar(&file, "import", "", "run nothing, and take the review from `FILE` (SARIF or JSON; - is standard input)")
-	flags.StringVar(&options.Subject.Base, "base", "", "compare with `REF` instead of the base branch")
-	flags.StringVar(&options.Subject.ConfigFrom, "config-from", "", "take preflight.toml from `REV`, not from the judged tree")
-	flags.IntVarP(&options.Jobs, "jobs", "j", 0, "run up to `N` reviewers at once (default: one per core)")
-	flags.BoolVar(&options.Subject.Fetch, "fetch", false, "fetch the base branch first")
+	flags.VarP(app.Count(&options.Jobs, 1), "jobs", "j", "run up to `N` reviewers at once (default: one per core)")
+	app.AddBaseFlags(cmd, &options.Subject)
 	return cmd
 }
 

@@ -2,10 +2,12 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/preflight/preflight/internal/app"
 	"github.com/preflight/preflight/internal/check"
@@ -28,7 +30,7 @@ func Main(args []string) int {
 
 func (a *program) rootCommand() *cobra.Command {
 	var flags checkFlags
-	var run, version bool
+	var run bool
 	root := &cobra.Command{
 		Use:   "preflight",
 		Short: "Judge the exact tree that is committed or pushed",
@@ -36,19 +38,13 @@ func (a *program) rootCommand() *cobra.Command {
 tree that is committed or pushed, and keeps evidence that anyone can replay.
 On its own it lists what would be checked, and runs nothing.
 
-Exit codes: 0 pass, 1 blocked, 2 could not judge, 130 interrupted.`,
+` + app.ExitCodes,
 		Example: `  preflight init             write a preflight.toml for this project
   preflight install          gate every commit and push from now on
   preflight --check          judge HEAD against the base branch
   preflight --check --json   the same, as one line of JSON`,
 		Args: unknownCommand,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if version && a.NeedsReport() {
-				return app.UsageError(cmd, "--format %s needs --check", a.Format())
-			}
-			if version {
-				return a.Show(versionView())
-			}
 			if run {
 				return a.check(cmd, &flags)
 			}
@@ -57,31 +53,52 @@ Exit codes: 0 pass, 1 blocked, 2 could not judge, 130 interrupted.`,
 	}
 	a.AddCommonFlags(root)
 	root.Flags().BoolVar(&run, "check", false, "run the checks, as preflight check does")
-	root.Flags().BoolVar(&version, "version", false, "print the version")
 	a.addAllCheckFlags(root, &flags)
-	a.addGroup(root, "Setting up:", a.setupCommands()...)
-	a.addGroup(root, "Judging code:", a.checkCommand(), a.fixCommand(), a.hookCommand(), a.proveCommand(), a.reviewCommand(), a.gateCommand())
-	a.addGroup(root, "Judging what documents claim:", a.verifyCommand(), a.sweepCommand(), a.progressCommand(), a.auditCommand())
+	a.addGroup(root, "Setting up:",
+		a.initCommand(), a.installCommand(), a.uninstallCommand(), a.doctorCommand(), a.statusCommand(), a.aheadCommand())
+	a.addGroup(root, "Judging code:",
+		a.checkCommand(), a.fixCommand(), a.hookCommand(), a.proveCommand(), a.reviewCommand(), a.gateCommand())
+	a.addGroup(root, "Judging what documents claim:",
+		a.verifyCommand(), a.sweepCommand(), a.progressCommand(), a.auditCommand())
 	a.addGroup(root, "Sharing the work:", a.attestCommand(), a.joinCommand(), a.timesCommand())
 	a.addGroup(root, "Evidence:", a.logCommand(), a.showCommand(), a.replayCommand(), a.pruneCommand())
 	a.addCompletion(root)
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	// On its own, cobra answers an unknown command with the help text and exit code 0.
+	help.Args = func(_ *cobra.Command, args []string) error {
+		if found, rest, _ := root.Find(args); found == root {
+			return unknownCommand(root, rest)
+		}
+		return nil
+	}
 	return root
 }
 
-func versionView() render.View {
-	text := func(w io.Writer, _ render.Style) error {
-		_, err := fmt.Fprintln(w, "preflight", preflight.Version)
-		return err
+// inRepo is the work of a command that needs a repository.
+func (a *program) inRepo(run func(context.Context, *git.Repo, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		return a.Open(cmd.Context(), func(repo *git.Repo) error { return run(cmd.Context(), repo, args) })
 	}
-	inJSON := struct {
-		Schema  int    `json:"schema"`
-		Version string `json:"version"`
-	}{render.Schema, preflight.Version}
-	return render.View{
-		Verdict: preflight.VerdictPass,
-		Text:    text,
-		JSON:    func(w io.Writer) error { return render.JSONLine(w, inJSON) },
+}
+
+// treeOf finds the tree of the revision that a flag names.
+func treeOf(repo *git.Repo, flag, rev, hint string) (string, error) {
+	tree, err := repo.Resolve(rev + "^{tree}")
+	if err == nil && tree == "" {
+		err = &preflight.Error{Message: fmt.Sprintf("%s: there is no revision %q here", flag, rev), Hint: hint}
 	}
+	return tree, err
+}
+
+// synonym has a command take the name that other commands have for one of its flags.
+func synonym(cmd *cobra.Command, usual, own string) {
+	cmd.Flags().SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		if name == usual {
+			name = own
+		}
+		return pflag.NormalizedName(name)
+	})
 }
 
 func (a *program) addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
@@ -120,6 +137,7 @@ func (a *program) list(cmd *cobra.Command, flags *checkFlags) error {
 	if flags.attested != "" || flags.shard.Count > 0 {
 		return app.UsageError(cmd, "--attested and --shard need --check")
 	}
+	a.WarnIgnored(cmd, "without --check", "no-cache", "repeat", "jobs", "fail-fast")
 	return a.Open(cmd.Context(), func(repo *git.Repo) error {
 		report := check.List(cmd.Context(), repo, check.Request{Options: flags.options, Resolve: resolve})
 		if report.Error != nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"io"
 	"path/filepath"
 	"strings"
@@ -25,11 +26,9 @@ exported log, which preflight replay takes in any clone that has the commit.`,
 		Example: `  preflight show 5f0c2a9e
   preflight show 5f0c2a9e --raw > failure.log`,
 		Args: app.Exactly(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.Open(cmd.Context(), func(repo *git.Repo) error {
-				return a.showEvidence(store.For(repo), args[0], raw)
-			})
-		},
+		RunE: a.inRepo(func(_ context.Context, repo *git.Repo, args []string) error {
+			return a.showEvidence(store.For(repo), args[0], raw)
+		}),
 	}
 	cmd.Flags().BoolVar(&raw, "raw", false, "print the log's exact bytes, terminal escapes and all")
 	return cmd

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/preflight/preflight/internal/ahead"
@@ -19,15 +21,13 @@ nothing staged, it shows the same for the next push. It runs no criterion, and
 exits 0 whatever they say.`,
 		Example: "  preflight status\n  preflight status --json",
 		Args:    app.Exactly(0),
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.Open(cmd.Context(), func(repo *git.Repo) error {
-				folder, err := hooks.OpenFolder(cmd.Context(), repo)
-				if err != nil {
-					return err
-				}
-				return a.ShowOrFail(ahead.Status(cmd.Context(), repo, folder.IsAhead()))
-			})
-		},
+		RunE: a.inRepo(func(ctx context.Context, repo *git.Repo, _ []string) error {
+			folder, err := hooks.OpenFolder(ctx, repo)
+			if err != nil {
+				return err
+			}
+			return a.ShowAnswer(ahead.Status(ctx, repo, folder.IsAhead()))
+		}),
 	}
 }
 

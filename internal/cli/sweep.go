@@ -2,28 +2,27 @@ package cli
 
 import (
 	"context"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/preflight/preflight/internal/app"
 	"github.com/preflight/preflight/internal/claims/plan"
+	"github.com/preflight/preflight/internal/engine"
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/render"
 	"github.com/preflight/preflight/internal/sweep"
-	"github.com/preflight/preflight/internal/words"
 )
 
 type sweepFlags struct {
-	target                                targetFlags
-	task, block, unblock, reason, timeout string
-	list, dryRun                          bool
+	target                       targetFlags
+	task, block, unblock, reason string
+	timeout                      time.Duration
+	list, dryRun                 bool
 }
 
 func (a *program) sweepCommand() *cobra.Command {
-	var f sweepFlags
+	f := sweepFlags{target: targetFlags{options: engine.Options{Repeat: 1}}}
 	cmd := &cobra.Command{
 		Use:   "sweep PLAN",
 		Short: "Run each task's verify command, and bring the plan's statuses up to date",
@@ -48,13 +47,15 @@ The commands are code and run with your rights; --list shows them first.`,
 	flags.StringVar(&f.block, "block", "", "mark task `N` blocked, and run nothing")
 	flags.StringVar(&f.reason, "reason", "", "with --block, the `TEXT` that says why")
 	flags.StringVar(&f.unblock, "unblock", "", "mark the blocked task `N` pending, and run nothing")
-	flags.StringVar(&f.timeout, "timeout", "", "fail a command after `TIME`, such as 90s or 2m (default: 30s, or plans.timeout)")
+	flags.Var(app.Timeout(&f.timeout, "", time.Millisecond), "timeout",
+		"fail a command after `TIME`, such as 90s or 2m (default: 30s, or plans.timeout)")
 	flags.BoolVar(&f.target.worktree, "worktree", false, "run on the files on disk that are not ignored")
 	flags.StringVar(&f.target.rev, "rev", "", "run on `REV` instead of HEAD; needs --dry-run")
 	a.AddFormatFlag(cmd)
 	flags.BoolVar(&f.target.options.NoCache, "no-cache", false, "run commands even if a pass could be reused")
-	flags.IntVar(&f.target.options.Repeat, "repeat", 1, "run each command `N` times; mixed results fail")
-	flags.IntVarP(&f.target.options.Jobs, "jobs", "j", 0, "run up to `N` commands at once (default: one, in the plan's order)")
+	flags.Var(app.Count(&f.target.options.Repeat, 1), "repeat", "run each command `N` times; mixed results block")
+	flags.VarP(app.Count(&f.target.options.Jobs, 1), "jobs", "j",
+		"run up to `N` commands at once (default: one, in the plan's order)")
 	return cmd
 }
 
@@ -62,31 +63,16 @@ func (f *sweepFlags) check(cmd *cobra.Command) error {
 	switch {
 	case countTrue(f.list, f.task != "", f.block != "", f.unblock != "") > 1:
 		return app.UsageError(cmd, "choose one of --list, --task, --block and --unblock")
-	case f.block != "" && strings.TrimSpace(f.reason) == "":
+	case f.block != "" && f.reason == "":
 		return app.UsageError(cmd, "--block needs --reason")
 	case f.block == "" && f.reason != "":
-		return app.UsageError(cmd, "--reason goes with --block")
+		return app.UsageError(cmd, "--reason needs --block")
 	case f.target.rev != "" && f.target.worktree:
 		return app.UsageError(cmd, "choose one of --worktree and --rev")
 	case f.target.rev != "" && !f.dryRun:
 		return app.UsageError(cmd, "--rev needs --dry-run, since the plan on disk speaks of the work that is checked out")
 	}
 	return nil
-}
-
-func (f *sweepFlags) limit(cmd *cobra.Command) (time.Duration, error) {
-	if f.timeout == "" {
-		return 0, nil
-	}
-	text := f.timeout
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "s"
-	}
-	limit, err := words.ParseDuration(text)
-	if err != nil || limit <= 0 {
-		return 0, app.UsageError(cmd, "--timeout must be a length of time above zero, such as 90s or 2m")
-	}
-	return limit, nil
 }
 
 func (a *program) sweep(cmd *cobra.Command, f *sweepFlags, name string) error {
@@ -97,13 +83,13 @@ func (a *program) sweep(cmd *cobra.Command, f *sweepFlags, name string) error {
 	if err != nil {
 		return err
 	}
-	request := sweep.Request{Options: f.target.options, Resolve: resolve, DryRun: f.dryRun}
-	if request.Timeout, err = f.limit(cmd); err != nil {
-		return err
-	}
+	request := sweep.Request{Options: f.target.options, Resolve: resolve, DryRun: f.dryRun, Timeout: f.timeout}
 	runs := !f.list && f.block+f.unblock == ""
 	if !runs && a.NeedsReport() {
 		return app.UsageError(cmd, "--format %s is for a run, not for --list, --block or --unblock", a.Format())
+	}
+	if !runs {
+		a.WarnIgnored(cmd, "where nothing is run", "no-cache", "repeat", "jobs", "timeout", "worktree", "rev")
 	}
 	request.File, err = plan.Load(a.Path(name), name)
 	switch {

@@ -61,7 +61,12 @@ func (a *program) verify(cmd *cobra.Command, f *verifyFlags, prd string) error {
 		return app.UsageError(cmd, "--each-commit does not go with verify")
 	case onlyReads && a.NeedsReport():
 		return app.UsageError(cmd, "--format %s is for a run, not for --list or --init", a.Format())
-	case onlyReads:
+	case onlyReads || f.stale:
+		a.WarnIgnored(cmd, "where nothing is run",
+			"no-cache", "repeat", "jobs", "only", "skip", "base", "config-from", "fetch")
+	}
+	if onlyReads {
+		a.WarnIgnored(cmd, "with --list and --init", "rev", "evidence-dir")
 		return a.ShowOrFail(verify.List(f.request, f.skeleton))
 	}
 	return a.Judge(ctx, options, func(repo *git.Repo) (render.View, error) {

@@ -88,3 +88,8 @@ func Lines(lines ...string) func(io.Writer, Style) error {
 		return err
 	}
 }
+
+// NewView is the view of a command that has no report: a value for JSON, and its text.
+func NewView[T any](verdict preflight.Verdict, value T, text func(io.Writer, Style) error) View {
+	return View{Verdict: verdict, Text: text, JSON: func(w io.Writer) error { return JSONLine(w, value) }}
+}

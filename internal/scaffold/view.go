@@ -76,7 +76,7 @@ func (r report) text(style render.Style) string {
 		text += "  " + render.Safe(left) + "\n"
 	}
 	if len(r.Projects)+len(r.Moved.Jobs) == 0 {
-		text += "It has no criteria yet: no Go, Node, Python, Rust or Make project with a check was found.\n"
+		text += "It has no criteria yet: no Go, Node, Python, Ruby, Rust or Make project with a check was found.\n"
 	}
 	for _, note := range r.Notes {
 		text += "note: " + render.Safe(note) + "\n"
