@@ -2,8 +2,10 @@ package config
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/preflight/preflight/internal/shell"
+	"github.com/preflight/preflight/internal/words"
 )
 
 func (v value) files() Globs {
@@ -11,8 +13,16 @@ func (v value) files() Globs {
 	if len(globs) == 0 {
 		v.fail("is empty, so the criterion would never run", `write files = ["**/*.py"], or remove the key`)
 	}
+	// Such a glob is valid and matches nothing, so the criterion would never run.
+	for _, glob := range v.strings() {
+		if windowsSeparator().MatchString(strings.ReplaceAll(glob, `\\`, "")) {
+			v.fail("has a \\ between folders: "+glob, "separate folders with /, on Windows too")
+		}
+	}
 	return globs
 }
+
+var windowsSeparator = words.Pattern(`\\[\pL\d*._]`)
 
 func (v value) fixCommands(inMap bool) []string {
 	if inMap {
@@ -32,6 +42,8 @@ func (c *Criterion) checkFileList(entry value, listed commandLists) {
 	case len(c.Files) > 0:
 	case slices.ContainsFunc(listed.fix, shell.TakesFiles):
 		entry.fail("has "+shell.FilesMark+" in its fix, but no files", hint)
+	case c.Binary:
+		entry.fail("has binary = true, but no files", hint)
 	default:
 		return
 	}

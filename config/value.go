@@ -126,10 +126,14 @@ func (v value) string() string {
 	if !v.isString() || v.doc.meta.PrimitiveDecode(v.raw, &text) != nil {
 		v.fail("must be a string", fmt.Sprintf(`put it in quotes: %s = "..."`, toml.Key{v.name()}))
 	}
-	if strings.ContainsRune(text, 0) {
+	v.refuseNUL(text)
+	return text
+}
+
+func (v value) refuseNUL(texts ...string) {
+	if strings.ContainsRune(strings.Join(texts, ""), 0) {
 		v.fail("holds a NUL character", "remove it")
 	}
-	return text
 }
 
 // strings reads a list, for which a single string may stand.
@@ -141,6 +145,7 @@ func (v value) strings() []string {
 	if !v.isList() || v.doc.meta.PrimitiveDecode(v.raw, &list) != nil {
 		v.fail("must be a list of strings", fmt.Sprintf(`write %s = ["..."]`, toml.Key{v.name()}))
 	}
+	v.refuseNUL(list...)
 	return list
 }
 

@@ -55,7 +55,7 @@ func (a *App) AddRunFlags(cmd *cobra.Command, options *engine.Options) {
 	flags.StringSliceVar(&options.Skip, "skip", nil, "skip these `IDS`; PREFLIGHT_SKIP does the same")
 	flags.BoolVar(&options.NoCache, "no-cache", false, "run criteria even if a pass could be reused")
 	flags.Var(Count(&options.Repeat, 1), "repeat", "run each criterion `N` times; mixed results block")
-	flags.VarP(Count(&options.Jobs, 1), "jobs", "j", "run up to `N` criteria at once (default: one per core)")
+	flags.VarP(Count(&options.Jobs, 1), "jobs", "j", "run up to `N` criteria at once (default: one per core, at least 2)")
 	flags.BoolVar(&options.Subject.EachCommit, "each-commit", false, "judge every commit of the range, not only its tip")
 }
 

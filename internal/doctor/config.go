@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/claimid"
 	"github.com/preflight/preflight/internal/shell"
 	"github.com/preflight/preflight/internal/subject"
 	"github.com/preflight/preflight/internal/textfile"
@@ -72,6 +73,7 @@ func (e *exam) checkConfig(ctx context.Context) {
 	}
 	e.checkIncluded(ctx, inForce, differing)
 	e.checkReplacedChecks()
+	e.checkFileLists()
 	switch {
 	case e.config == nil || staged == "":
 	case len(e.config.Criteria)+len(e.config.MessageCriteria) == 0 && len(e.config.Plans.Files) == 0:
@@ -120,6 +122,19 @@ func (e *exam) checkReplacedChecks() {
 			const noEffect = "[checks.%s] has no effect, since a criterion with that id takes the check's place"
 			message := fmt.Sprintf(noEffect, check)
 			e.add(Warning, message, "give the criterion another id to run both, or remove the table")
+		}
+	}
+}
+
+// checkFileLists finds the criteria that no change to the present files would run.
+func (e *exam) checkFileLists() {
+	if e.config == nil || len(e.files) == 0 {
+		return
+	}
+	for _, c := range e.config.Criteria {
+		if len(c.Files) > 0 && len(e.files.Matching(c.Files.MatchFile)) == 0 {
+			e.add(Warning, claimid.Whole(c.ID)+" has no file to judge in "+words.List(c.Files),
+				"correct its files, unless they are yet to come; *.py is for one folder, and **/*.py for all")
 		}
 	}
 }

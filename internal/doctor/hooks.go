@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,14 +12,10 @@ import (
 	"github.com/preflight/preflight/internal/hooks"
 	"github.com/preflight/preflight/internal/shell"
 	"github.com/preflight/preflight/internal/words"
+	"github.com/preflight/preflight/preflight"
 )
 
-var (
-	binaryLine = words.Pattern(`(?m)^preflight=(.*)$`)
-	comment    = words.Pattern(`(?m)(^|\s)#.*$`)
-	// singleCheck is a per-hook binary that serves any hook.
-	singleCheck = words.Pattern(`preflight-(todo|debug|uncommitted|untracked|criteria)\b`)
-)
+var binaryLine = words.Pattern(`(?m)^preflight=(.*)$`)
 
 const notExecutable = "not executable, so it does not run"
 
@@ -258,7 +253,7 @@ func (e *exam) judgesRestaged(folder *hooks.Folder, manager *hooks.Manager) bool
 	if manager.Name == "lefthook" {
 		flaw = lefthookFlaw(e.settings(manager.Files), name)
 	}
-	return callsGate(text, name) && flaw.status == "" && hooks.Runnable(filepath.Join(folder.Dir, string(name)))
+	return hooks.CallsGate(text, name) && flaw.status == "" && hooks.Runnable(filepath.Join(folder.Dir, string(name)))
 }
 
 func (e *exam) foreignHook(folder *hooks.Folder, name hooks.Name, install string) hookFault {
@@ -292,26 +287,20 @@ func worst(faults ...hookFault) hookFault {
 	return hookFault{}
 }
 
-// calls reports whether a script or a manager's settings run preflight for a hook.
+// calls reports whether a script or a manager's settings run preflight for a hook, if only a single check.
 func calls(text string, name hooks.Name) bool {
-	judgesTree := slices.Contains(hooks.Names(), name)
-	return callsGate(text, name) || judgesTree && singleCheck().MatchString(comment().ReplaceAllString(text, ""))
-}
-
-func callsGate(text string, name hooks.Name) bool {
-	text = comment().ReplaceAllString(text, "")
-	binary := "preflight-" + string(name)
-	if name == hooks.PreMergeCommit {
-		binary = "preflight-pre-commit"
+	hasProgram := func(id preflight.Check) bool {
+		return strings.Contains(hooks.WithoutComments(text), "preflight-"+string(id))
 	}
-	byCommand := regexp.MustCompile(`preflight["']?\s+hook\s+` + string(name) + `\b`)
-	return byCommand.MatchString(text) || strings.Contains(text, binary)
+	judgesTree := slices.Contains(hooks.Names(), name)
+	return hooks.CallsGate(text, name) ||
+		judgesTree && slices.ContainsFunc(append(preflight.Checks(), "criteria"), hasProgram)
 }
 
 var bareCall = words.Pattern(`(^|\s)preflight\s+hook\b`)
 
 func (e *exam) checkCall(text string, name hooks.Name) hookFault {
-	if !callsGate(text, name) {
+	if !hooks.CallsGate(text, name) {
 		return hookFault{Warning, "it runs single checks, not the whole gate",
 			"for all of it, call preflight-pre-commit and preflight-pre-push"}
 	}

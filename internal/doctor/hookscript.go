@@ -43,7 +43,7 @@ func scriptFlaw(text string, name hooks.Name, errexit bool) hookFault {
 	case withoutRemote().MatchString(call.Text):
 		return hookFault{Fault, "it calls preflight without git's arguments, so every push fails",
 			`add "$@" to the call, or "{1}" under lefthook`}
-	case !hasOwnInput(text, call) && readsInput().MatchString(comment().ReplaceAllString(call.Before, "")):
+	case !hasOwnInput(text, call) && readsInput().MatchString(hooks.WithoutComments(call.Before)):
 		return hookFault{Fault, "another command reads git's input first, so preflight sees no ref to judge",
 			"save it with pushed=$(cat), and pipe it to each command"}
 	}

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/preflight/preflight/internal/hooks"
+	"github.com/preflight/preflight/internal/peers"
+	"github.com/preflight/preflight/internal/textfile"
 )
 
 // table is a mapping in a hook manager's settings.
@@ -17,30 +17,15 @@ type table = map[string]any
 
 const printedLines = "preflight install prints the lines to use"
 
-// settings reads a manager's YAML files, each laid over those before it.
-func (e *exam) settings(files []string) table {
-	all := table{}
+// settings reads a manager's files, each laid over those before it.
+func (e *exam) settings(files []string) (all table) {
 	for _, file := range files {
-		var one table
-		if data, err := os.ReadFile(filepath.Join(e.repo.Root, file)); err == nil && yaml.Unmarshal(data, &one) == nil {
-			overlay(all, one)
+		data, _ := os.ReadFile(filepath.Join(e.repo.Root, file))
+		if one, err := peers.Decode(file, string(textfile.Decode(data))); err == nil {
+			all = peers.Merge(all, one)
 		}
 	}
 	return all
-}
-
-func overlay(below, above table) {
-	for key, value := range above {
-		old, wasTable := below[key].(table)
-		oldList, _ := below[key].([]any)
-		if inner, ok := value.(table); ok && wasTable {
-			overlay(old, inner)
-		} else if list, ok := value.([]any); ok && key == "jobs" {
-			below[key] = append(oldList, list...)
-		} else {
-			below[key] = value
-		}
-	}
 }
 
 // tables lists the mappings in a list, or among a mapping's values.
@@ -139,7 +124,7 @@ func pluginFlaw(settings table, name hooks.Name) (flaw hookFault) {
 		entries = append(entries, tables(repo["hooks"])...)
 	}
 	for i, entry := range entries {
-		if id, _ := entry["id"].(string); !callsGate(id, name) {
+		if id, _ := entry["id"].(string); !hooks.CallsGate(id, name) {
 			continue
 		}
 		switch {

@@ -19,11 +19,8 @@ func (f Findings) View() render.View {
 		Healthy  bool     `json:"healthy"`
 		Findings Findings `json:"findings"`
 	}{render.Schema, count[Fault] == 0, f}
-	return render.View{
-		Verdict: render.PassIf(report.Healthy),
-		JSON:    func(w io.Writer) error { return render.JSONLine(w, report) },
-		Text:    func(w io.Writer, style render.Style) error { return f.writeText(w, style, count) },
-	}
+	text := func(w io.Writer, style render.Style) error { return f.writeText(w, style, count) }
+	return render.NewView(render.PassIf(report.Healthy), report, text)
 }
 
 func (f Findings) writeText(w io.Writer, style render.Style, count map[Status]int) error {

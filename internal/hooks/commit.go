@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/preflight/preflight/internal/app"
 	"github.com/preflight/preflight/internal/check"
 	"github.com/preflight/preflight/internal/engine"
 	"github.com/preflight/preflight/internal/fix"
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/textfile"
+	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
 
@@ -61,12 +61,10 @@ func isEmptiedByFix(repo *git.Repo, report *preflight.Report) bool {
 	return err == nil && !mayBeEmpty && head.Tree == report.Subjects[0].Tree
 }
 
-// mayFix reports whether a hook may apply fixes. Under pre-commit or lefthook it may not: they
-// set unstaged edits aside, and could fail to put them back on a fixed file.
-func mayFix(a *app.App, name Name, hookFile string) bool {
-	callsUs := func(file string) bool { return strings.Contains(string(startOf(a.Path(file))), "preflight hook") }
-	underLefthook := hookFile == "" && slices.ContainsFunc(lefthookFiles, callsUs)
-	return name == PreCommit && isCommitting(a.Env) && !UnderRunner(a.Env) && !underLefthook
+// mayHideEdits reports whether lefthook may have set unstaged edits aside. It could fail to put them
+// back on a fixed file. It leaves no sign that it is the caller, so its configuration has to do.
+func mayHideEdits(repo *git.Repo) bool {
+	return lefthook.isSetUpIn(repo.Root) || repo.Env.Get("LEFTHOOK_CONFIG") != ""
 }
 
 func blockUnjudged(report *preflight.Report, reason string, hints ...string) {
@@ -94,18 +92,16 @@ func awaitRestaging(ctx context.Context, repo *git.Repo, report *preflight.Repor
 		blockUnjudged(report, reason, "commit again, to have that judged too", "to have it judged at once, "+remedy)
 		return err
 	}
-	finding := preflight.Finding{Message: "what lefthook's stage_fixed stages later is not judged; " + remedy}
-	report.Notices = append(report.Notices, preflight.Issue{Check: "index", Finding: finding})
+	addNotice(report, "index", "what lefthook's stage_fixed stages later is not judged; "+remedy)
 	return err
 }
 
+var stageFixed = words.Pattern(`(?mi)^[^#\n]*\bstage_fixed["']?\s*[:=]\s*true`)
+
 // restagesUnseen reports whether lefthook stages its jobs' fixes, and does not call us afterwards.
 func restagesUnseen(ctx context.Context, repo *git.Repo) bool {
-	var settings []byte
-	for _, file := range lefthookFiles {
-		settings = append(settings, startOf(filepath.Join(repo.Root, file))...)
-	}
-	if !stageFixed().Match(settings) || strings.Contains(string(settings), "hook "+string(PrepareCommitMsg)) {
+	settings := lefthook.Settings(repo.Root, PreCommit)
+	if !stageFixed().MatchString(settings) || CallsGate(settings, PrepareCommitMsg) {
 		return false
 	}
 	folder, err := OpenFolder(ctx, repo)

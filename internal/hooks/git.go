@@ -92,14 +92,6 @@ func pushedRefs(ctx context.Context, r *subject.Resolver, c Call) ([]*subject.Ta
 	return r.Push(ctx, push)
 }
 
-// pushedTo names the remote that a call's push really sends something to, or is "".
-func (c Call) pushedTo() string {
-	if c.Name != PrePush || len(c.Args) == 0 {
-		return ""
-	}
-	return c.Args[0]
-}
-
 // unlessDryRun returns the remote of the push whose hook is running, or "" if that push is to send nothing.
 // Under a hook runner, the remote is in a variable.
 func unlessDryRun(remote string, env proc.Env) string {
@@ -129,12 +121,7 @@ func parseUpdates(input string) ([]subject.Update, error) {
 			}
 		}
 		update := subject.Update{Local: strings.Join(fields[:n-3], " "), Remote: git.RefName(fields[n-2])}
-		if !git.IsZero(fields[n-3]) {
-			update.New = fields[n-3]
-		}
-		if !git.IsZero(fields[n-1]) {
-			update.Old = fields[n-1]
-		}
+		update.Old, update.New = unlessZero(fields[n-1]), unlessZero(fields[n-3])
 		updates = append(updates, update)
 	}
 	return updates, nil
@@ -142,4 +129,12 @@ func parseUpdates(input string) ([]subject.Update, error) {
 
 func isObjectID(text string) bool {
 	return (len(text) == 40 || len(text) == 64) && strings.Trim(text, "0123456789abcdef") == ""
+}
+
+// unlessZero is empty for the id by which git says that a ref is not there.
+func unlessZero(id string) string {
+	if git.IsZero(id) {
+		return ""
+	}
+	return id
 }

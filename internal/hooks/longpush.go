@@ -38,6 +38,5 @@ func (w *repeatWatch) noticeLongPush(report *preflight.Report, took time.Duratio
 	if !w.wouldRepeat {
 		message += ", which reuses these passes"
 	}
-	finding := preflight.Finding{Message: message}
-	report.Notices = append(report.Notices, preflight.Issue{Check: "push", Finding: finding})
+	addNotice(report, "push", message)
 }

@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -10,6 +11,7 @@ import (
 	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/engine"
 	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/words"
 )
 
 // extraFor lists the hooks that a configuration needs besides [Names]. Only those are
@@ -61,12 +63,8 @@ func plainHooks(settings *config.Config) (names []string) {
 // callsUs reports whether git runs a hook, and that hook or its manager's settings name preflight for it.
 // doctor looks more closely.
 func (f *Folder) callsUs(ctx context.Context, name Name) bool {
-	isCall := func(text string) bool {
-		call := `(?m)^[^#\n]*preflight(["']?\s+hook\s+|-)` + regexp.QuoteMeta(string(name)) + `\b`
-		return regexp.MustCompile(call).MatchString(text)
-	}
 	configured, _ := f.repo.ConfiguredHooks(ctx, string(name))
-	if slices.ContainsFunc(configured, func(hook git.ConfiguredHook) bool { return isCall(hook.Command) }) {
+	if slices.ContainsFunc(configured, func(hook git.ConfiguredHook) bool { return CallsGate(hook.Command, name) }) {
 		return true
 	}
 	file := filepath.Join(f.Dir, string(name))
@@ -81,5 +79,20 @@ func (f *Folder) callsUs(ctx context.Context, name Name) bool {
 	if manager := f.Manager(); manager != nil {
 		text += manager.Settings(f.repo.Root, name)
 	}
-	return isCall(text)
+	return CallsGate(text, name)
+}
+
+var comment = words.Pattern(`(?m)(^|\s)#.*$`)
+
+// WithoutComments takes the comments out of a script, or out of a manager's settings.
+func WithoutComments(text string) string { return comment().ReplaceAllString(text, "") }
+
+// CallsGate reports whether a script or a manager's settings run the whole gate for a hook.
+func CallsGate(text string, name Name) bool {
+	program := name
+	if name == PreMergeCommit {
+		program = PreCommit
+	}
+	call := fmt.Sprintf(`preflight(["']?\s+hook\s+%s|-%s)\b`, name, program)
+	return regexp.MustCompile(call).MatchString(WithoutComments(text))
 }

@@ -56,13 +56,7 @@ func readReceived(stdin io.Reader) (updates []subject.Update, err error) {
 			message := fmt.Sprintf("the pre-receive hook cannot read the line %.100q", strings.TrimSpace(line))
 			return nil, &preflight.Error{Message: message, Hint: hint}
 		}
-		update := subject.Update{Remote: git.RefName(fields[2])}
-		if !git.IsZero(fields[0]) {
-			update.Old = fields[0]
-		}
-		if !git.IsZero(fields[1]) {
-			update.New = fields[1]
-		}
+		update := subject.Update{Old: unlessZero(fields[0]), New: unlessZero(fields[1]), Remote: git.RefName(fields[2])}
 		updates = append(updates, update)
 	}
 	if err == nil && len(updates) == 0 {

@@ -135,7 +135,7 @@ func (r *replacement) setRunnersAside() error {
 		if err != nil {
 			return err
 		}
-		taken[runner.name] = append(taken[runner.name], strings.TrimSuffix(name, keptSuffix))
+		taken[runner.Name] = append(taken[runner.Name], strings.TrimSuffix(name, keptSuffix))
 		if earlier != "" && !r.to.Installed(Name(name)) {
 			r.say("Your own %s hook had been renamed to %s. It is in use again.", name, earlier)
 		}
@@ -234,18 +234,17 @@ func (r *replacement) usesLFS() bool {
 // advice says what is left to do, so that the old runner stays away and its jobs are not lost.
 func (r *replacement) advice() (lines []string) {
 	root := r.to.repo.Root
-	runners := r.record.Runners
-	if expected := r.to.ExpectedManager(); expected != nil && !slices.Contains(runners, expected.Name) {
-		runners = append(slices.Clone(runners), expected.Name)
-	}
-	for _, name := range runners {
-		lines = append(lines, "", name+"'s jobs now run only if preflight.toml has them.")
-		isImported := slices.ContainsFunc(managers, func(m Manager) bool { return m.Name == name })
-		if isImported && subject.ConfigOnDisk(r.to.repo) == "" {
+	expected := r.to.ExpectedManager()
+	for _, runner := range runners {
+		if !slices.Contains(r.record.Runners, runner.Name) && (expected == nil || expected.Name != runner.Name) {
+			continue
+		}
+		lines = append(lines, "", runner.Name+"'s jobs now run only if preflight.toml has them.")
+		if len(runner.Files) > 0 && subject.ConfigOnDisk(r.to.repo) == "" {
 			lines = append(lines, "There is none yet: run preflight init, and then preflight install again.")
 		}
-		if runner := runnerNamed(name); runner != nil && root != "" {
-			lines = append(lines, "These would bring "+name+" back:")
+		if root != "" {
+			lines = append(lines, "These would bring "+runner.Name+" back:")
 			for _, way := range runner.waysBack(root) {
 				lines = append(lines, "  "+way)
 			}

@@ -37,10 +37,14 @@ func Serve(ctx context.Context, a *app.App, options engine.Options, name Name, a
 			return serveOptional(ctx, a, request, call)
 		}
 		request.Resolve = call.Resolve
-		request.PushedTo = call.pushedTo()
-		request.MayFix = mayFix(a, name, hookFile)
-		return judge(ctx, a, request, func(repo *git.Repo, report *preflight.Report) error {
-			if hookFile == "" {
+		if name == PrePush {
+			request.PushedTo = args[0]
+		}
+		// pre-commit and prek set unstaged edits aside, and could fail to put them back on a fixed file.
+		request.MayFix = name == PreCommit && isCommitting(a.Env) && !UnderRunner(a.Env)
+		isManaged := hookFile == ""
+		return judge(ctx, a, request, isManaged, func(repo *git.Repo, report *preflight.Report) error {
+			if isManaged {
 				return call.afterManagedPass(ctx, repo, report)
 			}
 			if name == PreCommit {
@@ -93,10 +97,8 @@ func (c Call) afterManagedPass(ctx context.Context, repo *git.Repo, report *pref
 	case c.Name == PreCommit && isCommitting(repo.Env):
 		return awaitRestaging(ctx, repo, report)
 	case c.Name == PrePush && strings.TrimSpace(c.Stdin) == "":
-		const message = "no ref was judged; if this push sends one, " +
-			"the hook that calls preflight has withheld git's input"
-		finding := preflight.Finding{Message: message}
-		report.Notices = append(report.Notices, preflight.Issue{Check: "push", Finding: finding})
+		addNotice(report, "push",
+			"no ref was judged; if this push sends one, the hook that calls preflight has withheld git's input")
 	}
 	return nil
 }
@@ -119,13 +121,14 @@ func isCommitting(env proc.Env) bool { return env.Get("GIT_INDEX_FILE") != "" }
 
 // Judge runs a check in the environment that it would have by hand.
 func Judge(ctx context.Context, a *app.App, request check.Request) error {
-	return judge(ctx, a, request, func(*git.Repo, *preflight.Report) error { return nil })
+	return judge(ctx, a, request, true, func(*git.Repo, *preflight.Report) error { return nil })
 }
 
 // followUp may add to a report that has passed.
 type followUp func(*git.Repo, *preflight.Report) error
 
-func judge(ctx context.Context, a *app.App, request check.Request, afterPass followUp) error {
+// judge takes isManaged for a call by another tool's hook.
+func judge(ctx context.Context, a *app.App, request check.Request, isManaged bool, afterPass followUp) error {
 	request.PushedTo = unlessDryRun(request.PushedTo, a.Env)
 	run := check.Run
 	if isCommitting(a.Env) {
@@ -133,6 +136,7 @@ func judge(ctx context.Context, a *app.App, request check.Request, afterPass fol
 		request.HasMessageHook = hasMessageHook
 	}
 	return inUserEnv(ctx, a, &request, func(repo *git.Repo) (render.View, error) {
+		request.MayFix = request.MayFix && (!isManaged || !mayHideEdits(repo))
 		partner, done := ahead.Join(repo, request.Options)
 		defer done()
 		watch, started := &repeatWatch{Partner: partner}, time.Now()
@@ -158,4 +162,8 @@ func inUserEnv(
 	// git push --porcelain owns stdout.
 	a.TextOut = a.Stderr
 	return a.Judge(ctx, &request.Options, run)
+}
+
+func addNotice(report *preflight.Report, about, message string) {
+	report.Notices = append(report.Notices, preflight.Issue{Check: about, Finding: preflight.Finding{Message: message}})
 }

@@ -149,19 +149,19 @@ func (t *takeover) setHooksPath(ctx context.Context, file string, values []strin
 
 // setAside stops a runner's hook from running, and gives its name to the hook
 // that a runner had moved away. It returns that hook's file, if there is one.
-func (t *takeover) setAside(name string, runner *oldRunner) (earlier string, err error) {
+func (t *takeover) setAside(name string, runner *Manager) (earlier string, err error) {
 	if runner.aside != "" && fsutil.Exists(t.file(name+runner.aside)) {
 		earlier = name + runner.aside
 	}
 	// One runner may have moved another's hook, which had moved the user's.
 	if other := writerOf(t.file(earlier)); other != nil {
-		t.noteRunner(other.name)
+		t.noteRunner(other.Name)
 		earlier = name + other.aside
 		if !fsutil.Exists(t.file(earlier)) || writerOf(t.file(earlier)) != nil {
 			earlier = ""
 		}
 	}
-	t.noteRunner(runner.name)
+	t.noteRunner(runner.Name)
 	t.Replaced[name] = earlier
 	if err := t.save(); err != nil {
 		return "", err

@@ -39,14 +39,10 @@ func (f *Folder) view(out installJSON, lines func(dir string) []string) render.V
 	}
 	out.Replaced = append([]string{}, out.Replaced...)
 	refused := out.Manager != ""
-	return render.View{
-		Verdict: render.PassIf(!refused),
-		JSON:    func(w io.Writer) error { return render.JSONLine(w, out) },
-		Text: func(w io.Writer, style render.Style) error {
-			style.Quiet = style.Quiet && !refused
-			return render.Lines(lines(style.Path(f.Dir))...)(w, style)
-		},
-	}
+	return render.NewView(render.PassIf(!refused), out, func(w io.Writer, style render.Style) error {
+		style.Quiet = style.Quiet && !refused
+		return render.Lines(lines(style.Path(f.Dir))...)(w, style)
+	})
 }
 
 // Install writes our hooks, unless another tool owns the folder. Then it fails, with the lines to add there.
@@ -121,7 +117,6 @@ func (m *Manager) advice(extra []Name, force bool) []string {
 }
 
 func (f *Folder) installNotes(names []Name, dir, binary string, changed bool) (lines []string) {
-	writer := func(name Name) string { return writerOf(filepath.Join(f.Dir, string(name))).name }
 	say := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
 	verb := "Already installed:"
 	if changed {
@@ -138,7 +133,7 @@ func (f *Folder) installNotes(names []Name, dir, binary string, changed bool) (l
 	for _, name := range names {
 		if f.Chained(name) {
 			ours := filepath.Base(f.Path(name))
-			say("%s's %s hook stays, and runs preflight's first, as %s.", writer(name), name, ours)
+			say("%s's %s hook stays, and runs preflight's first, as %s.", f.Writer(name).Name, name, ours)
 		}
 		if kept := f.Kept(name); Runnable(kept) {
 			say("The earlier %s hook is kept as %s, and runs too.", name, filepath.Base(kept))
@@ -148,7 +143,7 @@ func (f *Folder) installNotes(names []Name, dir, binary string, changed bool) (l
 		}
 	}
 	if f.Chained(PreCommit) {
-		say("So if a hook of %s's runs git add, preflight judges that only at the push.", writer(PreCommit))
+		say("So if a hook of %s's runs git add, preflight judges that only at the push.", f.Writer(PreCommit).Name)
 	}
 	if f.InWorkingTree && changed {
 		say("That folder is in the working tree: commit these files, or ignore them.")

@@ -15,9 +15,9 @@ import (
 // table is a file's content before it is given types, which is when files are merged.
 type table = map[string]any
 
-// load reads a file in the format that its name says, or else as YAML.
-func (r *reader) load(file string) (content table, err error) {
-	text := []byte(r.Text(file))
+// Decode reads a runner's configuration in the format that its name says, or else as YAML.
+func Decode(file, source string) (content table, err error) {
+	text := []byte(source)
 	switch path.Ext(file) {
 	case ".toml":
 		err = toml.Unmarshal(text, &content)
@@ -25,7 +25,7 @@ func (r *reader) load(file string) (content table, err error) {
 		err = json.Unmarshal(jsonc.ToJSON(text), &content)
 	case ".js", ".cjs", ".mjs":
 		err = errors.New("init does not run JavaScript")
-		if node, failure := readJavaScript(string(text)); failure == nil {
+		if node, failure := readJavaScript(source); failure == nil {
 			err = node.Decode(&content)
 		}
 	default:
@@ -40,7 +40,7 @@ func (r *reader) load(file string) (content table, err error) {
 	return plain, err
 }
 
-// convert gives types to what load has read.
+// convert gives types to what Decode has read.
 func convert(from, to any) error { return nodeOf(from).Decode(to) }
 
 // nodeOf stands in for Node.Encode, which goes through text and fails on a string that starts with a line break.

@@ -114,7 +114,7 @@ func (r *reader) hookTables() {
 		if !r.has(file) {
 			continue
 		}
-		hooks, err := r.load(file)
+		hooks, err := Decode(file, r.Text(file))
 		if err != nil && file != "package.json" {
 			r.source(file)
 			r.leave("%s cannot be read: %v", file, err)

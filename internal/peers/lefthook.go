@@ -15,6 +15,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/preflight/preflight/internal/hooks"
 	"github.com/preflight/preflight/internal/shell"
 	"github.com/preflight/preflight/internal/words"
 )
@@ -71,12 +72,12 @@ type lefthookHook struct {
 }
 
 func (r *reader) lefthook() {
-	for _, local := range lefthookNames("lefthook-local") {
+	for _, local := range hooks.LefthookFiles("lefthook-local") {
 		if r.Exists(local) {
 			r.leave("%s is one person's, and preflight.toml is shared", local)
 		}
 	}
-	file := r.first(".", lefthookNames("lefthook")...)
+	file := r.first(".", hooks.LefthookFiles("lefthook")...)
 	if file == "" {
 		return
 	}

@@ -7,19 +7,10 @@ import (
 	"strings"
 )
 
-// lefthookNames lists the files that lefthook looks for, in its order.
-func lefthookNames(name string) []string {
-	var names []string
-	for _, extension := range []string{".yml", ".yaml", ".json", ".jsonc", ".toml"} {
-		names = append(names, name+extension, "."+name+extension, ".config/"+name+extension)
-	}
-	return names
-}
-
 // loadLefthook reads a file, and over it those that it extends.
 func (r *reader) loadLefthook(file string) (table, error) {
 	r.source(file)
-	content, err := r.load(file)
+	content, err := Decode(file, r.Text(file))
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be read: %w", file, err)
 	}
@@ -43,14 +34,14 @@ func (r *reader) loadLefthook(file string) (table, error) {
 			if err != nil {
 				return nil, err
 			}
-			content = merge(content, more)
+			content = Merge(content, more)
 		}
 	}
 	return content, nil
 }
 
-// merge lays one configuration over another. Jobs of one name are merged, and {cmd} is the earlier command.
-func merge(base, over table) table {
+// Merge lays one configuration over another. Jobs of one name are merged, and {cmd} is the earlier command.
+func Merge(base, over table) table {
 	if base == nil {
 		return over
 	}
@@ -58,7 +49,7 @@ func merge(base, over table) table {
 		switch value := value.(type) {
 		case table:
 			earlier, _ := base[key].(table)
-			base[key] = merge(earlier, value)
+			base[key] = Merge(earlier, value)
 		case []any:
 			earlier, _ := base[key].([]any)
 			base[key] = mergeList(key, earlier, value)
@@ -89,7 +80,7 @@ func mergeList(key string, base, over []any) []any {
 		if at < 0 {
 			base = append(base, job)
 		} else {
-			base[at] = merge(base[at].(table), job.(table))
+			base[at] = Merge(base[at].(table), job.(table))
 		}
 	}
 	return base

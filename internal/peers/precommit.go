@@ -80,7 +80,7 @@ func (r *reader) preCommit() {
 		return
 	}
 	r.source(p.file)
-	content, err := r.load(p.file)
+	content, err := Decode(p.file, r.Text(p.file))
 	if err == nil {
 		err = convert(content, &p.preCommitConfig)
 	}

@@ -191,7 +191,7 @@ func (d *document) table(name string, table map[string]string) {
 var (
 	bareKey = words.Pattern(`^[\w-]+$`)
 	// needsEscapes includes what is escaped on the way to a terminal, which a literal string would keep so.
-	needsEscapes = words.Pattern(`'''|[\x00-\x08\x0b-\x1f\x7f-\x9f` +
+	needsEscapes = words.Pattern(`'''|##\[|[\x00-\x08\x0b-\x1f\x7f-\x9f` +
 		`\x{61c}\x{200e}\x{200f}\x{2028}-\x{202e}\x{2066}-\x{2069}]`)
 )
 

@@ -12,7 +12,8 @@ import (
 
 // What a job's text shows of it. In the snapshot git would give it other answers than in the checkout.
 var (
-	readsIndex = words.Pattern(`--(cached|staged)\b|\b(lint|nano)-staged\b|` +
+	// mentionsIndex is wider than what shell.Facts.Index is sure of, and finds it in a script of any language.
+	mentionsIndex = words.Pattern(`--(cached|staged)\b|\b(lint|nano)-staged\b|` +
 		`\bgit\b.* (diff|diff-index) .*\bHEAD\b|\bgit status\b`)
 	readsBranch = words.Pattern(`--(abbrev-ref|symbolic-full-name)(=\w+)?\W+(HEAD|@)|--show-current|` +
 		`\b(symbolic-ref|name-rev)\b|` +
@@ -45,7 +46,7 @@ var launchers = strings.Fields("npm npx pnpm yarn uv sh bash run exec")
 // mayReadIndex reports whether a job may ask git what is staged. Told that nothing is, it would pass.
 // So a job that gets no list of files does, unless all that it calls is known not to.
 func (t *tree) mayReadIndex(job *peers.Job, reach string) bool {
-	if readsIndex().MatchString(reach) {
+	if mentionsIndex().MatchString(reach) {
 		return true
 	}
 	outline, err := shell.Outline(reach)

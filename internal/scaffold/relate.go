@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/preflight/preflight/internal/claimid"
 	"github.com/preflight/preflight/internal/words"
 )
 
@@ -15,7 +16,7 @@ import (
 func (t *tree) relate(projects []*project, moved *moved) {
 	names, titles := namer{}, moved.titles
 	for _, p := range projects {
-		p.name = names.unique(strings.ToLower(p.toolchain)+"-"+slug(p.dir), "-%d")
+		p.name = names.unique(strings.ToLower(p.toolchain)+"-"+claimid.Slug(p.dir), "-%d")
 		p.name = strings.TrimSuffix(p.name, "-")
 		for i := range p.checks {
 			c := &p.checks[i]
@@ -93,17 +94,11 @@ type namer map[string]bool
 
 func (n namer) unique(name, suffix string) string {
 	free := name
-	for count := 2; n[slug(free)]; count++ {
+	for count := 2; n[claimid.Slug(free)]; count++ {
 		free = name + fmt.Sprintf(suffix, count)
 	}
-	n[slug(free)] = true
+	n[claimid.Slug(free)] = true
 	return free
-}
-
-var notWord = words.Pattern(`[^\pL\p{Nd}]+`)
-
-func slug(text string) string {
-	return strings.Trim(notWord().ReplaceAllString(strings.ToLower(text), "-"), "-")
 }
 
 // setupsFor lists a project's own set-up and those of the projects that it leads to.

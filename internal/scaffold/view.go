@@ -40,14 +40,10 @@ func (d *Draft) view(root, userDir string, written bool) render.View {
 	next := []string{stage, "preflight check --staged", install, "preflight doctor --probe"}
 	file := filepath.Join(root, config.FileName)
 	r := report{render.Schema, written, file, d.Projects, d.Moved, d.Notes, next, d.Text}
-	return render.View{
-		Verdict: preflight.VerdictPass,
-		JSON:    func(w io.Writer) error { return render.JSONLine(w, r) },
-		Text: func(w io.Writer, style render.Style) error {
-			_, err := io.WriteString(w, render.SafeLines(r.text(style)))
-			return err
-		},
-	}
+	return render.NewView(preflight.VerdictPass, r, func(w io.Writer, style render.Style) error {
+		_, err := io.WriteString(w, render.SafeLines(r.text(style)))
+		return err
+	})
 }
 
 func (r report) text(style render.Style) string {
@@ -58,23 +54,19 @@ func (r report) text(style render.Style) string {
 		return ""
 	}
 	text := "Wrote " + style.Path(r.File) + "\n"
-	for _, project := range r.Projects {
-		for _, title := range project.Criteria {
-			text += "  " + render.Safe(title) + "\n"
+	list := func(heading string, items []string) {
+		if len(items) > 0 {
+			text += heading
+		}
+		for _, item := range items {
+			text += "  " + render.Safe(item) + "\n"
 		}
 	}
-	if len(r.Moved.Jobs) > 0 {
-		text += "From " + render.Safe(strings.Join(r.Moved.From, ", ")) + ":\n"
+	for _, project := range r.Projects {
+		list("", project.Criteria)
 	}
-	for _, job := range r.Moved.Jobs {
-		text += "  " + render.Safe(job) + "\n"
-	}
-	if len(r.Moved.Left) > 0 {
-		text += leftHeading + "\n"
-	}
-	for _, left := range r.Moved.Left {
-		text += "  " + render.Safe(left) + "\n"
-	}
+	list("From "+render.Safe(strings.Join(r.Moved.From, ", "))+":\n", r.Moved.Jobs)
+	list(leftHeading+"\n", r.Moved.Left)
 	if len(r.Projects)+len(r.Moved.Jobs) == 0 {
 		text += "It has no criteria yet: no Go, Node, Python, Ruby, Rust or Make project with a check was found.\n"
 	}

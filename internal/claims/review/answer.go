@@ -64,8 +64,6 @@ type wire struct {
 	}
 	Summary string
 	Runs    []sarifRun
-	// Error is where a wrapper says that the model never answered.
-	Error json.RawMessage
 }
 
 type wirePassage struct {
@@ -128,8 +126,8 @@ func (a *Answer) add(o object) error {
 	}
 	before := a.verdicts()
 	switch {
-	case !slices.Contains([]string{"", "null", "false", `""`}, string(w.Error)):
-		return fmt.Errorf("it reports the error %.200s", w.Error)
+	case o.isSet("error"): // a wrapper says that the model never answered
+		return fmt.Errorf("it reports the error %.200s", o.keys["error"])
 	case w.Runs != nil:
 		if err := a.addSARIF(w.Runs); err != nil {
 			return err

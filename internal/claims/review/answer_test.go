@@ -28,9 +28,13 @@ func TestReadableAnswers(t *testing.T) {
 		sarif(`{"ruleId":"x","level":"error","message":{"text":"m"},"locations":[{"physicalLocation":{"artifactLocation":{"uri":"a%20b.go"},"region":{"startLine":2}}}]}`): "a b.go:2 HIGH: m (x)",
 		sarif(`{"message":{"text":"m"}},{"level":"note","message":{"text":"n"}}`):                                                                                          " MEDIUM: m| LOW: n",
 		sarif(`{"ruleIndex":0},{"ruleId":"sqli","level":"note"}`):                                                                                                          " CRITICAL: (sqli)| HIGH: (strict)",
-		sarif(`{"level":"error","properties":{"security-severity":2}}`):                                                                                                    " HIGH: ",
-		sarif(`{"level":"error","suppressions":[{"kind":"inSource"}]},{"kind":"pass"}`):                                                                                    "",
-		sarif(`{"level":"error","suppressions":[{"status":"rejected"}]},{"level":"error","suppressions":[]}`):                                                              " HIGH: | HIGH: ",
+		sarif(`{"ruleId":"strict/md5"},{"rule":{"index":1}}`):                                                                                                              " CRITICAL: (sqli)| HIGH: (strict/md5)",
+		`{"runs":[{"tool":{"driver":{"rules":[{"id":"mild"}]},"extensions":[{"rules":[` +
+			`{"id":"pack","defaultConfiguration":{"level":"error"}}]}]},` +
+			`"results":[{"rule":{"index":0,"toolComponent":{"index":0}}}]}]}`: " HIGH: (pack)",
+		sarif(`{"level":"error","properties":{"security-severity":2}}`):                                       " HIGH: ",
+		sarif(`{"level":"error","suppressions":[{"kind":"inSource"}]},{"kind":"pass"}`):                       "",
+		sarif(`{"level":"error","suppressions":[{"status":"rejected"}]},{"level":"error","suppressions":[]}`): " HIGH: | HIGH: ",
 	} {
 		answer, err := Parse([]byte(text))
 		var got []string

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -64,8 +65,12 @@ func (s *score) UnmarshalJSON(data []byte) error {
 type sarifResult struct {
 	RuleID, Level, Kind, BaselineState string
 
-	RuleIndex    *int
-	Rule         struct{ ID string }
+	RuleIndex *int
+	Rule      struct {
+		ID            string
+		Index         *int
+		ToolComponent struct{ Index *int }
+	}
 	Message      struct{ Text, Markdown string }
 	Properties   sarifProperties
 	Suppressions []struct{ Status string }
@@ -92,21 +97,35 @@ func (a *Answer) addSARIF(runs []sarifRun) error {
 			}
 		}
 		for _, result := range run.Results {
-			id := cmp.Or(result.RuleID, result.Rule.ID)
-			index, listed := result.RuleIndex, run.Tool.Driver.Rules
-			if id == "" && index != nil && *index >= 0 && *index < len(listed) {
-				id = listed[*index].ID
+			if !result.isActive() {
+				continue
 			}
-			if result.isActive() {
-				finding, err := result.finding(id, rules[id])
-				if err != nil {
-					return err
-				}
-				a.Findings = append(a.Findings, finding)
+			id := cmp.Or(result.RuleID, result.Rule.ID, run.indexedRule(&result))
+			rule, found := rules[id]
+			if !found { // an id such as CA5350/md5 narrows that of its rule
+				rule = rules[path.Dir(id)]
 			}
+			finding, err := result.finding(id, rule)
+			if err != nil {
+				return err
+			}
+			a.Findings = append(a.Findings, finding)
 		}
 	}
 	return nil
+}
+
+// indexedRule returns the id of the rule that a result names by its place in a list, or "".
+func (r *sarifRun) indexedRule(result *sarifResult) string {
+	component := at(r.Tool.Extensions, result.Rule.ToolComponent.Index, r.Tool.Driver)
+	return at(component.Rules, cmp.Or(result.RuleIndex, result.Rule.Index), sarifRule{}).ID
+}
+
+func at[T any](list []T, index *int, otherwise T) T {
+	if index == nil || *index < 0 || *index >= len(list) {
+		return otherwise
+	}
+	return list[*index]
 }
 
 // failure says why a run is no whole review, or "" if it is one.
@@ -153,8 +172,8 @@ func (r *sarifResult) finding(id string, rule sarifRule) (preflight.Finding, err
 		place := r.Locations[0].PhysicalLocation
 		finding.File = strings.TrimPrefix(place.ArtifactLocation.URI, "file://")
 		finding.Line = int(place.Region.StartLine)
-		if path, err := url.PathUnescape(finding.File); err == nil {
-			finding.File = path
+		if file, err := url.PathUnescape(finding.File); err == nil {
+			finding.File = file
 		}
 	}
 	fallback := cmp.Or(rule.DefaultConfiguration.Level, "warning")

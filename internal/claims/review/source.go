@@ -195,7 +195,7 @@ func judge(run *engine.Run, request Request, failOn preflight.Severity) engine.J
 	if run.Exit.TimedOut {
 		return engine.Judgment{Status: preflight.Errored, Reason: engine.ByExitCode(run).Reason}
 	}
-	answer, violated, err := readAnswer(run.Stdout, request.Criteria)
+	answer, err := readAnswer(run.Stdout, request.Criteria)
 	if err != nil {
 		reason := fmt.Sprintf("its answer cannot be read (exit code %d): %v", run.Exit.Code, err)
 		return engine.Judgment{Status: preflight.Errored, Reason: reason}
@@ -220,37 +220,34 @@ func judge(run *engine.Run, request Request, failOn preflight.Severity) engine.J
 	judgment := engine.Judgment{Status: preflight.Pass, Reason: answer.Counts(), Summary: answer.Summary}
 	judgment.HideOutput = true
 	judgment.Findings, judgment.Advice = answer.Split(failOn)
-	if violated > 0 {
-		judgment.Reason += fmt.Sprintf(", %d violated", violated)
+	if answer.violated > 0 {
+		judgment.Reason += fmt.Sprintf(", %d violated", answer.violated)
 	}
 	if old > 0 {
 		judgment.Reason += fmt.Sprintf(", besides %d that the base has too", old)
 	}
-	if violated > 0 || len(judgment.Findings) > 0 {
+	if answer.violated > 0 || len(judgment.Findings) > 0 {
 		judgment.Status = preflight.Fail
 	}
 	return judgment
 }
 
-// readAnswer also counts the criteria that are violated, and refuses a ruling on one that was not asked about.
-func readAnswer(stdout []byte, criteria []Criterion) (answer Answer, violated int, err error) {
-	answer, err = Parse(stdout)
+// readAnswer refuses an answer in which a criterion that was not asked about is violated.
+func readAnswer(stdout []byte, criteria []Criterion) (Answer, error) {
+	answer, err := Parse(stdout)
 	for _, ruling := range answer.Criteria {
-		if !ruling.Violated {
-			continue
+		isMeant := func(c Criterion) bool { return strings.EqualFold(c.ID, ruling.ID) }
+		if ruling.Violated && !slices.ContainsFunc(criteria, isMeant) {
+			return answer, fmt.Errorf("it says that %q is violated, which is no criterion's id", ruling.ID)
 		}
-		if !slices.ContainsFunc(criteria, func(c Criterion) bool { return strings.EqualFold(c.ID, ruling.ID) }) {
-			return answer, 0, fmt.Errorf("it says that %q is violated, which is no criterion's id", ruling.ID)
-		}
-		violated++
 	}
-	return answer, violated, err
+	return answer, err
 }
 
 func rulingsOf(claim *engine.Claim, criteria []Criterion) []Ruling {
 	var rulings []Ruling
 	for _, stdout := range claim.Answers() {
-		if answer, _, err := readAnswer(stdout, criteria); err == nil {
+		if answer, err := readAnswer(stdout, criteria); err == nil {
 			rulings = append(rulings, answer.Criteria...)
 		}
 	}
