@@ -4,6 +4,7 @@ package secret
 
 import (
 	"bytes"
+	"cmp"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/preflight/preflight/internal/fsutil"
 	"github.com/preflight/preflight/internal/textfile"
+	"github.com/preflight/preflight/internal/words"
 )
 
 // minLength keeps values such as 1 and true from blanking out a log.
@@ -27,16 +29,7 @@ func NewMasker(env []string) *Masker {
 	m := &Masker{}
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
-		if address, err := url.Parse(value); err == nil && address.User != nil {
-			password, _ := address.User.Password()
-			// As it was written, which may be percent-encoded.
-			_, written, _ := strings.Cut(value[:strings.LastIndexByte(value, '@')], address.User.Username()+":")
-			if _, hasPassword := address.User.Password(); !hasPassword && strings.HasPrefix(address.Scheme, "http") {
-				password = address.User.Username() // a token
-			}
-			m.add(name, password)
-			m.add(name, written)
-		}
+		m.addPasswords(name, value)
 		// A variable such as SSH_AUTH_SOCK or KEY_FILE holds a place, not a secret.
 		if looksSecret(name) && (!filepath.IsAbs(value) || !fsutil.Exists(value)) {
 			// Line by line, since output is streamed and cut by lines.
@@ -48,6 +41,22 @@ func NewMasker(env []string) *Masker {
 	slices.SortFunc(m.secrets, func(a, b secret) int { return len(b.value) - len(a.value) })
 	return m
 }
+
+// addPasswords takes the password of each URL in a value. url.Parse would refuse one with a # or a / in it.
+func (m *Masker) addPasswords(name, value string) {
+	if !strings.Contains(value, "@") {
+		return
+	}
+	for _, match := range userInfo().FindAllStringSubmatch(value, -1) {
+		password := cmp.Or(match[1], match[2])
+		decoded, _ := url.PathUnescape(password)
+		m.add(name, password)
+		m.add(name, decoded)
+	}
+}
+
+// userInfo matches a URL's password, which a port and a path are not, or the token that stands for a web user.
+var userInfo = words.Pattern(`://[^\s:/]*:(\d*[^\s\d/]\S*?|\d+)@[^\s@/]*(?:[\s/]|$)|https?://([^\s:/@]+)@`)
 
 func (m *Masker) add(name, value string) {
 	if len(value) >= minLength {

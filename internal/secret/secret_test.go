@@ -11,6 +11,7 @@ func TestMask(t *testing.T) {
 		"GITHUB_TOKEN=ghp_abcdef", "db_pass=swordfish", "LONGER_TOKEN=ghp_abcdef_more", "TLS_KEY=first line\nsecond line",
 		"DATABASE_URL=postgres://app:p%40ssword@db/x", "USE_TOKEN=true", "KEYBOARD=dvorak", "GIT_AUTHOR_NAME=Someone",
 		"REMOTE=https://t0ken99@host/x", "PWD=/no/such/folder", "SSH_AUTH_SOCK=" + t.TempDir(), "AWS_SECRET=/abc/def+ghi",
+		"DB=jdbc:mysql://app:un#es/cap@ed@db/x", "FEED=https://host:8443/scoped/@team/x",
 	})
 	for text, want := range map[string]string{
 		"a ghp_abcdef b":                      "a [masked GITHUB_TOKEN] b",
@@ -18,6 +19,7 @@ func TestMask(t *testing.T) {
 		"swordfish second line":               "[masked db_pass] [masked TLS_KEY]",
 		"app:p%40ssword@db p@ssword":          "app:[masked DATABASE_URL]@db [masked DATABASE_URL]",
 		"https://t0ken99@host":                "https://[masked REMOTE]@host",
+		"un#es/cap@ed 8443/scoped/":           "[masked DB] 8443/scoped/",
 		"/abc/def+ghi":                        "[masked AWS_SECRET]",
 		"true dvorak Someone /no/such/folder": "true dvorak Someone /no/such/folder",
 	} {
