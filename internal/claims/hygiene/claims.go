@@ -120,6 +120,7 @@ func (o *Outcome) judgment() engine.Judgment {
 		Status:   preflight.Pass,
 		Reason:   o.Summary,
 		Findings: o.Findings,
+		Waived:   o.Waived,
 		Omitted:  o.Count - len(o.Findings),
 		Hints:    o.Hints,
 		Details:  o.Details,

@@ -17,6 +17,8 @@ const maxLogged = 20_000
 // Outcome is what a check found.
 type Outcome struct {
 	Findings []preflight.Finding
+	// Waived holds what would have been findings, but for a waiver.
+	Waived []preflight.Finding
 	// Count includes the findings beyond MaxFindings.
 	Count int
 	// Summary says in a few words what was found, or what was looked at.

@@ -163,6 +163,9 @@ func (s *search) conclude() Outcome {
 				waived++
 				finding.Message = "waived by " + h.waiver + ": " + h.text
 				s.outcome.note(finding)
+				if waived <= MaxFindings {
+					s.outcome.Waived = append(s.outcome.Waived, finding)
+				}
 			default:
 				s.outcome.find(finding)
 			}
