@@ -28,7 +28,7 @@ func cFamily(l *lexer, _ *Language) bool {
 		}
 		return true
 	}
-	if !listed(l.wordBefore(l.pos), "R LR uR UR u8R") {
+	if !Listed(l.wordBefore(l.pos), "R LR uR UR u8R") {
 		return false
 	}
 	head := l.src[l.pos+1 : min(l.pos+2+maxRawDelimiter, len(l.src))]
@@ -64,7 +64,7 @@ func rust(l *lexer, lang *Language) bool {
 		return true
 	}
 	hashes := l.runBefore("#")
-	if !listed(l.wordBefore(l.pos-hashes), "r br cr") {
+	if !Listed(l.wordBefore(l.pos-hashes), "r br cr") {
 		return false
 	}
 	l.verbatim(l.pos+1, `"`+strings.Repeat("#", hashes))
@@ -74,7 +74,7 @@ func rust(l *lexer, lang *Language) bool {
 // csharp reads strings, and directives whose text is free, as in "#region".
 func csharp(l *lexer, lang *Language) bool {
 	if l.src[l.pos] == '#' {
-		if !listed(l.src[l.pos+1:l.wordEnd(l.pos+1)], "region endregion warning error") {
+		if !Listed(l.src[l.pos+1:l.wordEnd(l.pos+1)], "region endregion warning error") {
 			return false
 		}
 		l.lineComment()

@@ -105,16 +105,6 @@ func isSpace(c byte) bool { return c == ' ' || '\t' <= c && c <= '\r' }
 
 func oneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
 
-// listed reports whether word is in a list separated by single spaces.
-func listed[T string | []byte](word T, list string) bool {
-	for w := range strings.SplitSeq(list, " ") {
-		if w == string(word) {
-			return w != ""
-		}
-	}
-	return false
-}
-
 // closerOf returns the bracket that pairs with c, or c if it is no bracket.
 func closerOf(c byte) byte {
 	if i := strings.IndexByte("([{<", c); i >= 0 {

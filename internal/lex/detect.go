@@ -86,7 +86,7 @@ func Detect(file string, text []byte) *Language {
 		return registry.byExt["php"]
 	}
 	program := interpreter(text)
-	if ext == "ipynb" && listed(program, "r julia") {
+	if ext == "ipynb" && Listed(program, "r julia") {
 		program = "python" // which has their comments and strings
 	}
 	return registry.byInterpreter[program]

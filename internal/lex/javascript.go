@@ -31,7 +31,7 @@ func (l *lexer) expectsValue() bool {
 	case isWord(c):
 		word := l.wordBefore(p + 1)
 		return !oneOf(l.at(p-len(word)), ".$#") &&
-			listed(word, "return typeof case default in of do else void yield await throw delete instanceof")
+			Listed(word, "return typeof case default in of do else void yield await throw delete instanceof")
 	case c == ')':
 		return l.closesCondition(p)
 	case c == '+' || c == '-':
@@ -56,7 +56,7 @@ func (l *lexer) closesCondition(p int) bool {
 		case l.src[p] == '(':
 			open--
 			if open == 0 {
-				return listed(l.wordBefore(l.previous(p)+1), "if while for with")
+				return Listed(l.wordBefore(l.previous(p)+1), "if while for with")
 			}
 		}
 	}

@@ -51,8 +51,8 @@ func (l *lexer) element(lang *Language) {
 	dialect := l.attributes(lang)
 	selfClosing := l.at(l.pos-1) == '/'
 	l.mark(Text, l.pos+1)
-	isPug := name == "template" && listed(dialect, "pug jade")
-	if selfClosing || lang.Name == "xml" || !listed(name, "script style textarea") && !isPug {
+	isPug := name == "template" && Listed(dialect, "pug jade")
+	if selfClosing || lang.Name == "xml" || !Listed(name, "script style textarea") && !isPug {
 		return
 	}
 	end = l.find(l.pos, "</")
@@ -64,11 +64,11 @@ func (l *lexer) element(lang *Language) {
 		l.mark(Unknown, end)
 	case name == "textarea":
 		l.mark(Text, end)
-	case name == "style" && listed(dialect, "scss sass less stylus"):
+	case name == "style" && Listed(dialect, "scss sass less stylus"):
 		l.embed(byExtension("scss"), end)
 	case name == "style":
 		l.embed(byExtension("css"), end)
-	case listed(dialect, "ts typescript text/typescript"):
+	case Listed(dialect, "ts typescript text/typescript"):
 		l.embed(byExtension("ts"), end)
 	case !strings.Contains(dialect, "template") && !strings.Contains(dialect, "html"):
 		l.embed(byExtension("js"), end)
@@ -86,7 +86,7 @@ func (l *lexer) attributes(lang *Language) (dialect string) {
 		case c == '=':
 			l.mark(Text, l.skipSet(l.pos+1, whiteSpace))
 			value := l.attributeValue(lang, name)
-			if listed(name, "lang type") {
+			if Listed(name, "lang type") {
 				dialect = strings.ToLower(strings.Trim(string(value), `"'`))
 			}
 			name = nil

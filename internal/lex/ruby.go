@@ -43,7 +43,7 @@ func (l *lexer) namesMethod() bool {
 	if before == ':' {
 		return !isWord(l.at(l.pos-2)) && !oneOf(l.at(l.pos-2), `"'`)
 	}
-	return before == '.' && l.at(l.pos-2) != '.' || before == ' ' && listed(l.wordBefore(l.pos-1), "def")
+	return before == '.' && l.at(l.pos-2) != '.' || before == ' ' && Listed(l.wordBefore(l.pos-1), "def")
 }
 
 // rubyExpectsValue reports whether an expression can start here.
@@ -68,13 +68,13 @@ func (l *lexer) rubyExpectsValue() bool {
 	word := l.wordBefore(p + 1)
 	sigil := l.at(p - len(word))
 	const keywords = "if elsif unless while until when in and or not then else do case return yield"
-	if !oneOf(sigil, ".@$:") && listed(word, keywords) {
+	if !oneOf(sigil, ".@$:") && Listed(word, keywords) {
 		return true
 	}
 	// As Ruby does, take "puts /x/" for an argument and "a / b" for a division.
 	next := l.at(l.pos + 1)
 	return isSpace(l.at(l.pos-1)) && !isSpace(next) && next != '=' &&
-		!isDigit(word[0]) && !oneOf(sigil, "@$") && !listed(word, "end self class")
+		!isDigit(word[0]) && !oneOf(sigil, "@$") && !Listed(word, "end self class")
 }
 
 func (l *lexer) rubyBlockComment() bool {

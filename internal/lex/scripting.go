@@ -16,7 +16,7 @@ func python(l *lexer, lang *Language) bool {
 	if !l.has(delimiter) {
 		q = quote{close: delimiter[:1]}
 	}
-	if prefix := l.wordBefore(l.pos); len(prefix) > 0 && listed(bytes.ToLower(prefix), "f fr rf t tr rt") {
+	if prefix := l.wordBefore(l.pos); len(prefix) > 0 && Listed(bytes.ToLower(prefix), "f fr rf t tr rt") {
 		q.code, q.fields = "{", true
 	}
 	l.literal(lang, &q, len(q.close))
@@ -94,7 +94,7 @@ func sql(l *lexer, lang *Language) bool {
 		}
 		return false
 	}
-	escapes := listed(l.wordBefore(l.pos), "E e")
+	escapes := Listed(l.wordBefore(l.pos), "E e")
 	for i := l.pos + 1; i < len(l.src); i++ {
 		switch l.src[i] {
 		case '\'':
@@ -120,9 +120,9 @@ func (l *lexer) dollarQuote(lang *Language) bool {
 	}
 	tag := string(l.src[l.pos:body])
 	switch keyword := bytes.ToLower(l.wordBefore(l.previous(l.pos) + 1)); {
-	case listed(keyword, "delimiter end") || l.at(l.previous(l.pos)) == ';':
+	case Listed(keyword, "delimiter end") || l.at(l.previous(l.pos)) == ';':
 		l.pos = body // MySQL's statement delimiter
-	case listed(keyword, "as do plpgsql"):
+	case Listed(keyword, "as do plpgsql"):
 		l.pos = body
 		l.embed(lang, l.find(body, tag))
 		l.skip(len(tag))

@@ -132,7 +132,7 @@ func razorDocument(l *lexer, _ *Language) {
 		switch {
 		case l.has("@*"):
 			l.blockComment(razorComment)
-		case l.has("@{"), listed(word, "code functions try do if for foreach while switch using lock") && oneOf(next, "({"):
+		case l.has("@{"), Listed(word, "code functions try do if for foreach while switch using lock") && oneOf(next, "({"):
 			l.razorBlock()
 		case l.has("@("):
 			l.skip(len("@("))
@@ -165,7 +165,7 @@ func (l *lexer) razorBlock() {
 			depth--
 			l.skip(1)
 			next := l.skipSet(l.pos, whiteSpace)
-			if depth <= 0 && !listed(l.src[next:l.wordEnd(next)], "else catch finally") {
+			if depth <= 0 && !Listed(l.src[next:l.wordEnd(next)], "else catch finally") {
 				return
 			}
 		default:

@@ -63,7 +63,7 @@ func corpusFiles(t testing.TB, folders []string, exts string) []string {
 	var files []string
 	for _, folder := range folders {
 		err := filepath.WalkDir(folder, func(file string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.Type().IsRegular() && listed(filepath.Ext(file), exts) {
+			if err == nil && entry.Type().IsRegular() && lex.Listed(filepath.Ext(file), exts) {
 				data := readFile(t, file)
 				if utf8.Valid(data) && !bytes.ContainsAny(data, "\r\x00") && !bytes.HasPrefix(data, []byte("\ufeff")) {
 					files = append(files, file)

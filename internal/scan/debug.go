@@ -1,5 +1,7 @@
 package scan
 
+import "github.com/preflight/preflight/internal/lex"
+
 // Debug returns a Finder for debug calls in code: each language's own, and those of extra.
 func Debug(extra []Pattern) Finder {
 	return func(path string, text []byte) []Hit {
@@ -56,7 +58,7 @@ func (s *source) matchCall(c call, start int) string {
 		}
 		end = s.next(dot + 1)
 		member := s.wordAt(end)
-		if !listed(member, c.members) {
+		if !lex.Listed(member, c.members) {
 			return ""
 		}
 		what, end = what+"."+member, end+len(member)
@@ -73,7 +75,7 @@ func (s *source) isDeclaration(start int) bool {
 		p = s.previous(p) // PHP's "function &name"
 	}
 	const keywords = "def defp defmacro defmacrop defdelegate func function fun fn class new void macro_rules"
-	return s.sameLine(p, start) && listed(s.wordEndingAt(p), keywords)
+	return s.sameLine(p, start) && lex.Listed(s.wordEndingAt(p), keywords)
 }
 
 // standsAlone reports whether the name at start is not a variable, a symbol
@@ -106,5 +108,5 @@ func (s *source) standsAlone(start int, via string) bool {
 	if owner != "" && isDigit(owner[0]) && !s.sameLine(p, start) {
 		return true // the dot ends a number on the line above
 	}
-	return listed(owner, via) || s.speaks("rust") && owner == ""
+	return lex.Listed(owner, via) || s.speaks("rust") && owner == ""
 }

@@ -91,7 +91,7 @@ func IsSource(file string, data []byte) bool {
 		return false
 	}
 	// TypeScript shares its extensions with MPEG video, whose packets start with G unless they are encrypted.
-	if listed(strings.ToLower(path.Ext(file)), ".ts .mts") {
+	if lex.Listed(strings.ToLower(path.Ext(file)), ".ts .mts") {
 		const packet = 188
 		isVideo := len(head) > 2*packet && head[0] == 'G' && head[packet] == 'G' && head[2*packet] == 'G'
 		return !isVideo && (spacedOut().Match(head) || utf8.Valid(head))

@@ -61,13 +61,13 @@ func toStandardStream(s *source, start, end int) bool {
 		return true
 	}
 	args, ok := s.arguments(end)
-	return ok && (args == "" || listed(args, "System.err System.out"))
+	return ok && (args == "" || lex.Listed(args, "System.err System.out"))
 }
 
 // printsResult leaves out print_r($x, true), which only returns a string.
 func printsResult(s *source, _, end int) bool {
 	args, ok := s.arguments(end)
-	return ok && !hasListedSuffix(strings.ToLower(args), ",true ,1 ,return:true")
+	return ok && !lex.HasListedSuffix(strings.ToLower(args), ",true ,1 ,return:true")
 }
 
 // prettyPrint leaves out a call that names a stream other than the terminal.
@@ -106,7 +106,7 @@ func consoleUse(s *source, start, end int) bool {
 	}
 	p := s.previous(start)
 	isArgument := s.at(p) == '(' && oneOf(s.at(next), ",)")
-	return isArgument && listed(s.wordEndingAt(p-1), "then catch finally forEach map subscribe tap")
+	return isArgument && lex.Listed(s.wordEndingAt(p-1), "then catch finally forEach map subscribe tap")
 }
 
 // startsStatement reports whether a statement can start at start.
@@ -119,7 +119,7 @@ func (s *source) startsStatement(start int) bool {
 		return !oneOf(s.at(p), ",([=")
 	}
 	opensIsland := s.has(p-1, "%=") || s.has(p-1, "%-") || s.at(p) == '-' && s.kind(p) == lex.Unknown
-	return oneOf(s.at(p), ";{})|&:%") || opensIsland || listed(s.wordEndingAt(p), "else then do begin and or")
+	return oneOf(s.at(p), ";{})|&:%") || opensIsland || lex.Listed(s.wordEndingAt(p), "else then do begin and or")
 }
 
 // statement accepts a word that is a whole statement, as debugger is.
@@ -134,7 +134,7 @@ func statement(s *source, start, end int) bool {
 	case s.kind(next) == lex.Text || oneOf(s.at(next), ";}") || s.has(next, "%>") || s.has(next, "-%>"):
 		return true
 	}
-	return ruby && (s.at(end) == '(' || listed(s.wordAt(next), "if unless end"))
+	return ruby && (s.at(end) == '(' || lex.Listed(s.wordAt(next), "if unless end"))
 }
 
 // templateTag accepts the first word of a tag, as in {% debug %} and {{log user}}.
@@ -154,7 +154,7 @@ func handlebarsLog(s *source, start, end int) bool {
 func rubyCommand(s *source, start, end int) bool {
 	next := s.skipBlanks(end)
 	argument := isWordByte(s.at(next)) || oneOf(s.at(next), `@$:"'[(`)
-	isKeyword := listed(s.wordAt(next), "if unless end and or")
+	isKeyword := lex.Listed(s.wordAt(next), "if unless end and or")
 	return s.startsStatement(start) && (s.at(end) == '(' || next > end && argument && !isKeyword)
 }
 

@@ -43,7 +43,7 @@ func LeftOutByHeader(path string, text []byte) (reason string) {
 		if line != "" {
 			quoted = strings.HasSuffix(line, ":") && strings.Contains(line, " ")
 		}
-		wrapped = listed(line[strings.LastIndexByte(line, ' ')+1:], danglingWords)
+		wrapped = lex.Listed(line[strings.LastIndexByte(line, ' ')+1:], danglingWords)
 	}
 	return ""
 }
@@ -77,7 +77,7 @@ func (s *source) headerLines() []string {
 // isPreamble reports whether a line is one that has to precede a header.
 func isPreamble(line string) bool {
 	word, _, _ := strings.Cut(line, " ")
-	return listed(word, `<?php <?xml <!doctype --- "use 'use #pragma`)
+	return lex.Listed(word, `<?php <?xml <!doctype --- "use 'use #pragma`)
 }
 
 // declaresGenerated reports whether a line opens by saying that its own file
@@ -103,12 +103,12 @@ func declaresGenerated(line string, warns bool) bool {
 			// to edit, such as Django's migrations.
 			next := append(words, "by")[i+1]
 			automatic = automatic || next == "automatically"
-			return (hasSubject || listed(next, "by from file code using with automatically do")) && (warns || automatic)
-		case listed(word, "this it"):
+			return (hasSubject || lex.Listed(next, "by from file code using with automatically do")) && (warns || automatic)
+		case lex.Listed(word, "this it"):
 			hasSubject = true
-		case listed(word, "auto automatically machine"):
+		case lex.Listed(word, "auto automatically machine"):
 			automatic = true
-		case !listed(word, "file code source is was has been a an"):
+		case !lex.Listed(word, "file code source is was has been a an"):
 			return false
 		}
 	}

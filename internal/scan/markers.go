@@ -100,7 +100,7 @@ func (s *source) isName(start, end int) bool {
 	if s.at(start-1) == '.' && isWordByte(s.at(start-2)) && s.has(end, "()") {
 		return true
 	}
-	if s.at(end) == '.' && listed(strings.ToLower(s.wordAt(end+1)), "md txt rst org adoc html") {
+	if s.at(end) == '.' && lex.Listed(strings.ToLower(s.wordAt(end+1)), "md txt rst org adoc html") {
 		return true
 	}
 	token := s.text[max(0, start-maxContext):start]

@@ -3,6 +3,8 @@ package scan
 import (
 	"path"
 	"strings"
+
+	"github.com/preflight/preflight/internal/lex"
 )
 
 // The reasons for which a file is left out.
@@ -48,13 +50,13 @@ func LeftOutByPath(file string) (reason string) {
 	dir, name := path.Split(file)
 	name = strings.ToLower(name)
 	switch {
-	case isVendorFolder(dir) || listed(name, vendorFiles):
+	case isVendorFolder(dir) || lex.Listed(name, vendorFiles):
 		return vendored
-	case listed(name, lockFiles):
+	case lex.Listed(name, lockFiles):
 		return lockFile
-	case listed(name, generatedFiles), hasListedSuffix(name, generatedSuffixes), hasListedFolder(dir, generatedFolders):
+	case lex.Listed(name, generatedFiles), lex.HasListedSuffix(name, generatedSuffixes), hasListedFolder(dir, generatedFolders):
 		return generated
-	case hasListedSuffix(name, dataSuffixes):
+	case lex.HasListedSuffix(name, dataSuffixes):
 		return dataFile
 	}
 	return ""
@@ -74,14 +76,14 @@ func isVendorFolder(dir string) bool {
 	}
 	inApplication, parent := false, ""
 	for folder := range strings.SplitSeq(dir, "/") {
-		if folder == "vendor" && (!inApplication || listed(parent, assetFolders)) {
+		if folder == "vendor" && (!inApplication || lex.Listed(parent, assetFolders)) {
 			return true
 		}
-		if folder == "Pods" && listed(parent+"/", "/ ios/ macos/") {
+		if folder == "Pods" && lex.Listed(parent+"/", "/ ios/ macos/") {
 			return true
 		}
 		parent = strings.ToLower(folder)
-		inApplication = inApplication || listed(parent, applicationFolders)
+		inApplication = inApplication || lex.Listed(parent, applicationFolders)
 	}
 	return hasListedFolder(dir, vendorFolders)
 }
@@ -103,36 +105,27 @@ func IsTest(file string) bool {
 	stem := strings.TrimSuffix(name, ext)
 	ext, name = strings.ToLower(ext), strings.ToLower(name)
 	for folder := range strings.SplitSeq(strings.ToLower(dir), "/") {
-		if listed(folder, testFolders) || hasListedSuffix(folder, testProjects) {
+		if lex.Listed(folder, testFolders) || lex.HasListedSuffix(folder, testProjects) {
 			return true
 		}
 	}
 	switch {
-	case listed(name, testFiles), ext == ".bats", hasListedSuffix(strings.ToLower(stem), testStems):
+	case lex.Listed(name, testFiles), ext == ".bats", lex.HasListedSuffix(strings.ToLower(stem), testStems):
 		return true
-	case listed(ext, ".rb .lua"):
+	case lex.Listed(ext, ".rb .lua"):
 		return strings.HasSuffix(name, "_spec"+ext) || strings.HasPrefix(name, "test_") || hasListedFolder(dir, "spec")
-	case listed(ext, ".py .c .cc .cpp .sh"):
+	case lex.Listed(ext, ".py .c .cc .cpp .sh"):
 		return strings.HasPrefix(name, "test_")
-	case listed(ext, testClassFiles):
+	case lex.Listed(ext, testClassFiles):
 		// The capital keeps Latest.java and Contest.cs in; ABTest is a feature.
-		return hasListedSuffix(stem, "Test Tests") && !hasListedSuffix(stem, "ABTest AbTest")
-	}
-	return false
-}
-
-func hasListedSuffix(name, list string) bool {
-	for suffix := range strings.SplitSeq(list, " ") {
-		if strings.HasSuffix(name, suffix) {
-			return true
-		}
+		return lex.HasListedSuffix(stem, "Test Tests") && !lex.HasListedSuffix(stem, "ABTest AbTest")
 	}
 	return false
 }
 
 func hasListedFolder(dir, list string) bool {
 	for folder := range strings.SplitSeq(strings.ToLower(dir), "/") {
-		if listed(folder, list) {
+		if lex.Listed(folder, list) {
 			return true
 		}
 	}
@@ -143,5 +136,5 @@ func hasListedFolder(dir, list string) bool {
 // One that is too large to scan was then not written by hand.
 func MayBeData(file string, text []byte) bool {
 	s := newSource(file, text)
-	return s.lang == nil || listed(s.lang.Name, "json xml yaml toml sql prose")
+	return s.lang == nil || lex.Listed(s.lang.Name, "json xml yaml toml sql prose")
 }

@@ -50,7 +50,7 @@ func newSource(path string, text []byte) *source {
 
 // speaks reports whether one of the file's languages is in a list.
 func (s *source) speaks(list string) bool {
-	return slices.ContainsFunc(s.languages, func(name string) bool { return listed(name, list) })
+	return slices.ContainsFunc(s.languages, func(name string) bool { return lex.Listed(name, list) })
 }
 
 // calls gathers the calls that a table has for the file's languages.

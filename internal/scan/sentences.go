@@ -47,20 +47,20 @@ func (s *source) isBareNote(start, end int) bool {
 		return false // commented-out code
 	}
 	words := strings.FieldsFunc(strings.ToLower(note), func(r rune) bool { return !joins(r) })
-	if word == "todo" && len(words) > 0 && (listed(words[0], nounUses) || isIberian(note, words) || s.wrapsOnto(start)) {
+	if word == "todo" && len(words) > 0 && (lex.Listed(words[0], nounUses) || isIberian(note, words) || s.wrapsOnto(start)) {
 		return false
 	}
 	return !s.namedBelow(start, end)
 }
 
 func isIberian(note string, words []string) bool {
-	if listed(words[0], "o ok") || strings.ContainsAny(strings.ToLower(note), iberianLetters) {
+	if lex.Listed(words[0], "o ok") || strings.ContainsAny(strings.ToLower(note), iberianLetters) {
 		return true
 	}
 	// One stray match further on may be a variable's name, such as el or y.
 	score := 0
 	for i, word := range words {
-		if listed(word, iberianWords) {
+		if lex.Listed(word, iberianWords) {
 			score++
 			if i == 0 || len(word) > 3 {
 				score++
@@ -73,7 +73,7 @@ func isIberian(note string, words []string) bool {
 // isShoutedTodo reports whether the word is Spanish or Portuguese in capitals.
 func (s *source) isShoutedTodo(start, end int) bool {
 	next := s.wordAt(end + 1)
-	return s.has(start, "TODO ") && listed(next, iberianArticles) && !oneOf(s.at(end+1+len(next)), "(-_")
+	return s.has(start, "TODO ") && lex.Listed(next, iberianArticles) && !oneOf(s.at(end+1+len(next)), "(-_")
 }
 
 // wrapsOnto reports whether the word opens its line only because a sentence
@@ -90,7 +90,7 @@ func (s *source) wrapsOnto(start int) bool {
 	above := lines[len(lines)-2]
 	words := strings.FieldsFunc(above, func(r rune) bool { return !joins(r) })
 	const unfinished = "a an the each every this that new of to its one"
-	return len(words) > 0 && (isIberian(above, words) || listed(words[len(words)-1], unfinished))
+	return len(words) > 0 && (isIberian(above, words) || lex.Listed(words[len(words)-1], unfinished))
 }
 
 // namedBelow reports whether the next code declares the very word, as under
@@ -109,7 +109,7 @@ func (s *source) namedBelow(start, end int) bool {
 	for n, word := range words {
 		if word == name {
 			const keywords = "type func var class struct interface enum model"
-			return n == 0 && s.speaks("go") || n > 0 && listed(words[n-1], keywords)
+			return n == 0 && s.speaks("go") || n > 0 && lex.Listed(words[n-1], keywords)
 		}
 	}
 	return false

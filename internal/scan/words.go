@@ -29,16 +29,6 @@ func isBlank(c byte) bool { return c == ' ' || c == '\t' }
 // oneOf reports whether c is one of the bytes of set.
 func oneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
 
-// listed reports whether word is in a list separated by single spaces.
-func listed(word, list string) bool {
-	for w := range strings.SplitSeq(list, " ") {
-		if w == word {
-			return word != ""
-		}
-	}
-	return false
-}
-
 // wholeWord reports whether text[start:end] is not part of a longer word.
 func (s *source) wholeWord(start, end int) bool {
 	first, _ := utf8.DecodeRune(s.text[start:end])

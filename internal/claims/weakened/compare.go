@@ -113,6 +113,9 @@ func lossesOf(old, current *outline.Unit) (losses []loss) {
 			return []loss{here}
 		}
 	}
+	if len(current.Assertions) >= len(old.Assertions) && len(current.Cases) >= len(old.Cases) {
+		return nil
+	}
 	// A helper that has gained something is reworked, and its tests answer for it.
 	if old.Kind == outline.Helper && len(telling(wordsWithout(current.Words, old.Words))) > 0 {
 		return nil

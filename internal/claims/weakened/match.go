@@ -65,6 +65,19 @@ func keyOf(words []outline.Word) string {
 	return key.String()
 }
 
+// codeOf is a short form of the key of all a unit's words.
+func codeOf(unit *outline.Unit) string {
+	var hash maphash.Hash
+	hash.SetSeed(seed)
+	for _, inner := range unit.All() {
+		for _, word := range inner.Words {
+			_, _ = hash.WriteString(word.Text)
+			_ = hash.WriteByte(0)
+		}
+	}
+	return string(hash.Sum(nil))
+}
+
 func allWords(unit *outline.Unit) (words []outline.Word) {
 	for _, inner := range unit.All() {
 		words = append(words, inner.Words...)
@@ -95,7 +108,7 @@ func pairUp(files outlines) *pairing {
 		p.after = append(p.after, file.All()...)
 	}
 	place := func(unit *outline.Unit) string { return strings.Join(unit.Path(), "\x00") }
-	code := func(unit *outline.Unit) string { return keyOf(allWords(unit)) }
+	code := memo(codeOf)
 	p.pairEqual(func(unit *outline.Unit) string { return place(unit) + "\x01" + code(unit) })
 	p.pairEqual(func(unit *outline.Unit) string { return unit.Name + "\x01" + code(unit) })
 	p.pairAlike(place, 0)
@@ -192,6 +205,10 @@ func (p *pairing) pairEqual(key func(*outline.Unit) string) {
 
 func (p *pairing) pairAlike(key func(*outline.Unit) string, least float64) {
 	for _, g := range p.groups(key) {
+		if least == 0 && len(g.before) == 1 && len(g.after) == 1 { // there is no choice to make
+			p.pair(g.before[0], g.after[0])
+			continue
+		}
 		score := func(i, j int) float64 { return likeness(p.fingerprint(g.before[i]), p.fingerprint(g.after[j])) }
 		for _, best := range bestPairs(len(g.before), len(g.after), least, score) {
 			p.pair(g.before[best.before], g.after[best.after])

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/preflight/preflight/internal/lex"
 )
 
 // isAssertion goes by the words that all frameworks use, and then by the language's own.
@@ -20,8 +22,8 @@ func (s *source) isAssertion(m mention) bool {
 	if last(m.parts) == "expect" && (len(m.parts) > 1 || s.isDot(m.start-1)) {
 		return !MayHoldTests(s.file) // Rust's expect unwraps
 	}
-	isCall := s.is(m.end, "(") || len(m.parts) == 1 && listed(m.parts[0], "expect expectTypeOf expectType assertFailsWith")
-	isMatcher := m.parts[0] == "expect" && len(m.parts) > 1 && !listed(m.parts[1], "soft poll fail unreachable")
+	isCall := s.is(m.end, "(") || len(m.parts) == 1 && lex.Listed(m.parts[0], "expect expectTypeOf expectType assertFailsWith")
+	isMatcher := m.parts[0] == "expect" && len(m.parts) > 1 && !lex.Listed(m.parts[1], "soft poll fail unreachable")
 	return isCall && !isMatcher && (last(m.parts) == "fail" || slices.ContainsFunc(m.parts, isAssertingName))
 }
 
@@ -29,8 +31,8 @@ func (s *source) isAssertion(m mention) bool {
 func (s *source) isFrameworks(i int) bool {
 	word := s.at(i).text
 	if s.isDot(i - 1) {
-		isMatcher := hasPrefix(word, "toBe toEqual toStrict toHave toMatch toContain isEqual isNot isTrue isFalse")
-		if isMatcher || s.is(i-2, "t assert require should to be") || listed(word, "to not should") {
+		isMatcher := lex.HasListedPrefix(word, "toBe toEqual toStrict toHave toMatch toContain isEqual isNot isTrue isFalse")
+		if isMatcher || s.is(i-2, "t assert require should to be") || lex.Listed(word, "to not should") {
 			return true
 		}
 	}
@@ -61,6 +63,9 @@ func (s *source) findAssertions(root *Unit) {
 	calls := map[*Unit][]mention{}
 	swallowedUntil := 0
 	for i, unit := range s.owner {
+		if s.at(i).kind != name {
+			continue
+		}
 		if s.is(i, "try suppress") && i >= swallowedUntil {
 			if body, swallows := s.isSwallowing(i); swallows {
 				swallowedUntil = body.end
@@ -70,7 +75,7 @@ func (s *source) findAssertions(root *Unit) {
 			continue
 		}
 		m := s.mention(i)
-		isOwn := len(m.parts) == 1 || len(m.parts) == 2 && listed(m.parts[0], "self this $this s suite")
+		isOwn := len(m.parts) == 1 || len(m.parts) == 2 && lex.Listed(m.parts[0], "self this $this s suite")
 		switch {
 		case isOwn && helpers[last(m.parts)] != nil && (s.is(m.end, "(") || s.dialect.indents && s.at(i).first):
 			if i >= swallowedUntil {
@@ -167,16 +172,16 @@ func (s *source) cannotFail(m mention) bool {
 	if isKeyword {
 		verb = "assert"
 	}
-	if listed(verb, "expect assertthat") && !s.isDot(m.start-1) && len(m.parts) == 1 && s.is(paren, "(") {
+	if lex.Listed(verb, "expect assertthat") && !s.isDot(m.start-1) && len(m.parts) == 1 && s.is(paren, "(") {
 		return s.matcherCannotFail(operands[0], span{s.next(paren), whole.end}, s.at(m.start).first)
 	}
 	switch {
-	case listedSuffix(verb, "assert true ok truthy"):
+	case lex.HasListedSuffix(verb, "assert true ok truthy"):
 		return s.truthOf(operands[0]) == always
-	case listedSuffix(verb, "false refute falsy nil null none") && !strings.Contains(verb, "not"):
+	case lex.HasListedSuffix(verb, "false refute falsy nil null none") && !strings.Contains(verb, "not"):
 		return s.truthOf(operands[0]) == never
 	}
-	return len(operands) > 1 && s.join(operands[0]) == s.join(operands[1]) && listedSuffix(verb, "eq equal equals same is")
+	return len(operands) > 1 && s.join(operands[0]) == s.join(operands[1]) && lex.HasListedSuffix(verb, "eq equal equals same is")
 }
 
 // matcherCannotFail is for an assertion in two parts, as in expect(subject).toBe(value).
@@ -186,10 +191,10 @@ func (s *source) matcherCannotFail(subject, matcher span, isStatement bool) bool
 	}
 	text := s.join(matcher)
 	isSame := strings.HasSuffix(strings.TrimSuffix(text, ")"), "("+s.join(subject)) ||
-		s.dialect.indents && listedSuffix(text, "eq"+s.join(subject)+" be"+s.join(subject))
-	isVariable := func(word Word) bool { return word.IsOwn && !listed(word.Text, "true be eq be_truthy") }
+		s.dialect.indents && lex.HasListedSuffix(text, "eq"+s.join(subject)+" be"+s.join(subject))
+	isVariable := func(word Word) bool { return word.IsOwn && !lex.Listed(word.Text, "true be eq be_truthy") }
 	hasVariable := slices.ContainsFunc(s.piece(matcher).Words, isVariable) || strings.Count(text, "(") > 1
 	isConstant := s.truthOf(subject) == always && !hasVariable && !strings.Contains(strings.ToLower(text), "fals")
-	isUncalled := isStatement && hasPrefix(s.at(matcher.end-1).text, "toBe toEqual toHave toThrow toMatch")
+	isUncalled := isStatement && lex.HasListedPrefix(s.at(matcher.end-1).text, "toBe toEqual toHave toThrow toMatch")
 	return isSame || isConstant || isUncalled || text == ".toEqual(expect.anything())"
 }

@@ -6,7 +6,7 @@ import "strings"
 func (s *source) findCases() {
 	iterated, tables := s.iteratedNames(), map[string]bool{}
 	for i, unit := range s.owner {
-		if s.dead[i] || s.at(i).kind != name {
+		if s.dead[i] || s.at(i).kind != name || s.is(i+1, ", )") {
 			continue
 		}
 		var rows []span
@@ -50,7 +50,7 @@ func (s *source) iteratedNames() map[string]bool {
 		if t.kind != name {
 			continue
 		}
-		isArgument := s.is(t.inside-1, "each parametrize") && s.is(i-1, "( ,")
+		isArgument := s.is(i-1, "( ,") && s.is(t.inside-1, "each parametrize")
 		isLooped := s.is(i-1, "range of") ||
 			s.is(i-1, "in") && s.is(i+1, ": { [") ||
 			s.is(i+1, ".") && s.is(i+2, "forEach each")

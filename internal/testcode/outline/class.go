@@ -3,6 +3,8 @@ package outline
 import (
 	"path"
 	"strings"
+
+	"github.com/preflight/preflight/internal/lex"
 )
 
 const (
@@ -15,7 +17,7 @@ const (
 func classUnits(s *source) []*Unit {
 	var units []*Unit
 	// Where annotations make the tests, a name that starts with "test" does not.
-	byName := listed(path.Ext(s.file), ".php .swift") || strings.Contains(s.text, "junit.framework.TestCase")
+	byName := lex.Listed(path.Ext(s.file), ".php .swift") || strings.Contains(s.text, "junit.framework.TestCase")
 	for i := range s.tokens {
 		switch {
 		case s.is(i, classKeywords) && s.at(i+1).kind == name && !s.isDot(i-1):
@@ -59,7 +61,7 @@ func memberStart(s *source, i int) int {
 
 func isAnnotatedTest(s *source, head span) bool {
 	for i := head.start; i < min(head.end, head.start+maxPiece); i++ {
-		if s.is(i-1, "@ [ ,") && listed(last(s.mention(i).parts), testAnnotations) {
+		if s.is(i-1, "@ [ ,") && lex.Listed(last(s.mention(i).parts), testAnnotations) {
 			return true
 		}
 	}
@@ -71,19 +73,19 @@ func classMark(s *source, m mention) Effect {
 	inHead := m.start < s.owner[m.start].body.start
 	isCall := !inHead && s.is(m.end, "(")
 	switch {
-	case inHead && (listed(word, "Disabled Ignore Explicit") || word == "Skip" && s.is(m.end, "=")):
+	case inHead && (lex.Listed(word, "Disabled Ignore Explicit") || word == "Skip" && s.is(m.end, "=")):
 		return Skips
 	case inHead && word == "enabled" && s.is(m.end+1, "false"):
 		return Skips
-	case inHead && s.is(m.start-1, "@") && hasPrefix(word, "Disabled Enabled"):
+	case inHead && s.is(m.start-1, "@") && lex.HasListedPrefix(word, "Disabled Enabled"):
 		return MaySkip
-	case isCall && listed(word, "markTestSkipped markTestIncomplete XCTSkip"):
+	case isCall && lex.Listed(word, "markTestSkipped markTestIncomplete XCTSkip"):
 		return Skips
-	case isCall && m.parts[0] == "Assert" && listed(word, "Ignore Inconclusive Skip Pass"):
+	case isCall && m.parts[0] == "Assert" && lex.Listed(word, "Ignore Inconclusive Skip Pass"):
 		return Skips
 	case isCall && (word == "assumeTrue" && s.is(m.end+1, "false") || word == "assumeFalse" && s.is(m.end+1, "true")):
 		return Skips
-	case isCall && hasPrefix(word, "assume XCTSkip"):
+	case isCall && lex.HasListedPrefix(word, "assume XCTSkip"):
 		return MaySkip
 	}
 	return 0
@@ -91,7 +93,7 @@ func classMark(s *source, m mention) Effect {
 
 func classAsserts(s *source, m mention) bool {
 	word := last(m.parts)
-	isExpected := listed(word, "expected expectedExceptions") && s.isKeywordArgument(m.start)
-	isCall := hasPrefix(word, "XCTAssert XCTFail XCTUnwrap Should AssertionError") && s.is(m.end, "(")
+	isExpected := lex.Listed(word, "expected expectedExceptions") && s.isKeywordArgument(m.start)
+	isCall := lex.HasListedPrefix(word, "XCTAssert XCTFail XCTUnwrap Should AssertionError") && s.is(m.end, "(")
 	return isExpected || isCall || word == "shouldBe"
 }

@@ -1,6 +1,10 @@
 package outline
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/preflight/preflight/internal/lex"
+)
 
 // branch is an if or a loop with its condition.
 type branch struct{ condition, body span }
@@ -157,7 +161,7 @@ func (s *source) exits(body span) bool {
 		return false
 	}
 	value := s.join(span{at + 1, min(body.end, s.statement(at).end)})
-	return value == "" || listed(value, "None Ok(()) done()")
+	return value == "" || lex.Listed(value, "None Ok(()) done()")
 }
 
 // isSwallowing reports whether a try block is followed by a handler that drops a failed assertion.
@@ -181,7 +185,7 @@ func (s *source) isSwallowing(try int) (body span, swallows bool) {
 	caught := s.piece(span{head.start + 1, head.end}).Words
 	catchesAll := len(caught) == 0 || len(caught) == 1 && !s.dialect.indents
 	for _, word := range caught {
-		isWide := listed(word.Text, "AssertionError BaseException Throwable Error")
+		isWide := lex.Listed(word.Text, "AssertionError BaseException Throwable Error")
 		catchesAll = catchesAll || isWide || word.Text == "Exception" && s.dialect.indents
 	}
 	for i := handler.start; i < min(handler.end, handler.start+maxPiece); i++ {

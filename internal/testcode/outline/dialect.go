@@ -76,20 +76,11 @@ func HasTestName(file string) bool {
 	case ".rb", ".exs":
 		return strings.HasPrefix(stem, "test_") || strings.HasSuffix(stem, "_test") || strings.HasSuffix(stem, "_spec")
 	case ".java", ".php":
-		return strings.HasPrefix(stem, "Test") || listedSuffix(stem, "Test Tests TestCase IT")
+		return strings.HasPrefix(stem, "Test") || lex.HasListedSuffix(stem, "Test Tests TestCase IT")
 	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts":
-		return listedSuffix(stem, ".test .spec _test -test -spec .cy") || strings.Contains(file, "__tests__/")
+		return lex.HasListedSuffix(stem, ".test .spec _test -test -spec .cy") || strings.Contains(file, "__tests__/")
 	}
 	return true
-}
-
-func listedSuffix(word, list string) bool {
-	for suffix := range strings.SplitSeq(list, " ") {
-		if strings.HasSuffix(word, suffix) {
-			return true
-		}
-	}
-	return false
 }
 
 // braced makes a unit that ends with the body in these braces.

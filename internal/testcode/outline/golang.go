@@ -5,6 +5,8 @@ import (
 	"path"
 	"strings"
 	"unicode"
+
+	"github.com/preflight/preflight/internal/lex"
 )
 
 func goUnits(s *source) []*Unit {
@@ -12,14 +14,15 @@ func goUnits(s *source) []*Unit {
 	for i := range s.tokens {
 		var unit *Unit
 		switch {
+		case s.at(i).kind != name:
 		case s.is(i, "func") && s.at(i).inside < 0 && s.at(i).first:
 			unit = goFunction(s, i)
 		case !s.is(i+1, "(") || s.at(i+2).kind != quoted || !s.is(i+3, ","):
 		case s.is(i, "Run") && s.is(i-1, "."):
 			unit = s.called(Test, i-2, i+1)
-		case s.at(i).kind == name && listed(strings.TrimLeft(s.at(i).text, "FPX"), "It Specify Entry"):
+		case s.at(i).kind == name && lex.Listed(strings.TrimLeft(s.at(i).text, "FPX"), "It Specify Entry"):
 			unit = s.called(Test, i, i+1)
-		case s.at(i).kind == name && listed(strings.TrimLeft(s.at(i).text, "FPX"), "Describe Context When DescribeTable"):
+		case s.at(i).kind == name && lex.Listed(strings.TrimLeft(s.at(i).text, "FPX"), "Describe Context When DescribeTable"):
 			unit = s.called(Suite, i, i+1)
 		}
 		if unit != nil {
@@ -75,7 +78,7 @@ func goSettle(s *source, root *Unit) {
 	const platforms = "aix android darwin dragonfly freebsd illumos ios js linux netbsd openbsd plan9 " +
 		"solaris wasip1 windows zos 386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x wasm"
 	stem := strings.Split(strings.TrimSuffix(path.Base(s.file), "_test.go"), "_")
-	if len(stem) > 1 && listed(last(stem), platforms) {
+	if len(stem) > 1 && lex.Listed(last(stem), platforms) {
 		root.Marks = append(root.Marks, Mark{MaySkip, 1, "_" + last(stem) + " in the file's name"})
 		return
 	}
@@ -94,7 +97,7 @@ func goSettle(s *source, root *Unit) {
 }
 
 func constraintEffect(expression constraint.Expr) Effect {
-	isUsual := func(tag string) bool { return !listed(tag, "ignore never skip disabled") }
+	isUsual := func(tag string) bool { return !lex.Listed(tag, "ignore never skip disabled") }
 	holdsWithout := expression.Eval(func(string) bool { return false })
 	if !holdsWithout && !expression.Eval(isUsual) && expression.Eval(func(string) bool { return true }) {
 		return Skips
@@ -116,11 +119,11 @@ func goMark(s *source, m mention) Effect {
 	called := last(m.parts)
 	switch {
 	case !s.is(m.end, "("):
-	case listed(called, "FIt FSpecify FEntry FDescribe FContext FWhen FDescribeTable"):
+	case lex.Listed(called, "FIt FSpecify FEntry FDescribe FContext FWhen FDescribeTable"):
 		return Silences
-	case listed(called, "XIt XSpecify XEntry XDescribe XContext XWhen PIt PSpecify PEntry PDescribe PContext PWhen"):
+	case lex.Listed(called, "XIt XSpecify XEntry XDescribe XContext XWhen PIt PSpecify PEntry PDescribe PContext PWhen"):
 		return Skips
-	case listed(called, "Skip Skipf SkipNow") && (len(m.parts) == 1 || isTester(m.parts[0])):
+	case lex.Listed(called, "Skip Skipf SkipNow") && (len(m.parts) == 1 || isTester(m.parts[0])):
 		return Skips
 	case strings.Contains(strings.ToLower(called), "skip") && s.is(m.end+1, "t tb"):
 		return MaySkip
@@ -130,7 +133,7 @@ func goMark(s *source, m mention) Effect {
 
 // isTester reports whether a name is one that tests give to their testing.T, suite or asserter.
 func isTester(word string) bool {
-	return listed(word, "t tb tt t1 t2 st f c s ts suite is a r g")
+	return lex.Listed(word, "t tb tt t1 t2 st f c s ts suite is a r g")
 }
 
 func goAsserts(s *source, m mention) bool {
@@ -141,11 +144,11 @@ func goAsserts(s *source, m mention) bool {
 	case !s.is(m.end, "("):
 		return false
 	case len(m.parts) == 1:
-		return listed(called, "panic So Ω Eventually Consistently")
-	case listed(m.parts[0], "require must should"):
+		return lex.Listed(called, "panic So Ω Eventually Consistently")
+	case lex.Listed(m.parts[0], "require must should"):
 		return true
 	}
 	hasArguments := !s.is(m.end+1, ")")
-	isFailure := listed(called, "Errorf Fatal Fatalf Fail FailNow")
-	return isTester(m.parts[0]) && (isFailure || hasArguments && (hasPrefix(called, testify) || called == "NoError"))
+	isFailure := lex.Listed(called, "Errorf Fatal Fatalf Fail FailNow")
+	return isTester(m.parts[0]) && (isFailure || hasArguments && (lex.HasListedPrefix(called, testify) || called == "NoError"))
 }

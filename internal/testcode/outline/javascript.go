@@ -3,6 +3,8 @@ package outline
 import (
 	"slices"
 	"strings"
+
+	"github.com/preflight/preflight/internal/lex"
 )
 
 const (
@@ -14,16 +16,16 @@ const (
 
 // scriptKind says whether a name such as it.skip.each starts a suite or a test.
 func scriptKind(parts []string) (Kind, bool) {
-	if len(parts) > 1 && listed(parts[0], "t tap Deno QUnit") {
+	if len(parts) > 1 && lex.Listed(parts[0], "t tap Deno QUnit") {
 		parts = parts[1:]
 	}
-	if slices.ContainsFunc(parts[1:], func(part string) bool { return !listed(part, scriptModifiers) }) {
+	if slices.ContainsFunc(parts[1:], func(part string) bool { return !lex.Listed(part, scriptModifiers) }) {
 		return 0, false
 	}
-	if listed(parts[0], scriptSuites) || slices.Contains(parts, "describe") {
+	if lex.Listed(parts[0], scriptSuites) || slices.Contains(parts, "describe") {
 		return Suite, true
 	}
-	return Test, listed(parts[0], scriptTests)
+	return Test, lex.Listed(parts[0], scriptTests)
 }
 
 func scriptUnits(s *source) []*Unit {
@@ -48,7 +50,7 @@ func scriptTest(s *source, i int) *Unit {
 		return nil
 	}
 	paren := m.end
-	if listed(last(m.parts), "each for skipIf runIf if") { // these return the function that takes the title
+	if lex.Listed(last(m.parts), "each for skipIf runIf if") { // these return the function that takes the title
 		limit := s.statement(i).end
 		for paren = s.next(paren); paren < limit && !s.is(paren, "("); {
 			paren = s.next(paren)
@@ -60,7 +62,7 @@ func scriptTest(s *source, i int) *Unit {
 	}
 	unit := s.called(kind, i, paren)
 	if len(s.cut(s.within(paren), ",")) == 1 && !hasFunction {
-		if !listed(m.parts[0], "it xit") && last(m.parts) != "todo" {
+		if !lex.Listed(m.parts[0], "it xit") && last(m.parts) != "todo" {
 			return nil
 		}
 		unit.Marks = []Mark{{Skips, s.at(i).line, "it has no function"}}
@@ -105,7 +107,7 @@ func isTitled(s *source, paren int) bool {
 func scriptMark(s *source, m mention) Effect {
 	unit := s.owner[m.start]
 	has := func(list string) bool {
-		return slices.ContainsFunc(m.parts, func(part string) bool { return listed(part, list) })
+		return slices.ContainsFunc(m.parts, func(part string) bool { return lex.Listed(part, list) })
 	}
 	// node:test and vitest take options after the title.
 	options := s.at(m.start).inside
@@ -114,7 +116,7 @@ func scriptMark(s *source, m mention) Effect {
 	isHead := m.start == unit.whole.start && (unit.Kind == Test || unit.Kind == Suite)
 	switch {
 	case isOption && unit.Kind != File && unit.Kind != Helper, isHead:
-	case len(m.parts) == 2 && listed(m.parts[0], "this t ctx context test") && has("skip todo fixme") && s.is(m.end, "("):
+	case len(m.parts) == 2 && lex.Listed(m.parts[0], "this t ctx context test") && has("skip todo fixme") && s.is(m.end, "("):
 		if s.is(m.end+1, ")") || s.at(m.end+1).kind == quoted {
 			return Skips
 		}
@@ -146,7 +148,7 @@ func scriptAsserts(s *source, m mention) bool {
 	if slices.Contains(m.parts[1:], "should") || m.parts[0] == "should" && (s.isDot(m.start-1) || s.is(m.end, "(")) {
 		return true
 	}
-	isTap := len(m.parts) == 2 && m.parts[0] == "t" && listed(m.parts[1], tap)
-	isImported := len(m.parts) == 1 && listed(m.parts[0], "ok equal strictEqual deepEqual deepStrictEqual throws rejects")
+	isTap := len(m.parts) == 2 && m.parts[0] == "t" && lex.Listed(m.parts[1], tap)
+	isImported := len(m.parts) == 1 && lex.Listed(m.parts[0], "ok equal strictEqual deepEqual deepStrictEqual throws rejects")
 	return (isTap || isImported) && s.is(m.end, "(")
 }

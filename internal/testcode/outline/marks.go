@@ -3,6 +3,8 @@ package outline
 import (
 	"slices"
 	"strings"
+
+	"github.com/preflight/preflight/internal/lex"
 )
 
 func (s *source) findMarks() {
@@ -58,7 +60,7 @@ func (s *source) isGuarded(i int) bool {
 // markEarlyExits marks a test that may leave before an assertion, which is a skip that no runner counts.
 func (s *source) markEarlyExits() {
 	for i, test := range s.owner {
-		if test.Kind != Test || s.dead[i] || !s.is(i, "if unless") {
+		if test.Kind != Test || s.dead[i] || s.at(i).kind != name || !s.is(i, "if unless") {
 			continue
 		}
 		b, isBranch := s.branchAt(i)
@@ -87,8 +89,8 @@ func (s *source) isSkipCondition(test *Unit, i int, condition span) bool {
 	}
 	words := s.piece(condition).Words
 	if isDirect {
-		return !slices.ContainsFunc(words, func(word Word) bool { return listed(word.Text, "err error ok success") })
+		return !slices.ContainsFunc(words, func(word Word) bool { return lex.Listed(word.Text, "err error ok success") })
 	}
-	isName := func(word Word) bool { return listed(word.Text, "name Name title desc") && !word.IsOwn }
+	isName := func(word Word) bool { return lex.Listed(word.Text, "name Name title desc") && !word.IsOwn }
 	return slices.ContainsFunc(words, isName) && slices.ContainsFunc(words, func(word Word) bool { return word.IsLiteral })
 }

@@ -7,6 +7,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/preflight/preflight/internal/lex"
 )
 
 // Kind says what a unit is.
@@ -92,6 +94,7 @@ func Read(file string, text []byte) *Unit {
 	}
 	all := span{0, len(s.tokens)}
 	root := &Unit{Kind: File, Name: file, whole: all, body: all, nameAt: -1}
+	s.readWords()
 	s.nest(root, s.dialect.units(s))
 	if s.dialect.settle != nil {
 		s.dialect.settle(s, root)
@@ -127,10 +130,17 @@ func (s *source) nest(root *Unit, units []*Unit) {
 	}
 }
 
+// findWords gives each unit its runs of tokens that are neither its name nor dead.
 func (s *source) findWords() {
+	start := 0
 	for i, unit := range s.owner {
-		if word, ok := s.word(i); ok && i != unit.nameAt && !s.dead[i] {
-			unit.Words = append(unit.Words, word)
+		switch {
+		case i == unit.nameAt || s.dead[i]:
+			unit.Words = append(unit.Words, s.wordsIn(span{start, i})...)
+			start = i + 1
+		case i+1 == len(s.owner) || s.owner[i+1] != unit:
+			unit.Words = append(unit.Words, s.wordsIn(span{start, i + 1})...)
+			start = i + 1
 		}
 	}
 }
@@ -154,5 +164,5 @@ func (u *Unit) Path() []string {
 
 // IsFixture reports whether a helper is one that a runner calls around the tests.
 func (u *Unit) IsFixture() bool {
-	return u.Kind == Helper && hasPrefix(strings.ToLower(u.Name), "setup set_up teardown tear_down before after testmain")
+	return u.Kind == Helper && lex.HasListedPrefix(strings.ToLower(u.Name), "setup set_up teardown tear_down before after testmain")
 }

@@ -1,6 +1,10 @@
 package outline
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/preflight/preflight/internal/lex"
+)
 
 func pythonUnits(s *source) []*Unit {
 	var units []*Unit
@@ -69,9 +73,9 @@ func pythonSettle(s *source, root *Unit) {
 func pythonMark(s *source, m mention) Effect {
 	called := last(m.parts)
 	isDecorator := s.is(m.start-1, "@")
-	isOurs := isDecorator || listed(m.parts[0], "pytest unittest mark self") || s.at(m.start).first && s.is(m.end, "(")
+	isOurs := isDecorator || lex.Listed(m.parts[0], "pytest unittest mark self") || s.at(m.start).first && s.is(m.end, "(")
 	switch {
-	case s.is(m.end, "= .") && listed(m.parts[0], "collect_ignore collect_ignore_glob"):
+	case s.is(m.end, "= .") && lex.Listed(m.parts[0], "collect_ignore collect_ignore_glob"):
 		return Silences
 	case called == "__test__" && s.is(m.end+1, "False"), called == "SkipTest" && s.is(m.start-1, "raise"):
 		return Skips
@@ -89,13 +93,13 @@ func pythonMark(s *source, m mention) Effect {
 
 func pythonEffect(s *source, m mention) Effect {
 	switch called := last(m.parts); {
-	case listed(called, "skip skipTest") && (m.parts[0] != "self" || called == "skipTest"):
+	case lex.Listed(called, "skip skipTest") && (m.parts[0] != "self" || called == "skipTest"):
 		return Skips
-	case listed(called, "skipif skipIf") && s.is(m.end+1, "True 1"), called == "skipUnless" && s.is(m.end+1, "False 0"):
+	case lex.Listed(called, "skipif skipIf") && s.is(m.end+1, "True 1"), called == "skipUnless" && s.is(m.end+1, "False 0"):
 		return Skips
-	case listed(called, "xfail expectedFailure"):
+	case lex.Listed(called, "xfail expectedFailure"):
 		return MayFail
-	case listed(called, "skipif skipIf skipUnless"), s.is(m.start-1, "@") && hasPrefix(called, "skip require needs_"):
+	case lex.Listed(called, "skipif skipIf skipUnless"), s.is(m.start-1, "@") && lex.HasListedPrefix(called, "skip require needs_"):
 		return MaySkip
 	}
 	return 0
@@ -103,6 +107,6 @@ func pythonEffect(s *source, m mention) Effect {
 
 func pythonAsserts(s *source, m mention) bool {
 	isRaised := m.parts[0] == "AssertionError" && s.is(m.start-1, "raise")
-	isCalled := listed(last(m.parts), "raises warns deprecated_call fnmatch_lines") && s.is(m.end, "(")
+	isCalled := lex.Listed(last(m.parts), "raises warns deprecated_call fnmatch_lines") && s.is(m.end, "(")
 	return m.parts[0] == "assert" || isRaised || isCalled
 }

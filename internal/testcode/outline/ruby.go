@@ -3,6 +3,8 @@ package outline
 import (
 	"slices"
 	"strings"
+
+	"github.com/preflight/preflight/internal/lex"
 )
 
 const (
@@ -92,17 +94,17 @@ func rubyMark(s *source, m mention) Effect {
 		return Skips
 	case (isTag || isCall) && word == "pending":
 		return MayFail
-	case isTag && listed(word, "if unless"):
+	case isTag && lex.Listed(word, "if unless"):
 		return MaySkip
 	}
 	return 0
 }
 
 func rubyAsserts(s *source, m mention) bool {
-	if hasPrefix(m.parts[0], "assert refute flunk expect_") && s.at(m.start).first && !s.is(m.end, "=") {
+	if lex.HasListedPrefix(m.parts[0], "assert refute flunk expect_") && s.at(m.start).first && !s.is(m.end, "=") {
 		return true
 	}
 	return slices.ContainsFunc(m.parts, func(part string) bool {
-		return listed(part, "is_expected should should_not") || hasPrefix(part, "must_ wont_")
+		return lex.Listed(part, "is_expected should should_not") || lex.HasListedPrefix(part, "must_ wont_")
 	})
 }

@@ -1,6 +1,10 @@
 package outline
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/preflight/preflight/internal/lex"
+)
 
 func rustUnits(s *source) []*Unit {
 	var units []*Unit
@@ -39,7 +43,7 @@ func rustAttributes(s *source, keyword int) (start int, isTest bool) {
 			start = open
 		case s.is(start-1, "]") && s.is(open-1, "#"):
 			attribute := last(s.mention(open + 1).parts)
-			isTest = isTest || strings.HasSuffix(attribute, "test") || listed(attribute, "test_case quickcheck")
+			isTest = isTest || strings.HasSuffix(attribute, "test") || lex.Listed(attribute, "test_case quickcheck")
 			start = open - 1
 		default:
 			return start, isTest
@@ -54,7 +58,7 @@ func rustMark(s *source, m mention) Effect {
 		return 0
 	}
 	switch word, condition := m.parts[0], s.join(s.within(m.end)); {
-	case word == "ignore", word == "cfg" && listed(condition, "any() false FALSE not(test) never ignore"):
+	case word == "ignore", word == "cfg" && lex.Listed(condition, "any() false FALSE not(test) never ignore"):
 		return Skips
 	case word == "should_panic":
 		return MayFail
@@ -66,6 +70,6 @@ func rustMark(s *source, m mention) Effect {
 
 func rustAsserts(s *source, m mention) bool {
 	word := last(m.parts)
-	isFailure := listed(word, "panic unreachable") || strings.Contains(word, "assert") || strings.HasPrefix(word, "eq")
-	return isFailure && s.is(m.end, "!") || listed(word, "should_panic unwrap_err expect_err")
+	isFailure := lex.Listed(word, "panic unreachable") || strings.Contains(word, "assert") || strings.HasPrefix(word, "eq")
+	return isFailure && s.is(m.end, "!") || lex.Listed(word, "should_panic unwrap_err expect_err")
 }

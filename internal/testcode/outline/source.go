@@ -2,6 +2,7 @@ package outline
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/preflight/preflight/internal/lex"
@@ -20,10 +21,10 @@ const (
 type token struct {
 	text string
 	kind tokenKind
-	line int
-	// indent is that of the token's line, and first is set if nothing comes before it there.
-	indent int
+	// first is set if nothing comes before it on its line, and indent is that line's.
 	first  bool
+	indent int32
+	line   int
 	// inside is the bracket that is open here, or -1. pair is a bracket's partner, and otherwise the token itself.
 	inside, pair int
 }
@@ -43,6 +44,9 @@ type source struct {
 	// These have an entry for each token. A guarded one is in the body of an if.
 	owner         []*Unit
 	dead, guarded []bool
+	// words holds those of all tokens, and wordsBefore how many of them come before each token and before the end.
+	words       []Word
+	wordsBefore []int32
 	// aliases are the names that the file gives to marks.
 	aliases map[string]Effect
 }
@@ -59,23 +63,34 @@ func newSource(file string, text []byte) *source {
 }
 
 func (s *source) split(text []byte, kinds []lex.Kind) {
-	const bytesPerToken = 4
-	s.tokens = make([]token, 0, len(text)/bytesPerToken)
+	count := 0
+	for i := 0; i < len(text); i, _ = tokenEnd(text, kinds, i) {
+		if !isFiller(text, kinds, i) {
+			count++
+		}
+	}
+	// Fresh memory costs more than counting does.
+	s.tokens = make([]token, 0, count)
 	line, indent, first := 1, 0, true
 	for i := 0; i < len(text); {
 		end, kind := tokenEnd(text, kinds, i)
-		isSpace := kinds[i] == lex.Code && text[i] <= ' '
-		if !isSpace && kinds[i] != lex.Comment {
-			s.tokens = append(s.tokens, token{text: s.text[i:end], kind: kind, line: line, indent: indent, first: first})
+		if !isFiller(text, kinds, i) {
+			s.tokens = append(s.tokens, token{text: s.text[i:end], kind: kind, line: line, indent: int32(indent), first: first})
 			first = false
 		}
-		line += bytes.Count(text[i:end], []byte("\n"))
+		if kind == quoted || text[i] == '\n' {
+			line += bytes.Count(text[i:end], []byte("\n"))
+		}
 		if text[end-1] == '\n' {
 			first = true
 			indent = len(text[end:]) - len(bytes.TrimLeft(text[end:], " \t"))
 		}
 		i = end
 	}
+}
+
+func isFiller(text []byte, kinds []lex.Kind, i int) bool {
+	return kinds[i] == lex.Comment || kinds[i] == lex.Code && text[i] <= ' '
 }
 
 func tokenEnd(text []byte, kinds []lex.Kind, start int) (int, tokenKind) {
@@ -94,7 +109,7 @@ func tokenEnd(text []byte, kinds []lex.Kind, start int) (int, tokenKind) {
 			return end, number
 		}
 		return end, name
-	case strings.IndexByte("=!&|:-<>", c) >= 0:
+	case c > ' ' && strings.IndexByte("=!&|:-<>", c) >= 0:
 		for _, operator := range []string{"===", "!==", "==", "!=", "&&", "||", "=>", ":=", "::", "->", "<=", ">="} {
 			if bytes.HasPrefix(text[start:], []byte(operator)) {
 				return start + len(operator), symbol
@@ -136,7 +151,8 @@ func (s *source) at(i int) *token {
 
 // is reports whether a token is code, and one of a list that is separated by spaces.
 func (s *source) is(i int, list string) bool {
-	return s.at(i).kind != quoted && listed(s.at(i).text, list)
+	t := s.at(i)
+	return t.kind != quoted && lex.Listed(t.text, list)
 }
 
 func (s *source) opens(i int) bool {
@@ -216,7 +232,10 @@ func (s *source) chain(i int) (parts []string, end int) {
 	return nil, i
 }
 
-func (s *source) isDot(i int) bool { return s.is(i, ". :: ->") }
+func (s *source) isDot(i int) bool {
+	t := s.at(i)
+	return t.kind == symbol && (t.text == "." || t.text == "::" || t.text == "->")
+}
 
 // startsChain reports whether a token is a name that does not go on from another name.
 func (s *source) startsChain(i int) bool {
@@ -232,33 +251,49 @@ func (s *source) join(in span) string {
 	return text.String()
 }
 
-func (s *source) word(i int) (Word, bool) {
-	switch t := s.at(i); t.kind {
+func (s *source) word(i int) Word {
+	t := s.at(i)
+	switch t.kind {
 	case quoted:
 		isReported := s.is(i-1, "(") && s.is(i-2, "Errorf Fatalf Error Fatal fail panic Logf")
 		isMessage := isReported && !s.is(i-3, "new") && !s.is(i-4, "fmt")
-		return Word{Text: unquote(t.text), IsLiteral: true, IsWording: isMessage}, true
+		return Word{Text: unquote(t.text), IsLiteral: true, IsWording: isMessage}
 	case number:
-		return Word{Text: t.text, IsLiteral: true}, true
-	case name:
-		isOwn := !s.isDot(i-1) && !s.is(i-1, ":") && !s.is(i+1, "( { : :: !") && !s.isKeywordArgument(i)
-		return Word{Text: t.text, IsOwn: isOwn, IsWording: !isOwn && s.isFrameworks(i)}, true
+		return Word{Text: t.text, IsLiteral: true}
 	}
-	return Word{}, false
+	isOwn := !s.isDot(i-1) && !s.is(i-1, ":") && !s.is(i+1, "( { : :: !") && !s.isKeywordArgument(i)
+	return Word{Text: t.text, IsOwn: isOwn, IsWording: !isOwn && s.isFrameworks(i)}
 }
 
 func (s *source) isKeywordArgument(i int) bool {
 	return s.is(i+1, "=") && s.is(i-1, "( ,") && s.is(s.at(i).inside, "(")
 }
 
-func (s *source) piece(in span) Piece {
-	piece := Piece{Line: s.at(in.start).line, Weight: 1}
-	for i := in.start; i < min(in.end, in.start+maxPiece); i++ {
-		if word, ok := s.word(i); ok {
-			piece.Words = append(piece.Words, word)
+// readWords reads each word once, for all the pieces and units that have it.
+func (s *source) readWords() {
+	s.wordsBefore = make([]int32, len(s.tokens)+1)
+	for i := range s.tokens {
+		s.wordsBefore[i+1] = s.wordsBefore[i]
+		if s.tokens[i].kind != symbol {
+			s.wordsBefore[i+1]++
 		}
 	}
-	return piece
+	s.words = make([]Word, 0, s.wordsBefore[len(s.tokens)])
+	for i := range s.tokens {
+		if s.tokens[i].kind != symbol {
+			s.words = append(s.words, s.word(i))
+		}
+	}
+}
+
+func (s *source) wordsIn(in span) []Word {
+	end := max(0, min(in.end, len(s.tokens)))
+	return slices.Clip(s.words[s.wordsBefore[max(0, min(in.start, end))]:s.wordsBefore[end]])
+}
+
+func (s *source) piece(in span) Piece {
+	in.end = min(in.end, in.start+maxPiece)
+	return Piece{Line: s.at(in.start).line, Words: s.wordsIn(in), Weight: 1}
 }
 
 // unquote makes the same of a literal however it is quoted or indented.
@@ -274,31 +309,6 @@ func unquote(literal string) string {
 	}
 	literal = strings.ReplaceAll(literal, `\"`, `"`)
 	return strings.Join(strings.Fields(strings.ReplaceAll(literal, `\'`, `'`)), " ")
-}
-
-// listed reports whether a word is in a list that is separated by spaces.
-func listed(word, list string) bool {
-	for from := 0; word != ""; {
-		at := strings.Index(list[from:], word)
-		if at < 0 {
-			return false
-		}
-		start, end := from+at, from+at+len(word)
-		if (start == 0 || list[start-1] == ' ') && (end == len(list) || list[end] == ' ') {
-			return true
-		}
-		from = start + 1
-	}
-	return false
-}
-
-func hasPrefix(word, list string) bool {
-	for prefix := range strings.SplitSeq(list, " ") {
-		if strings.HasPrefix(word, prefix) {
-			return true
-		}
-	}
-	return false
 }
 
 func last(parts []string) string {
