@@ -46,7 +46,7 @@ func (s Selection) RuledOut(id string) string {
 func (s Selection) Skipped(id string) string {
 	why := s.RuledOut(id)
 	if why == "" && len(s.only) > 0 && !hasID(s.only, claimid.Whole(id)) {
-		return "not in --only"
+		return words.NotInOnly
 	}
 	return why
 }

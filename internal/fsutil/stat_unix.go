@@ -35,7 +35,7 @@ func (f Folder) Enter(name string) (Folder, error) { return f.open(name, unix.O_
 
 func (f Folder) open(path string, flags int) (Folder, error) {
 	for {
-		fd, err := unix.Openat(f.fd, path, flags|unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+		fd, err := unix.Openat(f.fd, path, flags|openToLookUp|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 		if !errors.Is(err, unix.EINTR) {
 			return Folder{fd}, os.NewSyscallError("open "+path, err)
 		}
@@ -60,7 +60,7 @@ func (f Folder) StampOfTarget(name string) (Stamp, bool) { return f.stamp(name, 
 func (f Folder) stamp(name string, flags int) (Stamp, bool) {
 	var stat unix.Stat_t
 	for {
-		if err := unix.Fstatat(f.fd, name, &stat, flags); !errors.Is(err, unix.EINTR) {
+		if err := fstatat(f.fd, name, &stat, flags); !errors.Is(err, unix.EINTR) {
 			return Stamp{stat.Ctim.Nano(), stat.Mtim.Nano(), stat.Size, stat.Ino, uint64(stat.Mode)}, err == nil
 		}
 	}

@@ -26,7 +26,9 @@ type attributeRule struct {
 // IsAttributes reports whether the entry is a .gitattributes file.
 func (e Entry) IsAttributes() bool { return isAttributes(e.Path) }
 
-func isAttributes(file string) bool { return path.Base(file) == attributesFile }
+func isAttributes(file string) bool {
+	return file == attributesFile || strings.HasSuffix(file, "/"+attributesFile)
+}
 
 // Attributes returns a reader for a tree. It is not safe for concurrent use.
 func (r *Repo) Attributes(tree string) *Attributes {

@@ -52,14 +52,16 @@ func (r *Repo) headWritten(ctx context.Context) (time.Time, error) {
 	}
 	const tables = "reftable/tables.list"
 	files := []string{filepath.Join(r.GitDir, tables), filepath.Join(r.CommonDir, tables)}
-	if branch, err := r.git.line(ctx, "symbolic-ref", "-q", "HEAD"); err == nil {
-		ref := filepath.Join(r.CommonDir, filepath.FromSlash(branch))
+	branch, err := r.branch(ctx)
+	if err != nil {
+		return time.Time{}, err
+	}
+	if branch != "" {
+		ref := filepath.Join(r.CommonDir, branch)
 		if _, err := os.Stat(ref); err != nil {
 			ref = filepath.Join(r.CommonDir, "packed-refs")
 		}
 		files = append(files, ref)
-	} else if !saidNo(err) {
-		return time.Time{}, err
 	}
 	latest := head.ModTime()
 	for _, file := range files {

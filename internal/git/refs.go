@@ -97,9 +97,26 @@ type Head struct {
 // Head returns what was checked out when first asked.
 func (r *Repo) Head() (Head, error) { return r.head() }
 
+// branch names the ref that HEAD is on, or "" if it is detached.
+func (r *Repo) branch(ctx context.Context) (string, error) {
+	// Two small files spare each hook a process. git is asked about a packed branch, a chain of names, or a reftable.
+	head, _ := os.ReadFile(filepath.Join(r.GitDir, "HEAD"))
+	if name, ok := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: "); ok && RefName(name).IsBranch() {
+		tip, _ := os.ReadFile(filepath.Join(r.CommonDir, name))
+		if len(tip) > 0 && !strings.HasPrefix(string(tip), "ref:") {
+			return name, nil
+		}
+	}
+	name, err := r.git.line(ctx, "symbolic-ref", "-q", "HEAD")
+	if saidNo(err) {
+		return "", nil
+	}
+	return name, err
+}
+
 func (r *Repo) readHead(ctx context.Context) (Head, error) {
-	branch, err := r.git.line(ctx, "symbolic-ref", "-q", "HEAD")
-	if err != nil && !saidNo(err) {
+	branch, err := r.branch(ctx)
+	if err != nil {
 		return Head{}, err
 	}
 	commit, err := r.Resolve("HEAD^{commit}")

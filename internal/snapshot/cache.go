@@ -160,11 +160,13 @@ func lockSlot(dir string) (*textfile.Lock, error) {
 	return textfile.TryLock(path)
 }
 
-// checkLock fails once the cache folder has been deleted. No result since then is of the plan.
-func (s *Slot) checkLock() error {
-	if s.lock.Intact() {
+// checkIntact fails once the slot or the whole cache folder has been deleted. No result since then is of the plan.
+func (s *Slot) checkIntact() error {
+	if s.isIntact() {
 		return nil
 	}
 	const hint = "nothing was decided; run it again"
 	return &preflight.Error{Message: "the snapshot was deleted while it was in use", Hint: hint}
 }
+
+func (s *Slot) isIntact() bool { return s.lock.Intact() && fsutil.Exists(s.controlDir()) }

@@ -41,38 +41,40 @@ func (s *Slot) look() (touched []string, err error) {
 	}
 	s.dirty = s.dirty || len(touched) > 0
 	s.state.Intact = !s.dirty
-	return touched, cmp.Or(s.checkLock(), err)
+	return touched, cmp.Or(s.checkIntact(), err)
 }
 
 // replacedFolders lists, sorted, the tracked folders that are folders no more. Each is "" or ends in a slash.
-func (s *Slot) replacedFolders() (replaced []string) {
-	info, err := os.Lstat(s.Dir)
-	if err != nil || !info.IsDir() {
-		return []string{""}
-	}
-	root, err := fsutil.OpenFolder(s.Dir)
-	if err != nil {
+func (s *Slot) replacedFolders() []string {
+	root, ok := s.openRoot()
+	if !ok {
 		return []string{""}
 	}
 	defer root.Close()
-	// The files are sorted, so only the folders that the last one was not in are new.
-	last := ""
-	for i := range s.files {
-		name := s.files[i].Path
-		if strings.HasPrefix(name, last) && !strings.Contains(name[len(last):], "/") {
-			continue
+	return s.replacedBelow(root, "", 0)
+}
+
+func (s *Slot) replacedBelow(root fsutil.Folder, dir string, at int) (replaced []string) {
+	for _, child := range s.children(dir, at) {
+		switch name, isFolder := strings.CutSuffix(dir+child.name, "/"); {
+		case !isFolder:
+		case root.IsFolder(name):
+			replaced = append(replaced, s.replacedBelow(root, name+"/", child.at)...)
+		default:
+			replaced = append(replaced, name+"/")
 		}
-		dir, _ := path.Split(name)
-		for end := range len(dir) {
-			isNew := dir[end] == '/' && !strings.HasPrefix(last, dir[:end+1])
-			if isNew && !root.IsFolder(dir[:end]) {
-				replaced = append(replaced, dir[:end+1])
-				break
-			}
-		}
-		last = dir
 	}
 	return replaced
+}
+
+// openRoot opens the checkout, unless something else has taken the place of its folder.
+func (s *Slot) openRoot() (root fsutil.Folder, ok bool) {
+	info, err := os.Lstat(s.Dir)
+	if err != nil || !info.IsDir() {
+		return root, false
+	}
+	root, err = fsutil.OpenFolder(s.Dir)
+	return root, err == nil
 }
 
 // Restore puts back the tracked files. It lists those that differed from the

@@ -170,7 +170,7 @@ func (s *Slot) wipe() error {
 // Release unlocks the slot.
 func (s *Slot) Release() {
 	// Without these the next run is only slower.
-	if s.keepStamps() && s.lock.Intact() && s.known.write(s.stampsFile()) == nil && s.state.Intact {
+	if s.keepStamps() && s.isIntact() && s.known.write(s.stampsFile()) == nil && s.state.Intact {
 		_ = s.saveState()
 	}
 	s.closeMounts()
@@ -180,7 +180,7 @@ func (s *Slot) Release() {
 
 // Prepare makes the slot hold exactly the plan, and returns the set-ups that have to run.
 func (s *Slot) Prepare(ctx context.Context, plan Plan) (stale []string, err error) {
-	if err := s.checkLock(); err != nil {
+	if err := s.checkIntact(); err != nil {
 		return nil, err
 	}
 	s.keepStamps()

@@ -89,11 +89,8 @@ func (m *mount) indexStamp(tree string) stamp {
 // takeStamps fills in the stamps that are zero, one for each tracked file. One behind a
 // symlink gets none, since a folder that is moved and linked to leaves its files' stamps as they were.
 func (s *Slot) takeStamps(into []stamp) {
-	if info, err := os.Lstat(s.Dir); err != nil || !info.IsDir() {
-		return
-	}
-	root, err := fsutil.OpenFolder(s.Dir)
-	if err != nil {
+	root, ok := s.openRoot()
+	if !ok {
 		return
 	}
 	defer root.Close()

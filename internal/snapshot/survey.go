@@ -55,31 +55,38 @@ func (v *survey) run() (err error) {
 	return err
 }
 
-// children names what the tree has in a folder, and says where in the list each starts. A folder ends in a slash.
-func (s *Slot) children(dir string, at int) (names []string, starts []int) {
+// child is a name that the tree has in a folder. That of a folder ends in a slash.
+type child struct {
+	name string
+	// at is where it starts in the list of files.
+	at int
+}
+
+// children lists what the tree has in the folder that starts at some place in the list of files.
+func (s *Slot) children(dir string, at int) (found []child) {
 	for at < len(s.files) && strings.HasPrefix(s.files[at].Path, dir) {
 		file := &s.files[at]
 		name, size := file.Path[len(dir):], 1
 		switch slash := strings.IndexByte(name, '/'); {
 		case slash >= 0:
 			size, _ = s.files[at:].Search(dir + name[:slash] + "0") // the character after the slash
-			names, starts = append(names, name[:slash+1]), append(starts, at)
+			found = append(found, child{name[:slash+1], at})
 		case !file.IsSubmodule():
-			names, starts = append(names, name), append(starts, at)
+			found = append(found, child{name, at})
 		case !s.files.HasDir(file.Path):
-			names, starts = append(names, name+"/"), append(starts, len(s.files))
+			found = append(found, child{name + "/", len(s.files)})
 		}
 		at += size
 	}
-	return names, starts
+	return found
 }
 
 // walk descends only into real folders, so it never follows a symlink. The folder is "" or ends in a slash.
 func (v *survey) walk(dir string, start int) error {
-	names, starts := v.slot.children(dir, start)
-	present, err := v.sortOut(dir, names, starts)
-	for i := 0; i < len(names) && err == nil; i++ {
-		switch name, at := names[i], starts[i]; {
+	children := v.slot.children(dir, start)
+	present, err := v.sortOut(dir, children)
+	for i := 0; i < len(children) && err == nil; i++ {
+		switch name, at := children[i].name, children[i].at; {
 		case present != nil && !present[name]:
 		case strings.HasSuffix(name, "/"):
 			if walk := func() error { return v.walk(dir+name, at) }; !v.walkers.TryGo(walk) {
@@ -99,48 +106,53 @@ func (v *survey) walk(dir string, start int) error {
 }
 
 // sortOut deals with what a folder holds besides the tree's names, and says which of those it has; nil for all.
-func (v *survey) sortOut(dir string, names []string, starts []int) (present map[string]bool, err error) {
-	stat, ok := v.root.Stamp(dir + ".")
+func (v *survey) sortOut(dir string, children []child) (present map[string]bool, err error) {
+	stat, isTidy := v.root.Stamp(dir + ".")
 	tidy := newStamp(stat).with(dir)
-	for i, name := range names {
-		tidy = tidy.with(name)
-		if !strings.HasSuffix(name, "/") {
-			tidy = tidy.withContent(v.slot.files[starts[i]])
+	for _, child := range children {
+		tidy = tidy.with(child.name)
+		if !strings.HasSuffix(child.name, "/") {
+			tidy = tidy.withContent(v.slot.files[child.at])
 		}
 	}
-	ok = ok && v.start.dated && stat.Changed < v.start.now
-	if !ok || !v.slot.known.has(tidy) {
+	isTidy = isTidy && v.start.dated && stat.Changed < v.start.now
+	if !isTidy || !v.slot.known.has(tidy) {
 		// git keeps no folder's mode, so one that a command changed would stay.
 		if v.stamps != nil && runtime.GOOS != "windows" && fs.FileMode(stat.Mode).Perm() != v.start.folderMode {
 			_ = os.Chmod(filepath.Join(v.slot.Dir, dir), v.start.folderMode)
 		}
-		present = make(map[string]bool, len(names))
-		for _, name := range names {
-			present[name] = false
-		}
-		entries, err := os.ReadDir(filepath.Join(v.slot.Dir, dir))
-		ok = ok && len(entries) == len(names)
-		for _, entry := range entries {
-			name := entry.Name()
-			if entry.IsDir() {
-				name += "/"
-			}
-			if _, wanted := present[name]; wanted && entry.Type()&^(fs.ModeDir|fs.ModeSymlink) == 0 {
-				present[name] = true
-			} else {
-				ok, err = false, errors.Join(err, v.untracked(dir+entry.Name(), entry))
-			}
-		}
-		if err != nil {
-			return nil, err
-		}
+		var isExact bool
+		present, isExact, err = v.read(dir, children)
+		isTidy = isTidy && isExact
 	}
-	if ok {
+	if isTidy && err == nil {
 		v.mu.Lock()
 		defer v.mu.Unlock()
 		v.tidy = append(v.tidy, tidy)
 	}
-	return present, nil
+	return present, err
+}
+
+// read lists a folder. It reports which of the tree's names are there, and whether all are and nothing else is.
+func (v *survey) read(dir string, children []child) (present map[string]bool, isExact bool, err error) {
+	present = make(map[string]bool, len(children))
+	for _, child := range children {
+		present[child.name] = false
+	}
+	entries, err := os.ReadDir(filepath.Join(v.slot.Dir, dir))
+	isExact = len(entries) == len(children)
+	for _, entry := range entries {
+		name := entry.Name()
+		if entry.IsDir() {
+			name += "/"
+		}
+		if _, wanted := present[name]; wanted && entry.Type()&^(fs.ModeDir|fs.ModeSymlink) == 0 {
+			present[name] = true
+		} else {
+			isExact, err = false, errors.Join(err, v.untracked(dir+entry.Name(), entry))
+		}
+	}
+	return present, isExact, err
 }
 
 func (v *survey) untracked(name string, entry os.DirEntry) error {
