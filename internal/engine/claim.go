@@ -100,6 +100,8 @@ type Claim struct {
 	inputs  *Inputs
 	answers [][]byte
 	edited  string
+	// askedStaged is set if its last run asked git what is staged.
+	askedStaged bool
 }
 
 // Decide settles a claim without evidence. It still runs if an open claim needs it.

@@ -109,6 +109,9 @@ func (b *sandbox) execute(ctx context.Context, claim *Claim, env proc.Env, alone
 	if a.stopped {
 		return b.halt.attempt(), nil
 	}
+	if claim.askedStaged {
+		return &attempt{}, nil
+	}
 	if a.failed() {
 		a.excerpt = excerptOf(output, a.diff)
 		a.words = fileNames(output)
@@ -200,7 +203,7 @@ func (b *sandbox) spawn(ctx context.Context, a *attempt, claim *Claim, spec comm
 	a.evidence.Started = time.Now()
 	running, done := b.halt.watch(ctx, claim)
 	defer done()
-	ended, err := command.Run(running, spec)
+	ended, err := b.runWatched(running, claim, spec)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()

@@ -36,16 +36,7 @@ type job struct {
 	companions map[string]bool
 }
 
-// takeResult takes over the result of another job with the same key, which may be another claim's.
-func (j *job) takeResult(result preflight.Result) {
-	own := j.claim.Result()
-	j.result = result
-	j.result.ID, j.result.Title, j.result.Level, j.result.Rerun = own.ID, own.Title, own.Level, own.Rerun
-}
-
-// Gather finds evidence for each open claim, and returns a result for each claim.
-// It runs up to limit commands at once.
-func (s *Scope) Gather(ctx context.Context, claims []*Claim, limit int) ([]preflight.Result, error) {
+func (s *Scope) gatherOnce(ctx context.Context, claims []*Claim, limit int) ([]preflight.Result, error) {
 	jobs, byClaim, keys, err := s.keyedJobs(ctx, claims)
 	if err != nil {
 		return nil, err

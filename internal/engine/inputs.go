@@ -42,6 +42,8 @@ type Inputs struct {
 	outside, words []string
 	// packageScripts holds the facts of the scripts of a package.json that the command names, or one of those does.
 	packageScripts []shell.Facts
+	// texts are those of the scripts and task files that it reaches.
+	texts []string
 	// programs is filled in along with the key.
 	programs []preflight.Program
 }

@@ -109,7 +109,7 @@ func (s *Scope) tellPartner(open []*job) {
 	var outcomes []Outcome
 	for _, j := range open {
 		// A command that another's failure stopped has no result of its own.
-		if j.isDueCommand() && !j.deciding().stopped {
+		if j.isDueCommand() && !j.deciding().stopped && !j.claim.awaitsStaging() {
 			outcomes = append(outcomes, Outcome{j.keyID, s.Target.Tree, j.result, j.claim.edited, j.deciding().disturbed})
 		}
 	}

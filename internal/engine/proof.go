@@ -42,6 +42,9 @@ func (c *Claim) script() string {
 	if c.isJudgedByExit() {
 		script = shell.WithNegationsWatched(script)
 	}
+	if c.wrapsGo() {
+		script = shell.MarksOutput + script
+	}
 	return script
 }
 
@@ -131,6 +134,7 @@ func weigh(a *attempt, claim *Claim, run *Run, reportFault string) {
 	default:
 		a.evidence.Vacuous = vacuous.Why(vacuous.Run{
 			Command: claim.Command.Run, Dir: run.Dir, Output: run.Output, Tests: run.Tests, Complete: len(claim.JUnit) > 0,
+			Scripts: claim.inputs.texts,
 		})
 		if a.evidence.Vacuous != "" && claim.isStrict() {
 			fail(a.evidence.Vacuous + ", so it proves nothing")

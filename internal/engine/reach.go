@@ -343,6 +343,7 @@ func (t *tracer) add(entry git.Entry, called bool, dirs []string, depth int) {
 
 func (t *tracer) read(file, text string, dirs []string, depth int) {
 	scripts := &t.in.Scripts
+	t.in.texts = append(t.in.texts, text)
 	for _, name := range append([]string{treeVariable}, gitVariables...) {
 		if strings.Contains(text, name) {
 			scripts.Variables = append(scripts.Variables, name)

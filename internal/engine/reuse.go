@@ -96,6 +96,13 @@ func (c *cache) reuse(ctx context.Context, j *job) bool {
 	return false
 }
 
+// takeResult takes over the result of another job with the same key, which may be another claim's.
+func (j *job) takeResult(result preflight.Result) {
+	own := j.claim.Result()
+	j.result = result
+	j.result.ID, j.result.Title, j.result.Level, j.result.Rerun = own.ID, own.Title, own.Level, own.Rerun
+}
+
 // candidate returns the evidence that might stand in for a job, or nil.
 func (c *cache) candidate(j *job) *preflight.Evidence {
 	if !j.claim.ReuseFailure || j.history.Pass != nil || j.history.Failure == "" {
