@@ -126,10 +126,8 @@ func (p *project) readTasks(f *facts) error {
 		return &preflight.Error{Message: "there is no task list " + path, Hint: hint}
 	}
 	if err == nil {
-		f.list, err = tasks.ParseList(path, data)
-	}
-	if summary := tasks.SummaryOf(path); summary != "" && fsutil.Exists(summary) {
-		f.list.Summarized()
+		summary := tasks.SummaryOf(path)
+		f.list, err = listOf(path, data, summary != "" && fsutil.Exists(summary))
 	}
 	if err != nil {
 		const hint = "fix it, or name another with --open-tasks"
@@ -137,6 +135,17 @@ func (p *project) readTasks(f *facts) error {
 	}
 	f.listName = filepath.Base(path)
 	return nil
+}
+
+func listOf(name string, data []byte, hasSummary bool) (tasks.List, error) {
+	plan, err := tasks.Read(name, data)
+	if err != nil {
+		return nil, err
+	}
+	if hasSummary {
+		plan.Summarize()
+	}
+	return plan.List()
 }
 
 // readStatus never fails a check: a status file holds only claims.

@@ -120,7 +120,7 @@ func (r *Report) addRisks(f *facts, ticked []tickedTask) {
 	}
 	var unbacked []string
 	gone := 0
-	at := []*tasks.Task{f.list.Next(), f.list.First(tasks.Active)}
+	at := []*tasks.Todo{f.list.Next(), f.list.First(tasks.Active)}
 	for _, tick := range ticked {
 		switch {
 		case tick.backed:
@@ -141,9 +141,9 @@ func (r *Report) addRisks(f *facts, ticked []tickedTask) {
 		r.risk(TickedNoArtifact, phrase("ticked off with no artifact behind it: %s", "已勾选但没有对应产物：%s", listed(unbacked)))
 	}
 	// The work may be for the next task, for one in progress, or for one that it has just finished.
-	at = slices.DeleteFunc(at, func(task *tasks.Task) bool { return task == nil })
+	at = slices.DeleteFunc(at, func(task *tasks.Todo) bool { return task == nil })
 	if len(at) > 0 && all(func(d changes.Delta) bool {
-		covers := func(task *tasks.Task) bool { return len(task.Paths) == 0 || task.Names(d.Path) }
+		covers := func(task *tasks.Todo) bool { return len(task.Paths) == 0 || task.Names(d.Path) }
 		return !slices.ContainsFunc(at, covers)
 	}) {
 		r.risk(OffTask, phrase("the changes touch nothing that the task names: %s",

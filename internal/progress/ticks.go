@@ -43,11 +43,11 @@ type worked struct {
 
 // tickedTask is a task that was ticked off in the window. One that has left the list has no title.
 type tickedTask struct {
-	task   *tasks.Task
+	task   *tasks.Todo
 	backed bool
 }
 
-func taskKey(task *tasks.Task) string { return fsutil.NewDigest(task.Title).String()[:12] }
+func taskKey(task *tasks.Todo) string { return fsutil.NewDigest(task.Title).String()[:12] }
 
 func openKeys(list tasks.List) []string {
 	var keys []string
@@ -75,7 +75,7 @@ func (p *project) noteTicks(log *taskLog, f *facts, last, now int64) []tickedTas
 	open := openKeys(f.list)
 	log.noteGone(f.list, open, at)
 	var ticked []tickedTask
-	report := func(t *tick, task *tasks.Task) {
+	report := func(t *tick, task *tasks.Todo) {
 		if t.At >= f.start.UnixNano() && t.At <= now {
 			t.Backed = t.Backed || log.backs(task, t.At)
 			ticked = append(ticked, tickedTask{task, t.Backed})
@@ -83,7 +83,7 @@ func (p *project) noteTicks(log *taskLog, f *facts, last, now int64) []tickedTas
 	}
 	for i := range log.Ticks {
 		if log.Ticks[i].Gone {
-			report(&log.Ticks[i], new(tasks.Task))
+			report(&log.Ticks[i], new(tasks.Todo))
 		}
 	}
 	for i := range f.list {
@@ -137,7 +137,7 @@ func (log *taskLog) noteWork(deltas []changes.Delta, now int64) {
 
 // backs reports whether there is work behind a tick: on what the task names, or
 // if it names nothing, on anything since the tick before.
-func (log *taskLog) backs(task *tasks.Task, at int64) bool {
+func (log *taskLog) backs(task *tasks.Todo, at int64) bool {
 	var before int64
 	for _, t := range log.Ticks {
 		if t.At < at {
@@ -182,6 +182,6 @@ func (p *project) committedTasks(commit string) tasks.List {
 		return nil
 	}
 	object, _ := p.repo.Read(entry.ID, maxDocument)
-	list, _ := tasks.ParseList(path, object.Data)
+	list, _ := listOf(path, object.Data, false)
 	return list
 }

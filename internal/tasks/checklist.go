@@ -19,15 +19,13 @@ var (
 	kiroTrace  = words.Pattern(`(?m)^\s*- [_*]+Requirements?:`)
 	ordinal    = words.Pattern(`(\d+)[.)]\s+$`)
 	hiddenBox  = words.Pattern(`(?m)^\s*[-*+] \[.\] `)
-	// verifyInLine finds the label where it follows a task's words on the same line.
-	verifyInLine = words.Pattern(`(?:[.;,—–]|\s-)\s+([*_]*[Vv]erify[*_]*:)|\s([*_]*Verify[*_]*:)`)
 	// givenUp is a remark on a ticked task that says it was not done.
 	givenUp = words.Pattern(`(?:[(\[—–→]|\s-|^)\s*(?:(?i:skipped|cancell?ed|dropped|deferred|descoped|` +
 		`obsolete|superseded|not needed|not applicable|n/a)` +
 		`(?:\s*[)\]:;.(—–]| -|$| (?:by|to|as|per|for|because)\b))`)
 )
 
-// checklist is a document read as checkbox tasks.
+// checklist takes for tasks the items with a box, at any depth.
 type checklist struct {
 	Plan
 	// isKiro is set if "[-]" means in progress, and not cancelled.
@@ -37,10 +35,8 @@ type checklist struct {
 	// inItems holds each line of text that lies in a task's item, and inToolItems those of
 	// an item that has an id, or is a part of another or of a story.
 	inItems, inToolItems map[int]bool
-	// topLevel counts the tasks that are in no other, and withToolID those of them that have a tool's id.
-	topLevel, withToolID int
-	// fault is set if the text may hide tasks.
-	fault error
+	// These count the tasks that are in no other.
+	withToolID, withoutToolID int
 }
 
 // place is what an item takes from its surroundings.
@@ -48,12 +44,14 @@ type place struct {
 	// status is that of a heading such as "Blocked" above it.
 	status Status
 	depth  int
+	// inLegend is set under a heading such as "Legend", where only what is clearly work is a task.
+	inLegend bool
 	// prefix is the number of the task around it, and a dot. siblings counts the tasks so far in that one.
 	prefix   string
 	siblings *int
 }
 
-func readChecklist(document *markdown.Document) *checklist {
+func readChecklist(document *markdown.Document, sections []*section) *checklist {
 	c := &checklist{Plan: Plan{Format: Checkboxes, document: document}}
 	c.inItems, c.inToolItems = map[int]bool{}, map[int]bool{}
 	c.isKiro = kiroTrace().MatchString(document.Text())
@@ -62,8 +60,7 @@ func readChecklist(document *markdown.Document) *checklist {
 			c.fault = unclosed(block)
 		}
 	}
-	sections := outline(document.Blocks)
-	top := place{siblings: &c.topLevel}
+	top := place{siblings: new(int)}
 	// In a BMAD story, the other boxes are acceptance criteria and the reviewers' checklists.
 	if i := slices.IndexFunc(sections, func(s *section) bool { return storyTasks().MatchString(s.text) }); i >= 0 {
 		c.isStory = true
@@ -73,151 +70,54 @@ func readChecklist(document *markdown.Document) *checklist {
 	}
 	if !c.isStory {
 		c.readSection(sections[0], top)
-		c.byTool = len(c.Tasks) > 0 && (c.isKiro || 2*c.withToolID > c.topLevel || c.withToolID >= 5)
+		c.byTool = len(c.Tasks) > 0 && (c.isKiro || c.withToolID > c.withoutToolID || c.withToolID >= 5)
 	}
 	c.noteStrays(sections)
 	return c
 }
 
 func (c *checklist) readSection(s *section, at place) {
-	if legendName().MatchString(s.text) && s.heading.Level > 1 {
-		return
+	if s.heading.Level > 1 {
+		at.status = cmp.Or(statusOfHeading(s.text), at.status)
 	}
-	if status := statusOfHeading(fromFirstWord(s.text)); status != unstated && s.heading.Level > 1 {
-		at.status = status
-	}
-	c.readBlocks(s.blocks, at)
+	at.inLegend = at.inLegend || s.isLegend()
+	c.readItems(s.items, at)
 	for _, child := range s.children {
 		c.readSection(child, at)
 	}
 }
 
-func (c *checklist) readBlocks(blocks []markdown.Block, at place) {
-	for _, block := range withoutLegend(blocks) {
-		switch {
-		case isBoxItem(block):
-			c.readItem(block, at)
-		case block.Kind == markdown.Item, block.Kind == markdown.Indented:
-			c.readBlocks(block.Children, at)
-		case block.Kind == markdown.Paragraph:
-			c.readBlocks(looseItems(block), at)
+func (c *checklist) readItems(items []*item, around place) {
+	for _, it := range items {
+		if around.inLegend && !it.isWork() {
+			continue
 		}
-	}
-}
-
-func isBoxItem(block markdown.Block) bool {
-	if block.Kind != markdown.Item || len(block.Children) == 0 || len(block.Children[0].Source) == 0 {
-		return false
-	}
-	_, _, found := boxAt(block.Children[0].Source[0])
-	return found
-}
-
-// looseItems makes an item of each line with a box that Markdown takes for prose, such as "-[ ] x".
-func looseItems(paragraph markdown.Block) []markdown.Block {
-	var items []markdown.Block
-	for _, line := range paragraph.Source {
-		if _, _, found := boxAt(line); found {
-			text := markdown.Block{Line: line.Line, Depth: paragraph.Depth}
-			item := markdown.Block{Kind: markdown.Item, Line: line.Line, Children: []markdown.Block{text}}
-			items = append(items, item)
+		at := around
+		at.status = cmp.Or(it.group, at.status)
+		if it.box != nil {
+			t := c.taskOf(it, at)
+			c.Tasks = append(c.Tasks, t)
+			at = place{status: at.status, depth: at.depth + 1, prefix: t.Number + ".", siblings: new(int)}
 		}
-		if len(items) > 0 {
-			text := &items[len(items)-1].Children[0]
-			text.Source = append(text.Source, line)
-			text.Lines = append(text.Lines, markdown.Line{Number: line.Line, Text: markdown.Plain(line.Markup)})
-		}
+		c.readItems(it.below, at)
 	}
-	return items
 }
 
-// splitItem parts what belongs to an item from the items with boxes below it.
-// A box that only gives the command, as in "[ ] Verify: `make`", is no task of its own.
-func splitItem(blocks []markdown.Block) (own, below []markdown.Block) {
-	// listsCommands is set after a label that leads in to its commands.
-	listsCommands := false
-	for _, block := range blocks {
-		switch {
-		case isBoxItem(block) && !listsCommands && !givesCommand(block.Children[0]):
-			below = append(below, block)
-		case block.Kind == markdown.Item, block.Kind == markdown.Indented:
-			moreOwn, moreBelow := splitItem(block.Children)
-			own, below = append(own, moreOwn...), append(below, moreBelow...)
-		case block.Kind != markdown.Comment && block.Kind != markdown.Quote:
-			listsCommands = len(block.Source) > 0 && leadsToCommands(block.Source[len(block.Source)-1])
-			own = append(own, block)
-		}
-	}
-	return own, below
-}
-
-func givesCommand(paragraph markdown.Block) bool {
-	fields := fieldsOn(paragraph.Source[0])
-	return len(fields) > 0 && fields[0].role == verifyRole && strings.HasPrefix(fields[0].markup(), "`")
-}
-
-func leadsToCommands(line markdown.Span) bool {
-	fields := fieldsOn(line)
-	return len(fields) == 1 && fields[0].role == verifyRole && len(fields[0].value) == 0 &&
-		!strings.HasPrefix(line.Markup, "[")
-}
-
-func (c *checklist) readItem(item markdown.Block, at place) {
-	first := item.Children[0]
-	// Lines with boxes that follow each other in one paragraph are tasks of their own.
-	if loose := looseItems(first); len(loose) > 1 {
-		last := &loose[len(loose)-1]
-		last.Children = append(last.Children, item.Children[1:]...)
-		c.readBlocks(loose, at)
-		return
-	}
-	own, below := splitItem(item.Children)
-	b, rest, _ := boxAt(first.Source[0])
-	own[0].Source = slices.Concat([]markdown.Span{rest}, first.Source[1:])
-	t := Task{Line: first.Line, boxes: []box{b}, depth: at.depth, body: own}
-	t.label = titleOfItem(own[0].Source)
-	if len(item.Children) == 1 && (t.label == "" || explainsSign(t.label)) {
-		return
-	}
+func (c *checklist) taskOf(it *item, at place) Task {
+	title, _ := cutVerify(titleMarkup(it.body[0].Source))
+	t := Task{Line: it.box.Line, boxes: []box{*it.box}, depth: at.depth, body: it.body, label: plainTitle(title)}
 	*at.siblings++
 	c.name(&t, at)
-	for _, block := range own {
+	for _, block := range it.body {
 		for _, line := range block.Source {
 			c.inItems[line.Line], c.inToolItems[line.Line] = true, t.HasID || at.depth > 0 || c.isStory
 		}
 	}
-	fields := fieldsOfItem(own)
-	t.Command, t.Problem = commandOfItem(fields, own)
-	c.readStatus(&t, at.status)
+	fields := it.fields()
+	t.Command, t.Problem = commandOfItem(fields, it.body)
+	c.readStatus(&t, it, at.status)
 	t.blockBy(fields)
-	c.Tasks = append(c.Tasks, t)
-	c.readBlocks(below, place{status: at.status, depth: at.depth + 1, prefix: t.Number + ".", siblings: new(int)})
-}
-
-// titleOfItem joins the lines that a title was wrapped over, up to its first label. It keeps what is struck through.
-func titleOfItem(lines []markdown.Span) string {
-	var title []string
-	for i, line := range lines {
-		if i > 0 && len(fieldsOn(line)) > 0 {
-			break
-		}
-		before, _ := cutVerify(line)
-		title = append(title, before.Markup)
-	}
-	// A name such as __init__.py is not meant to be bold.
-	markup := dunderFile().ReplaceAllString(strings.Join(title, " "), "${1}\\_\\_${2}\\_\\_.")
-	return strings.ReplaceAll(markdown.Plain(markup), `\_`, "_")
-}
-
-var dunderFile = words.Pattern(`(^|[\s/])__(\w+?)__\.`)
-
-// cutVerify cuts a line before a label "Verify:" that follows other words and leads to code.
-func cutVerify(line markdown.Span) (before, verify markdown.Span) {
-	at := verifyInLine().FindStringSubmatchIndex(maskCode(line.Markup))
-	if at == nil || !strings.HasPrefix(strings.TrimLeft(line.Markup[at[1]:], "*_ "), "`") {
-		return line, markdown.Span{}
-	}
-	return part(line, 0, at[0]), from(line, max(at[2], at[4]))
+	return t
 }
 
 // name gives a task its own id, the number of its item in an ordered list, or else its place.
@@ -229,39 +129,34 @@ func (c *checklist) name(t *Task, at place) {
 	}
 	t.Title, t.HasID = own.title, own.number != ""
 	t.Number = cmp.Or(own.number, at.prefix+strconv.Itoa(*at.siblings))
-	if at.depth == 0 && toolID().MatchString(own.number) {
+	switch {
+	case at.depth > 0, at.inLegend:
+	case toolID().MatchString(own.number):
 		c.withToolID++
+	default:
+		c.withoutToolID++
 	}
 }
 
 // readStatus lets words refine an empty box. Only a tick closes it.
-func (c *checklist) readStatus(t *Task, ofSection Status) {
+func (c *checklist) readStatus(t *Task, it *item, ofGroup Status) {
 	b := &t.boxes[0]
 	if c.isKiro && b.status == Cancelled {
 		b.status = Active
 	}
 	t.Status = b.status
-	// A label such as "Done:" would be no tick, so what is said counts only if it leaves the task undone.
-	said, _ := readTitle(t.Title)
-	for _, block := range t.body {
-		for _, line := range block.Lines {
-			if startsWith(statusField().FindStringIndex(line.Text)) ||
-				startsWith(reasonField().FindStringIndex(line.Text)) {
-				said.readLine(line.Text)
-			}
-		}
-	}
-	struck := isStruck(t.body[0].Source[0].Markup)
+	said := it.said(t.Title)
+	after, struck := it.struck()
 	switch {
 	case b.status == Complete && t.Problem != "" && (struck || givenUp().MatchString(t.Title)):
 		t.Status = Cancelled
 	case b.status != Pending:
-	case struck:
+	case struck && !isRewording(after):
 		t.Status = Cancelled
-	case said.Status != unstated && said.Status != Complete:
+	case said.Status != Pending && said.Status != Complete:
 		t.Status = said.Status
-	case ofSection != unstated && ofSection != Complete:
-		t.Status = ofSection
+	case ofGroup != unstated && ofGroup != Complete:
+		t.Status = ofGroup
 	}
 	if t.Status == Active {
 		t.Status, t.active = Pending, true
@@ -271,25 +166,16 @@ func (c *checklist) readStatus(t *Task, ofSection Status) {
 	}
 }
 
-// fieldsOfItem reads the labels in an item's own blocks.
-func fieldsOfItem(own []markdown.Block) []*field {
-	blocks := slices.Clone(own)
-	lines := slices.Clone(blocks[0].Source)
-	// A title such as "Test: `parse` rejects x" is no label.
-	_, verify := cutVerify(lines[0])
-	if !givesCommand(blocks[0]) {
-		lines[0] = verify
-	}
-	blocks[0].Source = lines
-	var s section
-	s.gatherFields(entriesOf(blocks), false)
-	return s.fields
+// isRewording tells "~~Use Redis~~ Use Postgres", which is still to do, from "~~Use Redis~~ (too costly)".
+func isRewording(afterStrike string) bool {
+	rest := strings.TrimLeft(afterStrike, " *_`")
+	return rest != "" && fromFirstWord(rest) == rest && statusOf(rest) <= Pending && !givenUp().MatchString(rest)
 }
 
 // commandOfItem takes only "Verify" and its like: below an item, "Test" says what to test.
 func commandOfItem(fields []*field, own []markdown.Block) (command, problem string) {
-	s := section{fields: slices.DeleteFunc(slices.Clone(fields), func(f *field) bool { return f.role == testsRole })}
-	command, problem = commandOf(s.commandFields())
+	fields = slices.DeleteFunc(slices.Clone(fields), func(f *field) bool { return f.role == testsRole })
+	command, problem = commandOf(commandFields(fields))
 	if problem == noCommand {
 		command, problem = commandOfSteps(own)
 	}
@@ -301,7 +187,7 @@ func commandOfItem(fields []*field, own []markdown.Block) (command, problem stri
 func (c *checklist) areGroups(sections []*section, headings []Task) bool {
 	for i, s := range sections {
 		t := &headings[i]
-		hasOwnFields := slices.ContainsFunc(s.commandFields(), func(f *field) bool { return !c.inToolItems[f.line] })
+		hasOwnFields := slices.ContainsFunc(commandFields(s.fields), func(f *field) bool { return !c.inToolItems[f.line] })
 		// A story always has a status, and only its boxes' commands make its title look like a task.
 		if s.isTitle && c.isStory && !hasOwnFields {
 			continue

@@ -15,6 +15,23 @@ const (
 	ambiguous  = "its command is ambiguous: "
 )
 
+// commandFields returns the fields with the most specific label. "Tests" often
+// heads mere prose, so it and its like count only where code follows.
+func commandFields(all []*field) []*field {
+	for _, wanted := range []role{verifyRole, verificationRole, testsRole} {
+		var fields []*field
+		for _, f := range all {
+			if f.role == wanted && (wanted == verifyRole || f.hasCode()) {
+				fields = append(fields, f)
+			}
+		}
+		if len(fields) > 0 {
+			return fields
+		}
+	}
+	return nil
+}
+
 // commandOf makes one command of a task's fields, or says why there is none to run.
 func commandOf(fields []*field) (command, problem string) {
 	var commands []string
@@ -111,7 +128,7 @@ func (f *field) parts() []source {
 		case len(e.fields) > 0 && e.fields[0].role == remarkRole && expectsFailure(markdown.Join(e.Lines).Text):
 			return []source{{ambiguity: expectsFailureNote}}
 		case nested && (leadsIn || strings.HasPrefix(e.Source[0].Markup, "`")), valueBelow:
-			item := (&field{value: e.Source}).markup()
+			item := joinLines(e.Source)
 			if next := f.after[i+1:]; len(next) == 0 || next[0].Kind != markdown.Fence || strings.Contains(item, "`") {
 				parts = append(parts, source{markup: checkbox().ReplaceAllString(item, "")})
 			}

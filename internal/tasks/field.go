@@ -67,12 +67,14 @@ type field struct {
 
 func (f *field) known() bool { return f.role != otherRole }
 
-func (f *field) markup() string {
-	lines := make([]string, len(f.value))
-	for i, span := range f.value {
-		lines[i] = span.Markup
+func (f *field) markup() string { return joinLines(f.value) }
+
+func joinLines(lines []markdown.Span) string {
+	texts := make([]string, len(lines))
+	for i, span := range lines {
+		texts[i] = span.Markup
 	}
-	return strings.Join(lines, " ")
+	return strings.Join(texts, " ")
 }
 
 func (f *field) add(span markdown.Span) {
@@ -185,8 +187,10 @@ func fieldsIn(lines []markdown.Span) []*field {
 // inCode reports whether a command's code span is still open at the end of its line.
 func (f *field) inCode() bool {
 	const maxLines = 20
-	return f.role.namesCommand() && len(f.value) < maxLines && strings.HasSuffix(maskCode(f.markup()+" "), "`")
+	return f.role.namesCommand() && len(f.value) < maxLines && endsInCode(f.markup())
 }
+
+func endsInCode(markup string) bool { return strings.HasSuffix(maskCode(markup+" "), "`") }
 
 // continues reports whether what looks like a label, as "then:" does, is a part of the field before.
 func (f *field) continues(before *field) bool {

@@ -79,7 +79,7 @@ func (t *Task) Files() []string {
 		files = append(files, filesWritten(t.label, false)...)
 	case Checkboxes:
 		// Spec-kit has each task name its file, with or without a verb.
-		files = append(files, filesWritten(firstStatement(blocks[0].Source), strings.HasPrefix(t.Number, "T"))...)
+		files = append(files, filesWritten(statements(blocks[0].Source)[0], strings.HasPrefix(t.Number, "T"))...)
 	case GSD:
 	}
 	// listDepth is the depth of a label such as "Files:" while the list below it lasts.
@@ -120,22 +120,15 @@ func (t *Task) blocks() []markdown.Block {
 }
 
 // statements joins the wrapped lines of a paragraph. A line with a label or a capital opens another.
-func statements(lines []markdown.Span) []string {
-	var joined [][]string
-	for i, line := range lines {
-		if i == 0 || caseOf(line.Markup) == title || len(fieldsOn(line)) > 0 {
-			joined = append(joined, nil)
+func statements(lines []markdown.Span) (texts []string) {
+	start := 0
+	for end := 1; end <= len(lines); end++ {
+		if end == len(lines) || caseOf(lines[end].Markup) == title || len(fieldsOn(lines[end])) > 0 {
+			texts, start = append(texts, joinLines(lines[start:end])), end
 		}
-		joined[len(joined)-1] = append(joined[len(joined)-1], line.Markup)
-	}
-	texts := make([]string, len(joined))
-	for i := range joined {
-		texts[i] = strings.Join(joined[i], " ")
 	}
 	return texts
 }
-
-func firstStatement(lines []markdown.Span) string { return statements(lines)[0] }
 
 // tokensOf cuts markup into words, code spans and the signs around them. It
 // reads the source, since Markdown would take the underscores of __init__.py for emphasis.

@@ -34,6 +34,17 @@ var formats = map[string]string{
 	"- [x] Show SKIPPED orders\n- [ ] 3 retries\n- [x](url)\n- [P] note":   "1|Show SKIPPED orders|complete|; 2|3 retries|pending|",
 	"Legend:\n- [ ] to be done\n\n- [x] = done\n- [ ] A":                   "1|A|pending|",
 	"´´´\n- [ ] A\n´´´\n<!--\n- [ ] B\n-->\n> - [ ] C":                     "",
+	// Words that only look like a cancellation or a legend take no task away.
+	"## Dropped-frames fix\n- [ ] A":                          "1|A|pending|",
+	"- [ ] Add the states (cancelled, refunded)":              "1|Add the states (cancelled, refunded)|pending|",
+	"- [ ] Update the row, status: cancelled":                 "1|Update the row, status: cancelled|pending|",
+	"- [ ] ~~Use A~~ Use B\n- [ ] ~~C~~ (too costly)":         "1|Use A Use B|pending|; 2|C (too costly)|cancelled|",
+	"- [ ] Status indicators\n- [ ] Legend":                   "1|Status indicators|pending|; 2|Legend|pending|",
+	"## Legend\n- [ ] waits\n- [ ] T001 Draw it":              "T001|Draw it|pending|",
+	"Legend:\n- [ ] T001 Draw it":                             "T001|Draw it|pending|",
+	"- [ ] Merged\n  Verify: ´a´":                             "1|Merged|pending|a",
+	"**Skipped:**\n- [ ] A\n\n**Backend:**\n- [ ] B":          "1|A|cancelled|; 2|B|pending|",
+	"<task>\n<verify>´a´</verify><verify>´b´</verify></task>": "1||pending|",
 	// Spec-kit, OpenSpec, Kiro and BMAD.
 	"## Phase 1: Setup\n- [X] T001 [P] Add a/__init__.py\n- [ ] **T002a** B":                                                            "T001|[P] Add a/__init__.py|complete|; T002a|B|pending|",
 	"## 1. Setup\n- [ ] 1.1 A\n  Verify: ´a´\n- [ ] 1.2 B\n  Verify: ´b´":                                                               "1.1|A|pending|a; 1.2|B|pending|b",
@@ -92,6 +103,7 @@ func TestCommandsOfOtherFormats(t *testing.T) {
 	for text, want := range map[string]string{
 		"npm run build succeeds": "npm run build", "test -f x\n  grep -q 'a b' c": "test -f x\ngrep -q 'a b' c", "´make x´ passes": "make x",
 		"Verify: ´a´": "a", "<automated>\n  a\n  b\n</automated><manual>look</manual>": "a\nb",
+		"<automated>a</automated><automated>´b´</automated>": "a\nb", "<automated>´a´</automated><automated>b</automated>": "a\nb",
 		"test the form": "", "make sure it works": "", "npm test shows 3 tests": "", "File exists": "", "go to /login": "", "Run ´a´ and look": "",
 		"<automated>MISSING - write it first</automated>": "", "<automated>cd /home/me/app && a</automated>": "", "<automated>a | tail</automated>": "a | tail",
 	} {
@@ -200,7 +212,7 @@ func TestAListOfAToolIsReadAsItsPlanIs(t *testing.T) {
 		"[ ] todo · [x] done\n\n- ´[ ]´ = waits\n- [ ] A":                                               "o A",
 		"**Status legend:**\n- ⬜ nobody has it\n\n## Key\n- [ ] it waits\n## Work\n- [ ] Open the door": "o Open the door",
 	} {
-		if list, err := ParseList("tasks", []byte(ticked(text))); err != nil || brief(list) != want {
+		if list, err := parseList("tasks", []byte(ticked(text))); err != nil || brief(list) != want {
 			t.Errorf("%q:\n got %s (%v)\nwant %s", text, brief(list), err, want)
 		}
 	}

@@ -31,12 +31,10 @@ func SummaryOf(plan string) string {
 	return ""
 }
 
-// Summarized records that the summary of the tasks' plan exists.
-func (l List) Summarized() {
-	for i := range l {
-		if l[i].Format == GSD {
-			l[i].Status = Complete
-		}
+// Summarize records that the summary of a GSD plan exists.
+func (p *Plan) Summarize() {
+	for i := 0; p.Format == GSD && i < len(p.Tasks); i++ {
+		p.Tasks[i].Status = Complete
 	}
 }
 
@@ -100,28 +98,40 @@ func gsdTask(tag, body string, line, place int) Task {
 	t.HasID = t.Number != ""
 	t.Number = cmp.Or(t.Number, strconv.Itoa(place))
 	t.listed = listedFiles(element(body, "files"))
-	t.Criteria = element(body, "done")+element(body, "acceptance_criteria")+element(body, "verify") != ""
-	t.Command, t.Problem = gsdCommand(element(body, "verify"))
+	t.hasCriteria = element(body, "done")+element(body, "acceptance_criteria")+element(body, "verify") != ""
+	t.Command, t.Problem = gsdCommand(strings.Join(elements(body, "verify"), "\n"))
 	return t
 }
 
+// gsdCommand makes one command of every <automated> part, or else reads the whole text.
 func gsdCommand(verify string) (command, problem string) {
+	parts := elements(verify, "automated")
+	if len(parts) == 0 {
+		return commandOfText(entities.Replace(verify))
+	}
 	var sources []source
-	for _, rest := range strings.Split(verify, "<automated>")[1:] {
-		text, _, _ := strings.Cut(rest, "</automated>")
+	for _, text := range parts {
 		text = dedent(entities.Replace(text))
 		switch {
 		case strings.HasPrefix(text, "MISSING"): // GSD's word for a test that is not written yet
 			return "", noCommand
 		case strings.HasPrefix(text, "`"), caseOf(text) == title && !strings.Contains(strings.Fields(text)[0], "="):
-			return commandOfText(text)
+			if text, problem = commandOfText(text); problem != "" {
+				return text, problem
+			}
 		}
 		sources = append(sources, source{fence: &markdown.Block{Code: text}})
 	}
-	if len(sources) == 0 {
-		return commandOfText(entities.Replace(verify))
-	}
 	return staysInTree(commandOfSources(sources))
+}
+
+// elements returns what each element of a name holds.
+func elements(text, name string) []string {
+	contents := strings.Split(text, "<"+name+">")[1:]
+	for i := range contents {
+		contents[i], _, _ = strings.Cut(contents[i], "</"+name+">")
+	}
+	return contents
 }
 
 // element returns what the first element of a name holds.

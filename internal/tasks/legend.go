@@ -1,13 +1,15 @@
 package tasks
 
 import (
+	"slices"
+
 	"github.com/preflight/preflight/internal/markdown"
 	"github.com/preflight/preflight/internal/words"
 )
 
 const (
 	anySign     = `(?:\[.?\]|` + boxIcon + `)`
-	statusWords = `(?:tasks? (?:is )?)?(?:` + listWords + `|(?:needs |in )review|optional)(?: tasks?| yet)?`
+	statusWords = `(?:tasks? (?:is )?)?(?:` + remarkWords + `|(?:needs |in )review|optional)(?: tasks?| yet)?`
 )
 
 var (
@@ -24,6 +26,21 @@ func explainsSign(title string) bool {
 	return signMeaning().MatchString(title) || legendLabel().MatchString(title)
 }
 
+// showsSign reports whether an item only shows what its box means, or is nothing but a box.
+func (it *item) showsSign() bool {
+	isAlone := it.box != nil && len(it.body) == 1 && len(it.below) == 0
+	return isAlone && (it.title() == "" || explainsSign(it.title())) && !it.isWork()
+}
+
+func (s *section) isLegend() bool { return s.heading.Level > 1 && legendName().MatchString(s.text) }
+
+// isWork reports whether an item, or one below it, has an id or a command. No legend has those.
+func (it *item) isWork() bool {
+	namesCommand := func(f *field) bool { return f.role.namesCommand() }
+	return it.box != nil && (idOfItem(it.title()).number != "" || slices.ContainsFunc(it.fields(), namesCommand)) ||
+		slices.ContainsFunc(it.below, (*item).isWork)
+}
+
 // withoutLegend drops a label such as "Legend:", and the list right below it.
 func withoutLegend(blocks []markdown.Block) []markdown.Block {
 	var kept []markdown.Block
@@ -31,12 +48,16 @@ func withoutLegend(blocks []markdown.Block) []markdown.Block {
 	next, gap := 0, 0
 	for _, block := range blocks {
 		lines := firstLines(block)
-		isLabel := len(lines) > 0 && legendName().MatchString(lines[0].Text)
+		isLabel := len(lines) > 0 && legendName().MatchString(lines[0].Text) && !isBoxText(lines[0].Text)
+		inLegend := block.Kind == markdown.Item && next > 0 && block.Line <= next+gap
 		switch {
+		case (isLabel || inLegend) && slices.ContainsFunc(readItem(block), (*item).isWork):
+			next = 0
+			kept = append(kept, block)
 		case isLabel && block.Kind == markdown.Paragraph && len(lines) == 1:
 			next, gap = block.Line+1, 1
 		case isLabel && block.Kind != markdown.Heading:
-		case block.Kind == markdown.Item && next > 0 && block.Line <= next+gap:
+		case inLegend:
 			next, gap = block.Line+1, 0
 		default:
 			next = 0

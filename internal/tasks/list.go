@@ -1,75 +1,95 @@
 package tasks
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/preflight/preflight/internal/markdown"
-	"github.com/preflight/preflight/internal/scan"
-	"github.com/preflight/preflight/internal/words"
 )
 
 // List is tasks in the order of their file.
-type List []Task
+type List []Todo
 
-var opensJSON = words.Pattern(`^\s*(?:\{\s*["}]|\[\s*(?:\{|"|\]\s*$))`)
-
-// ParseList reads a planning tool's file as [ParsePlan] does. In any other it reads
-// checkboxes, bullets, tables and headings, or JSON if the name or the text says so.
-func ParseList(name string, data []byte) (List, error) {
-	text, ok := scan.Decode("tasks.txt", data)
-	if !ok {
-		return nil, errors.New("it is not text")
-	}
-	ext := strings.ToLower(path.Ext(name))
-	inJSON := ext == ".json" || ext == ".jsonl" || opensJSON().Match(text)
-	if plan, err := ParsePlan(text); err == nil && plan.byTool && inJSON == (plan.Format == Taskmaster) {
-		return plan.list(), nil
-	}
-	if inJSON {
-		return parseJSON(bytes.TrimSpace(text))
-	}
-	document, err := markdown.Parse(text)
-	if err != nil {
-		return nil, err
-	}
-	return mostConfident(outline(document.Blocks)[0].candidates(unstated)), nil
-}
-
-// list adds to a plan's tasks what a list says of each.
-func (p *Plan) list() List {
-	list := make(List, len(p.Tasks))
-	for i := range p.Tasks {
-		t := &p.Tasks[i]
-		item, _ := readTitle(t.label)
-		item.Title, item.Reason = cmp.Or(item.Title, t.Name()), cmp.Or(t.Reason, item.Reason)
-		item.Format, item.Paths = t.Format, slices.Clone(t.listed)
-		item.read(t.blocks())
-		item.addPaths(t.label)
-		item.Criteria = item.Criteria || t.Criteria || t.Command != "" || len(t.Subtasks)+len(t.boxes) > 1
-		item.Status = t.Status
-		if t.active && t.Status == Pending {
-			item.Status = Active
+// List returns what is to be done. For a planning tool's file these are the plan's tasks.
+// Any other may be looser, and since nothing is run or rewritten, a list differs from them in these points:
+//
+//   - A bullet, a row, a JSON record or a heading is a task if nothing in the file is more clearly one.
+//   - The boxes below a task are its checklist, not tasks of their own.
+//   - A status is taken as it is said: "archived" is complete, [-] is cancelled on a heading too,
+//     and work in progress is [Active]. See [mark.said] and [mark.swept].
+//   - What is struck through is complete, and so is an empty box above "Status: done".
+func (p *Plan) List() (List, error) {
+	switch {
+	case p.byTool && p.fault == nil:
+		list := make(List, len(p.Tasks))
+		for i := range p.Tasks {
+			list[i] = p.Tasks[i].todo()
 		}
-		list[i] = item
+		return list, nil
+	case p.Format == Taskmaster:
+		return recordsIn([]byte(p.document.Text()))
 	}
-	return list
+	swept := map[int]*Task{}
+	for i := range p.headings {
+		swept[p.headings[i].Line] = &p.headings[i]
+	}
+	return mostConfident(p.root.candidates(unstated, swept)), nil
 }
 
 // First returns the first task with one of some statuses, or nil.
-func (l List) First(statuses ...Status) *Task {
-	if i := slices.IndexFunc(l, func(t Task) bool { return slices.Contains(statuses, t.Status) }); i >= 0 {
+func (l List) First(statuses ...Status) *Todo {
+	if i := slices.IndexFunc(l, func(t Todo) bool { return slices.Contains(statuses, t.Status) }); i >= 0 {
 		return &l[i]
 	}
 	return nil
 }
 
 // Next returns the first open task, or the first blocked one if only such are left.
-func (l List) Next() *Task { return cmp.Or(l.First(Pending, Active), l.First(Blocked)) }
+func (l List) Next() *Todo { return cmp.Or(l.First(Pending, Active), l.First(Blocked)) }
+
+func (t *Task) todo() Todo {
+	todo := readTitle(t.label)
+	todo.Title, todo.Reason = cmp.Or(todo.Title, t.Name()), cmp.Or(t.Reason, todo.Reason)
+	todo.add(t.listed)
+	todo.read(t.blocks())
+	todo.addPaths(t.label)
+	todo.Criteria = todo.Criteria || t.hasCriteria || t.Command != "" || len(t.Subtasks)+len(t.boxes) > 1
+	todo.Status = t.Status
+	if t.active && t.Status == Pending {
+		todo.Status = Active
+	}
+	return todo
+}
+
+// todo takes the items below for the item's checklist.
+func (it *item) todo() Todo {
+	todo := it.said(it.title())
+	todo.readLine(todo.Title)
+	todo.read(it.body)
+	if _, struck := it.struck(); struck {
+		todo.Status = Complete
+	}
+	opensWithBox := func(block markdown.Block) bool {
+		return slices.ContainsFunc(firstLines(block), func(line markdown.Line) bool { return isBoxText(line.Text) })
+	}
+	todo.Criteria = todo.Criteria || slices.ContainsFunc(it.body[1:], opensWithBox)
+	// Without a box, all that is below an item is in its body.
+	for i := 0; it.box != nil && i < len(it.below); i++ {
+		step := it.below[i].todo()
+		todo.Criteria, todo.Estimate = true, cmp.Or(todo.Estimate, step.Estimate)
+		todo.add(step.Paths)
+	}
+	return todo
+}
+
+func (it *item) isTable() bool { return it.body[0].Kind == markdown.Table }
+
+// headsTasks reports whether an item has a sign right below it, or a box at any depth.
+func (it *item) headsTasks() bool {
+	return it.hasBox() || slices.ContainsFunc(it.below, func(sub *item) bool { return isBoxText(sub.title()) })
+}
+
+func (it *item) hasBox() bool { return it.box != nil || slices.ContainsFunc(it.below, (*item).hasBox) }
 
 // confidence says how clearly something is a task. A file's tasks are its most confident candidates.
 type confidence int
@@ -82,7 +102,7 @@ const (
 
 // candidate is a heading, an item or a row that may be a task.
 type candidate struct {
-	Task
+	Todo
 	confidence confidence
 	// setsStyle is set if the way it is marked shows how the file writes its open tasks.
 	setsStyle bool
@@ -104,56 +124,93 @@ func mostConfident(entries []candidate) List {
 	for _, entry := range entries {
 		entry.Status = cmp.Or(entry.Status, Pending)
 		if entry.confidence >= highest && !isPlaceholder(entry.Title) {
-			list = append(list, entry.Task)
+			list = append(list, entry.Todo)
 		}
 	}
 	return list
 }
 
+// candidatesAmong reads some items, whose tasks have the status given unless they name another.
+func candidatesAmong(items []*item, around Status) (entries []candidate) {
+	add := func(todo Todo, status Status) {
+		entry := candidate{todo, bareItem, todo.hasSign && status != Complete}
+		// In a list where only what is done has a mark, the rest is open.
+		afterDone := len(entries) > 0 && entries[0].Finished()
+		if todo.Status != unstated || status != unstated || afterDone {
+			entry.confidence = marked
+		}
+		// An empty box under "In progress" or "Blocked" is that, but under "Done" it is still open.
+		if todo.Status == unstated || todo.Status == Pending && status != unstated && status != Complete {
+			entry.Status = status
+		}
+		if !explainsSign(todo.Title) {
+			entries = append(entries, entry)
+		}
+	}
+	for _, it := range items {
+		status := cmp.Or(it.group, around)
+		if it.isTable() {
+			for _, row := range rowsOf(it.body[0]) {
+				add(row, status)
+			}
+		} else if said := it.said(it.title()); !said.hasSign && it.headsTasks() {
+			entries = append(entries, candidatesAmong(it.below, cmp.Or(said.Status, status))...)
+		} else {
+			add(it.todo(), status)
+		}
+	}
+	return entries
+}
+
 // candidates reads a section, whose tasks have the status given unless they name another.
-func (s *section) candidates(status Status) []candidate {
-	if (notTasks().MatchString(fromFirstWord(s.text)) || legendName().MatchString(s.text)) && s.heading.Level > 1 {
+// swept holds, by line, the headings that a sweep can take for tasks.
+func (s *section) candidates(status Status, swept map[int]*Task) []candidate {
+	isLegend := s.isLegend() && !slices.ContainsFunc(s.items, (*item).isWork)
+	if isLegend || s.heading.Level > 1 && notTasks().MatchString(fromFirstWord(s.text)) {
 		return nil
 	}
-	task, _ := readTitle(s.text)
-	named := statusOfHeading(fromFirstWord(s.text))
+	todo, named := readTitle(s.text), statusOfHeading(s.text)
 	if markdown.Join(s.heading.Lines).Struck {
-		task.Status = Complete
+		todo.Status = Complete
 	}
 	// "Open tasks" as the file's title does not make every bullet in it one.
-	if inner := cmp.Or(named, task.Status); inner != unstated && (inner != Pending || s.heading.Level > 1) {
+	if inner := cmp.Or(named, todo.Status); inner != unstated && (inner != Pending || s.heading.Level > 1) {
 		status = inner
 	}
 	var below []candidate
 	for _, child := range s.children {
 		if !child.isCriteria() {
-			below = append(below, child.candidates(status)...)
+			below = append(below, child.candidates(status, swept)...)
 		}
 	}
-	own := itemsIn(s.blocks, status)
-	if named == unstated && s.isListTask(task, own, below) {
-		task.read(s.all())
-		task.Status = cmp.Or(task.Status, s.statusOfBoxes(), status)
-		return []candidate{{task, marked, status != Complete}}
-	}
-	if len(own)+len(below) == 0 && s.heading.Level > 1 && named == unstated {
-		task.read(s.blocks)
-		task.Status = cmp.Or(task.Status, status)
-		return []candidate{{Task: task}}
+	own := candidatesAmong(s.items, status)
+	switch {
+	case named != unstated:
+	case s.isTodo(todo, own, below):
+		todo.read(s.all())
+		if t := swept[s.heading.Line]; t != nil && (t.status != nil || todo.Status == unstated) {
+			todo.Status = cmp.Or(t.mark.said(), todo.Status)
+		}
+		todo.Status = cmp.Or(todo.Status, s.statusOfBoxes(), status)
+		return []candidate{{todo, marked, status != Complete}}
+	case len(own)+len(below) == 0 && s.heading.Level > 1:
+		todo.read(s.blocks)
+		todo.Status = cmp.Or(todo.Status, status)
+		return []candidate{{Todo: todo}}
 	}
 	return append(own, below...)
 }
 
-// isListTask tells a heading that is a task from one that only groups tasks.
-func (s *section) isListTask(task Task, own, below []candidate) bool {
+// isTodo tells a heading that is a task from one that only groups tasks.
+func (s *section) isTodo(todo Todo, own, below []candidate) bool {
 	hasCriteria := slices.ContainsFunc(s.children, (*section).isCriteria)
 	status, boxes := false, false
 	for _, block := range s.blocks {
 		for _, line := range firstLines(block) {
-			_, boxed := readTitle(line.Text)
-			boxes = boxes || boxed && !hasCriteria
-			status = status || !boxed && startsWith(statusField().FindStringIndex(line.Text))
-			hasCriteria = hasCriteria || !boxes && startsWith(criteria().FindStringIndex(line.Text))
+			sign, _ := cutSign(line.Text)
+			boxes = boxes || sign != unstated && !hasCriteria
+			status = status || sign == unstated && startsWith(statusField(), line.Text)
+			hasCriteria = hasCriteria || !boxes && startsWith(criteria(), line.Text)
 		}
 	}
 	numbered := identifier().MatchString(s.text)
@@ -165,13 +222,12 @@ func (s *section) isListTask(task Task, own, below []candidate) bool {
 	case status, hasCriteria:
 		return true
 	}
-	isGroup := len(own) > 0 && (groupName().MatchString(s.text) || slices.ContainsFunc(s.blocks, isTaskTable))
-	return (numbered || task.Status != unstated) && !isGroup
+	hasRows := func(it *item) bool { return it.isTable() && len(rowsOf(it.body[0])) > 0 }
+	isGroup := len(own) > 0 && (groupName().MatchString(s.text) || slices.ContainsFunc(s.items, hasRows))
+	return (numbered || todo.Status != unstated) && !isGroup
 }
 
 func (s *section) isCriteria() bool { return criteriaName().MatchString(s.text) }
-
-func startsWith(match []int) bool { return match != nil && match[0] == 0 }
 
 // firstLines are the lines of a paragraph, or those that open a list item.
 func firstLines(block markdown.Block) []markdown.Line {
@@ -194,9 +250,9 @@ func (s *section) statusOfBoxes() Status {
 	status := unstated
 	for _, block := range s.all()[1:] {
 		for _, line := range firstLines(block) {
-			if task, boxed := readTitle(line.Text); boxed && !task.Finished() {
+			if todo := readTitle(line.Text); todo.hasSign && !todo.Finished() {
 				return unstated
-			} else if boxed {
+			} else if todo.hasSign {
 				status = Complete
 			}
 		}

@@ -31,6 +31,14 @@ func brief(list List) string {
 	return strings.Join(lines, " | ")
 }
 
+func parseList(name string, data []byte) (List, error) {
+	p, err := Read(name, data)
+	if err != nil {
+		return nil, err
+	}
+	return p.List()
+}
+
 // In a text, ' stands for a backtick.
 var lists = []struct{ name, text, want string }{
 	{"boxes", "# Tasks\n\n- [x] One\n- [X] Two\n* [ ] Three\n1. [~] Four\n- [-] Five\n- ~~Six~~\n", "x One | x Two | o Three | > Four | - Five | x Six"},
@@ -58,6 +66,12 @@ var lists = []struct{ name, text, want string }{
 	{"a table", "| # | Task | Status | ETA | Acceptance |\n|-|-|-|-|-|\n| 1 | One | ✅ Done | | |\n| 2 | Two | Not started | 2h | green |\n\n| Flag | Description |\n|-|-|\n| -v | loud |\n", "x One | o Two +ac eta=2h"},
 	{"examples", "'''\n- [ ] no\n'''\n<!--\n- [ ] no\n-->\n- [ ] One\n- [ ]\n", "o One"},
 	{"Chinese", "## 已完成\n- 甲\n## 待办\n1、乙\n\n- [ ] 修改src/a.py（预计30分钟）\n  - 验收标准：测试通过\n", "x 甲 | o 乙 | o 修改src/a.py（预计30分钟） +ac eta=30分钟 in=src/a.py"},
+	{"a status as a sweep reads it", "## 1. Use ~~a~~ b\nStatus: open\n## 2. Two\nStatus: Skipped tests remain\n## 3. Three\nStatus: n/a\n", "o 1. Use a b | o 2. Two | - 3. Three"},
+	{"what a sweep leaves alone", "## 1. One\nStatus: archived\n## [-] 2. Two\n## 3. Three\nStatus: 🔄\n", "x 1. One | - 2. Two | > 3. Three"},
+	{"a step's status", "- [ ] One\n  - [x] a\n    Status: done\n", "o One +ac"},
+	{"a label ends a group", "**Done:**\n- One\n\n**Bugs:**\n- Two\n", "x One | o Two"},
+	{"a word with a hyphen", "## Fixed-width tables\n- One\n", "o One"},
+	{"deep boxes", "- Backend\n  - API\n    - [ ] One\n", "o One"},
 	{"nothing", "# Open tasks\n\n- None\n", ""},
 
 	{"JSON list", `[{"title":"One","done":true},{"name":"Two","status":"in_progress","acceptance_criteria":["ok"],"eta_min":20,"files":["lib/x"]},"Three"]`, "x One | > Two +ac eta=20m in=lib/x | o Three"},
@@ -80,7 +94,7 @@ func TestParse(t *testing.T) {
 	for _, test := range lists {
 		text := strings.ReplaceAll(test.text, "'", "`")
 		for _, saved := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", " \r\n"), wide(text)} {
-			if list, err := ParseList("tasks", []byte(saved)); err != nil || brief(list) != test.want {
+			if list, err := parseList("tasks", []byte(saved)); err != nil || brief(list) != test.want {
 				t.Errorf("%s:\n got %s (%v)\nwant %s", test.name, brief(list), err, test.want)
 				break
 			}
@@ -93,7 +107,7 @@ func TestWhatIsNoListIsRefused(t *testing.T) {
 		"{\"tasks\": [\n{\"title\": x}]}": "line 2 is not JSON", `{"tasks": [`: "cut short", `{"version": 1}`: "no list of tasks", `[1, 2]`: "no list of tasks",
 		strings.Repeat("\x00\x01\x02", 20): "not text",
 	} {
-		if _, err := ParseList("t.JSON", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := parseList("t.JSON", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v", text, err)
 		}
 	}
@@ -107,7 +121,7 @@ func TestNextPassesOverWhatIsFinishedOrBlocked(t *testing.T) {
 }
 
 func TestNames(t *testing.T) {
-	task := Task{Paths: []string{"api/", "Main.go", "docs/*.md"}}
+	task := Todo{Paths: []string{"api/", "Main.go", "docs/*.md"}}
 	for file, want := range map[string]bool{"api/a.go": true, "x/api/a": true, "cmd/main.go": true, "docs/a.md": true, "rapid/a.go": false, "domain.go": false, "a.md": false} {
 		if task.Names(file) != want {
 			t.Errorf("%s: want %v", file, want)
@@ -174,13 +188,13 @@ func FuzzParse(f *testing.F) {
 		f.Add(test.text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		list, _ := ParseList("tasks", []byte(text))
+		list, _ := parseList("tasks", []byte(text))
 		for _, task := range list {
 			if task.Title == "" || task.Status == unstated || strings.Contains(task.Title, "\n") {
 				t.Errorf("%+v", task)
 			}
 		}
-		if again, _ := ParseList("tasks", []byte(text)); !reflect.DeepEqual(list, again) {
+		if again, _ := parseList("tasks", []byte(text)); !reflect.DeepEqual(list, again) {
 			t.Error("two readings differ")
 		}
 		_, _ = ReadStatusFile([]byte(text))

@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -9,7 +10,7 @@ import (
 	"github.com/preflight/preflight/internal/words"
 )
 
-var statusWord = words.Pattern(`(?i)^(?:` + planWords + `)`)
+var statusWord = words.Pattern(`(?i)^(?:` + markWords + `)`)
 
 // A word for cancelled may open a sentence, as in "Skipped tests remain". It is a status only if a connective follows.
 var (
@@ -29,10 +30,7 @@ func iconAt(text string) (string, Status) {
 	case strings.HasPrefix(text[size:], "\ufe0f"):
 		size += len("\ufe0f")
 	}
-	if status := statusOfSign(r); status == Blocked || status == Complete {
-		return text[:size], status
-	}
-	return text[:size], Pending
+	return text[:size], cmp.Or(statusOfSign(r), Pending)
 }
 
 // mark is a status as it is written. Word or icon may be empty; both are if we do not know it.
@@ -44,6 +42,37 @@ type mark struct {
 }
 
 func (m *mark) known() bool { return m != nil && m.word.Markup+m.icon.Markup != "" }
+
+// swept is the status as a sweep counts it. Work in progress is pending, and only a word can cancel
+// a heading: there, and in Kiro's plans, [-] is in use for "in progress".
+func (m *mark) swept() Status {
+	if m == nil || m.status <= Active || m.status == Cancelled && m.word.Markup == "" {
+		return Pending
+	}
+	return m.status
+}
+
+// isUnclear reports whether a sign stands beside words that we do not know, as in "🟢 On track".
+// Only a tick or a stop sign is clear there.
+func (m *mark) isUnclear() bool {
+	return m.word.Markup == "" && hasWord(m.rest.Markup) && (m.swept() == Pending || m.icon.Markup == "🟢")
+}
+
+// said is the status as a reader would take it, also from a word that a sweep leaves alone, such as "archived".
+func (m *mark) said() Status {
+	if m == nil {
+		return unstated
+	}
+	remark, _ := statusIn(statusValue(), fromFirstWord(m.rest.Markup))
+	switch {
+	case m.word.Markup != "":
+	case remark != unstated && remark != Cancelled: // that one opens a sentence
+		return remark
+	case m.status == Complete && m.isUnclear(), m.status == Pending:
+		return unstated
+	}
+	return m.status
+}
 
 func part(span markdown.Span, from, to int) markdown.Span {
 	return markdown.Span{Position: span.At(from), Markup: span.Markup[from:to]}
@@ -74,9 +103,6 @@ func readMark(span markdown.Span) *mark {
 	opensSentence := status == Cancelled && nextWord().MatchString(text[end:]) && !connective().MatchString(text[end:])
 	if status == unstated || isWordRune(next) || opensSentence {
 		return m
-	}
-	if status == Active {
-		status = Pending
 	}
 	m.status = status
 	m.word, m.rest = part(span, at, end), from(span, end)

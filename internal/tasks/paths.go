@@ -6,11 +6,12 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/preflight/preflight/internal/markdown"
 	"github.com/preflight/preflight/internal/words"
 )
 
 // Names reports whether a file is one that the task names, or lies in a folder that it names.
-func (t *Task) Names(file string) bool {
+func (t *Todo) Names(file string) bool {
 	file = strings.ToLower(file)
 	return slices.ContainsFunc(t.Paths, func(named string) bool {
 		named = strings.ToLower(strings.Trim(named, "/"))
@@ -20,6 +21,20 @@ func (t *Task) Names(file string) bool {
 		}
 		return strings.Contains("/"+file+"/", "/"+named+"/")
 	})
+}
+
+func (t *Todo) addPaths(markup string) {
+	for _, piece := range markdown.Pieces(markup) {
+		t.add(pathsIn(piece.Text, piece.Code))
+	}
+}
+
+func (t *Todo) add(paths []string) {
+	for _, path := range paths {
+		if !slices.Contains(t.Paths, path) {
+			t.Paths = append(t.Paths, path)
+		}
+	}
 }
 
 var (

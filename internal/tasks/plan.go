@@ -2,12 +2,15 @@ package tasks
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/preflight/preflight/internal/markdown"
+	"github.com/preflight/preflight/internal/scan"
 	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
@@ -35,6 +38,11 @@ type Plan struct {
 	Notes []preflight.Finding
 
 	document *markdown.Document
+	// root is the outline of a Markdown file, and headings are those of its headings that could be swept.
+	root     *section
+	headings []Task
+	// fault is set if the text may hide tasks, or is not in its format.
+	fault error
 	// byTool is set if it is laid out as one of the planning tools does it.
 	byTool bool
 	// aside is the file read the other way: as boxes if its headings are the tasks, and else as headings.
@@ -43,20 +51,43 @@ type Plan struct {
 	isAside bool
 }
 
-// ParsePlan reads a plan as docs/plans.md describes. Every error is a [*preflight.Error].
+// ParsePlan reads a plan as docs/plans.md describes, and refuses one that may hide tasks.
+// Every error is a [*preflight.Error].
 func ParsePlan(data []byte) (*Plan, error) {
-	parse, read := markdown.Parse, (*Plan).readMarkdown
-	if isJSON(data) {
-		parse, read = markdown.Decode, (*Plan).readTaskmaster
-	}
-	document, err := parse(data)
+	p, err := read(data, isJSON(data))
 	if err != nil {
 		return nil, &preflight.Error{Message: err.Error(), Hint: "save the plan as UTF-8"}
 	}
-	p := &Plan{document: document}
-	if err := read(p); err != nil {
+	if p.fault != nil {
+		return nil, p.fault
+	}
+	return p, nil
+}
+
+var opensJSON = words.Pattern(`^\s*(?:\{\s*["}]|\[\s*(?:\{|"|\]\s*$))`)
+
+// Read is [ParsePlan] for a file that is only to be listed. It refuses nothing that is text.
+func Read(name string, data []byte) (*Plan, error) {
+	text, ok := scan.Decode("tasks.txt", data)
+	if !ok {
+		return nil, errors.New("it is not text")
+	}
+	ext := strings.ToLower(path.Ext(name))
+	return read(text, ext == ".json" || ext == ".jsonl" || opensJSON().Match(text))
+}
+
+func read(data []byte, inJSON bool) (*Plan, error) {
+	parse, readTasks := markdown.Parse, (*Plan).readMarkdown
+	if inJSON {
+		parse, readTasks = markdown.Decode, (*Plan).readTaskmaster
+	}
+	document, err := parse(data)
+	if err != nil {
 		return nil, err
 	}
+	p := &Plan{document: document}
+	fault := readTasks(p)
+	p.fault = fault
 	p.link()
 	return p, nil
 }
@@ -77,7 +108,9 @@ func (p *Plan) With(name string) *Plan {
 // readMarkdown decides the format. Headings that state a status or a command are the tasks, whatever
 // else the file holds: users rely on that reading. Otherwise they give way only to a tool's tasks.
 func (p *Plan) readMarkdown() error {
+	all := readOutline(p.document.Blocks)
 	sections, err := p.readHeadings()
+	p.root, p.headings = all[0], p.Tasks
 	isStated := slices.ContainsFunc(p.Tasks, func(t Task) bool { return t.HasStatus() || t.Command != "" })
 	if !isStated && hasTaskElement(p.document.Blocks) {
 		p.giveWayTo(Plan{document: p.document})
@@ -86,7 +119,7 @@ func (p *Plan) readMarkdown() error {
 	if err != nil {
 		return err
 	}
-	list := readChecklist(p.document)
+	list := readChecklist(p.document, all)
 	if len(sections) == 0 && len(list.Tasks) == 0 {
 		return list.fault
 	}
@@ -110,7 +143,7 @@ func (p *Plan) giveWayTo(other Plan) {
 	headings := *p
 	headings.link()
 	*p = other
-	p.aside = &headings
+	p.aside, p.root, p.headings = &headings, headings.root, headings.headings
 }
 
 // readHeadings returns the section of each task that it finds.

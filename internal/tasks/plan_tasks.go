@@ -1,7 +1,6 @@
 package tasks
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/preflight/preflight/internal/markdown"
@@ -91,12 +90,12 @@ func (s *section) absorbs(inner []*section) bool {
 		return hasOneDetail && (s.word == "" || s.word == "task") && !taskList().MatchString(s.title)
 	}
 	return !slices.ContainsFunc(inner, func(part *section) bool {
-		return part.statusField() != nil || part.word == "task" && len(s.commandFields()) == 0
+		return part.statusField() != nil || part.word == "task" && len(commandFields(s.fields)) == 0
 	})
 }
 
 func (s *section) isTask(isGroup bool) bool {
-	fields := s.commandFields()
+	fields := commandFields(s.fields)
 	verified := len(fields) > 0
 	// Prose about tests does not make a task.
 	if verified && fields[0].role != verifyRole && s.statusField() == nil {
@@ -148,13 +147,10 @@ func (s *section) statusMark() *mark {
 	case f == nil:
 		return s.mark
 	case len(f.value) > 0:
-		m := readMark(f.value[0])
-		// Beside words that we do not know, as in "🟢 On track", only a tick or a stop sign is clear.
-		unclear := m.status == Pending || m.icon.Markup == "🟢"
-		if m.word.Markup == "" && unclear && hasWord(m.rest.Markup) {
-			return &mark{rest: f.value[0]}
+		if m := readMark(f.value[0]); !m.isUnclear() {
+			return m
 		}
-		return m
+		return &mark{rest: f.value[0]}
 	case len(f.after) > 0 && len(f.after[0].fields) == 0 && len(f.after[0].Source) > 0:
 		if m := readMark(f.after[0].Source[0]); m.known() {
 			return m
@@ -166,23 +162,6 @@ func (s *section) statusMark() *mark {
 func (s *section) hasStatus() bool {
 	m := s.statusMark()
 	return m.known() || m != nil && m.status == Complete
-}
-
-// commandFields returns the fields with the most specific label. "Tests" often
-// heads mere prose, so it and its like count only where code follows.
-func (s *section) commandFields() []*field {
-	for _, wanted := range []role{verifyRole, verificationRole, testsRole} {
-		var fields []*field
-		for _, f := range s.fields {
-			if f.role == wanted && (wanted == verifyRole || f.hasCode()) {
-				fields = append(fields, f)
-			}
-		}
-		if len(fields) > 0 {
-			return fields
-		}
-	}
-	return nil
 }
 
 // ownBlocks are those below a heading, but for the tasks among its sub-headings.
@@ -197,14 +176,10 @@ func (s *section) ownBlocks() []markdown.Block {
 }
 
 func (s *section) task() Task {
-	t := Task{
-		Number: s.number, Title: s.title, Line: s.heading.Line, Status: Pending, label: s.text, body: s.ownBlocks(),
-	}
+	t := Task{Number: s.number, Title: s.title, Line: s.heading.Line, label: s.text, body: s.ownBlocks()}
 	t.mark, t.status = s.statusMark(), s.statusField()
-	if t.mark != nil {
-		t.Status = cmp.Or(t.mark.status, Pending)
-	}
-	t.Command, t.Problem = commandOf(s.commandFields())
+	t.Status = t.mark.swept()
+	t.Command, t.Problem = commandOf(commandFields(s.fields))
 	if t.Status != Blocked {
 		return t
 	}

@@ -9,6 +9,61 @@ import (
 	"github.com/preflight/preflight/preflight"
 )
 
+// section is a heading, the blocks directly below it, and its sub-headings.
+type section struct {
+	heading markdown.Block
+	// text is the whole heading, without markup.
+	text     string
+	blocks   []markdown.Block
+	children []*section
+	// items are those among its blocks, once [readOutline] has read them.
+	items []*item
+
+	// The next fields are filled in by [section.readFields].
+	id
+	// mark is the status in the heading, if it has one.
+	mark   *mark
+	fields []*field
+	// isTitle is set for the heading of the whole document.
+	isTitle bool
+	// isTaken is set once it is known to be a task.
+	isTaken bool
+}
+
+// outline returns the sections in the order of the file. The first is the root, which has no heading.
+func outline(blocks []markdown.Block) []*section {
+	all := []*section{{isTitle: true}}
+	open := []*section{all[0]}
+	for _, block := range blocks {
+		current := all[len(all)-1]
+		switch block.Kind {
+		case markdown.Heading:
+			for open[len(open)-1].heading.Level >= block.Level {
+				open = open[:len(open)-1]
+			}
+			parent := open[len(open)-1]
+			s := &section{heading: block, text: markdown.Join(block.Lines).Text}
+			parent.children = append(parent.children, s)
+			open = append(open, s)
+			all = append(all, s)
+		case markdown.Indented: // usually a list that is indented by mistake
+			current.blocks = append(current.blocks, block.Children...)
+		default:
+			current.blocks = append(current.blocks, block)
+		}
+	}
+	return all
+}
+
+// readOutline is [outline] with the items of each section.
+func readOutline(blocks []markdown.Block) []*section {
+	all := outline(blocks)
+	for _, s := range all {
+		s.items = itemsIn(s.blocks)
+	}
+	return all
+}
+
 // entry is a block that holds no others, with the fields in it.
 type entry struct {
 	markdown.Block
@@ -55,7 +110,7 @@ func (s *section) readFields(last bool) {
 	if s.number == "" {
 		s.readLabel(body)
 	}
-	s.gatherFields(body, last)
+	s.fields = append(s.fields, fieldsOf(body, last)...)
 }
 
 func entriesOf(blocks []markdown.Block) []entry {
@@ -72,7 +127,8 @@ func entriesOf(blocks []markdown.Block) []entry {
 	return body
 }
 
-func (s *section) gatherFields(body []entry, last bool) {
+// fieldsOf returns the fields whose labels we know, each with the blocks that follow it.
+func fieldsOf(body []entry, last bool) (fields []*field) {
 	footer := false
 	for i, e := range body {
 		footer = footer || last && i > 0 && e.Kind == markdown.Rule
@@ -82,10 +138,11 @@ func (s *section) gatherFields(body []entry, last bool) {
 				f.after = body[i+1:]
 			}
 			if f.known() && f.role != remarkRole && (!footer || f.role != statusRole) {
-				s.fields = append(s.fields, f)
+				fields = append(fields, f)
 			}
 		}
 	}
+	return fields
 }
 
 // readLabel reads a heading such as "Verify" or "Status: done" as a field.

@@ -47,7 +47,7 @@ func (p *Plan) vocabularyFor(status Status) vocabulary {
 		} else if status == Pending && strings.EqualFold(word, "done") {
 			v.plain = "todo"
 		}
-		if m.status != status || status != Complete && word != "" && !writable().MatchString(word) {
+		if m.swept() != status || status != Complete && word != "" && !writable().MatchString(word) {
 			continue
 		}
 		count[word]++

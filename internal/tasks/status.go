@@ -57,17 +57,19 @@ const (
 		`won['’]?t[ _-]?(?:do|fix)|已?取消|已放弃`
 )
 
-// Each format knows a few more words. Both patterns have a group for each status, in their order.
+// Both patterns have a group for each status, in their order. A mark is read by markWords, and may be
+// rewritten. Any other words of a task are read by remarkWords, where "(failing)" or "Review:" describes
+// the work, and "Next" or "Archive" may head a list.
 const (
-	planWords = `(pending[ _-](?:review|verification|implementation)|ready[ _-](?:for[ _-]review|to[ _-]start)|` +
+	markWords = `(pending[ _-](?:review|verification|implementation)|ready[ _-](?:for[ _-]review|to[ _-]start)|` +
 		`(?:needs[ _-]|under[ _-])?review|failed|failing|` + pendingWords + `)|(` + activeWords + `)|(` + blockedWords +
 		`)|(` + completeWords + `)|(` + cancelledWords + `|deprecated|retired|n/a)`
-	listWords = `(to[ _-]?dos|` + pendingWords + `|next|up next|remaining|下一步)|(partially \w+|` + activeWords +
-		`|current|now|当前)|(` + blockedWords + `)|(` + listCompleteWords + `)|(` + cancelledWords + `)`
-	listCompleteWords = `already done|` + completeWords + `|archived?`
+	remarkWords = `(to[ _-]?dos|` + pendingWords + `|next|up next|remaining|下一步)|(partially \w+|` + activeWords +
+		`|current|now|当前)|(` + blockedWords + `)|(` + finishedWords + `)|(` + cancelledWords + `)`
+	finishedWords = `already done|` + completeWords + `|archived?`
 )
 
-// statusIn matches a pattern that holds planWords or listWords once or more, and no other group.
+// statusIn matches a pattern that holds markWords or remarkWords once or more, and no other group.
 func statusIn(pattern *regexp.Regexp, text string) (status Status, match string) {
 	groups := pattern.FindStringSubmatch(text)
 	for i := 1; i < len(groups); i++ {

@@ -2,6 +2,7 @@ package tasks
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/preflight/preflight/internal/markdown"
@@ -34,7 +35,7 @@ func ReadStatusFile(data []byte) (StatusFile, error) {
 	var awaited *string
 	stated := map[*string]bool{}
 	take := func(into *string, value string) {
-		if task, _ := readTitle(value); !stated[into] && !task.Finished() {
+		if task := readTitle(value); !stated[into] && !task.Finished() {
 			_, value = cutBox(value)
 			if !isPlaceholder(value) {
 				*into = value
@@ -44,7 +45,7 @@ func ReadStatusFile(data []byte) (StatusFile, error) {
 		}
 	}
 	for block := range markdown.Walk(document.Blocks) {
-		for i, line := range block.Lines {
+		for _, line := range block.Lines {
 			match := statusLabel().FindStringSubmatch(fromFirstWord(line.Text))
 			switch {
 			case line.Number >= first && line.Number <= last:
@@ -61,7 +62,8 @@ func ReadStatusFile(data []byte) (StatusFile, error) {
 			case block.Kind == markdown.Heading:
 				awaited = nil
 			case awaited != nil:
-				take(awaited, titleOf(block.Lines[i:]))
+				at := slices.IndexFunc(block.Source, func(span markdown.Span) bool { return span.Line == line.Number })
+				take(awaited, plainTitle(titleMarkup(block.Source[max(at, 0):])))
 			}
 		}
 	}

@@ -169,9 +169,8 @@ func commandOfText(text string) (command, problem string) {
 		return staysInTree(bareCommand(text))
 	}
 	for _, lead := range []string{"", "Verify:\n"} {
-		var s section
-		s.gatherFields(entriesOf(blocksOf(lead+text)), false)
-		if fields := s.commandFields(); len(fields) > 0 && fields[0].role == verifyRole {
+		fields := commandFields(fieldsOf(entriesOf(blocksOf(lead+text)), false))
+		if len(fields) > 0 && fields[0].role == verifyRole {
 			return staysInTree(commandOf(fields))
 		}
 	}

@@ -39,7 +39,7 @@ func (p *Plan) readTaskmaster() error {
 		}
 	}
 	values, err := jsonValues(text)
-	if err == nil && len(values) != 1 {
+	if err == nil && (len(values) != 1 || !values[0].opens('{')) {
 		err = errors.New("it holds more than one JSON value")
 	}
 	if err != nil {
@@ -80,7 +80,7 @@ func (r taskmaster) readTasks(list node, prefix string, depth int) {
 		details, _, _ := strings.Cut(members["details"].text(), "<info added on")
 		t.notes = members["description"].text() + "\n\n" + details
 		strategy := members["testStrategy"].text()
-		t.Criteria = !isPlaceholder(strategy)
+		t.hasCriteria = !isPlaceholder(strategy)
 		t.Command, t.Problem = commandOfText(strategy)
 		hasLinks := members["subtasks"].raw != nil && members["dependencies"].raw != nil
 		r.byTool = r.byTool || members["testStrategy"].raw != nil || hasLinks
@@ -100,10 +100,7 @@ func (r taskmaster) readStatus(t *Task, value node) {
 	word := from(span, len(text)-len(strings.TrimLeft(text, " ")))
 	t.mark = &mark{rest: word}
 	if status, match := statusIn(statusWord(), word.Markup); match == word.Markup && status != unstated {
-		t.Status, t.active = status, status == Active
-		if t.active {
-			t.Status = Pending
-		}
-		t.mark = &mark{status: t.Status, word: word}
+		t.mark = &mark{status: status, word: word}
+		t.Status, t.active = t.mark.swept(), status == Active
 	}
 }

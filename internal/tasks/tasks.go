@@ -1,10 +1,9 @@
 // Package tasks reads tasks as people write them, and edits their statuses. It runs nothing.
 //
-// Every format gives a [Task] with a [Status], and every Markdown format starts
-// from the sections of [outline]. [ParsePlan] is strict, because a sweep runs
-// and rewrites what it finds. [ParseList] reads a tool's plan through it, and in
-// any other file takes whatever looks like a task. The two differ on a few words
-// and signs, such as "archived" and [-], on which users rely; status.go has both sets.
+// A file is read once, into a [Plan]: an outline of sections, each with its heading, its
+// fields and its items. Two choices are then made among them. [Plan.Tasks] has only what
+// is clearly a task, because a sweep runs and rewrites those. [Plan.List] has whatever
+// looks like one, for a report of progress. Its comment names each point on which they differ.
 package tasks
 
 import (
@@ -24,9 +23,6 @@ type Task struct {
 	Status Status
 	// Reason is why a blocked task is blocked, if the file says.
 	Reason string
-
-	// The next fields are filled in by [ParsePlan].
-
 	// Number is its id if HasID is set, and else its place in the plan.
 	Number string
 	HasID  bool
@@ -53,6 +49,8 @@ type Task struct {
 	label string
 	// active is set if the plan says that it is in progress.
 	active bool
+	// hasCriteria is set if its format has a field for how to tell that it is done, and it fills that.
+	hasCriteria bool
 	// body is its blocks. In a format that is not Markdown, notes and listed stand for them.
 	body   []markdown.Block
 	notes  string
@@ -66,15 +64,6 @@ type Task struct {
 	reasons []*field
 	// before is the tasks above it in its plan, and all is every one of them.
 	before, all []Task
-
-	// The next fields are filled in by [ParseList].
-
-	// Criteria is set if the task says how to tell that it is done.
-	Criteria bool
-	// Estimate is as it is written.
-	Estimate string
-	// Paths are the files and folders that it names.
-	Paths []string
 }
 
 // ID is the id of a task's result.
@@ -150,48 +139,4 @@ func (t *Task) Result(ran preflight.Result, file string) preflight.Result {
 // Finding points at the task's first line.
 func (t *Task) Finding(file, format string, args ...any) preflight.Finding {
 	return preflight.Finding{File: file, Line: t.Line, Message: t.Name() + ": " + fmt.Sprintf(format, args...)}
-}
-
-// section is a heading, the blocks directly below it, and its sub-headings.
-type section struct {
-	heading markdown.Block
-	// text is the whole heading, without markup.
-	text     string
-	blocks   []markdown.Block
-	children []*section
-
-	// The next fields are filled in by [section.readFields].
-	id
-	// mark is the status in the heading, if it has one.
-	mark   *mark
-	fields []*field
-	// isTitle is set for the heading of the whole document.
-	isTitle bool
-	// isTaken is set once it is known to be a task.
-	isTaken bool
-}
-
-// outline returns the sections in the order of the file. The first is the root, which has no heading.
-func outline(blocks []markdown.Block) []*section {
-	all := []*section{{isTitle: true}}
-	open := []*section{all[0]}
-	for _, block := range blocks {
-		current := all[len(all)-1]
-		switch block.Kind {
-		case markdown.Heading:
-			for open[len(open)-1].heading.Level >= block.Level {
-				open = open[:len(open)-1]
-			}
-			parent := open[len(open)-1]
-			s := &section{heading: block, text: markdown.Join(block.Lines).Text}
-			parent.children = append(parent.children, s)
-			open = append(open, s)
-			all = append(all, s)
-		case markdown.Indented: // usually a list that is indented by mistake
-			current.blocks = append(current.blocks, block.Children...)
-		default:
-			current.blocks = append(current.blocks, block)
-		}
-	}
-	return all
 }

@@ -56,7 +56,7 @@ func (p *Plan) readCompanions(plan string, read readFile) error {
 			return err
 		}
 		if found {
-			tasks.List(p.Tasks).Summarized()
+			p.Summarize()
 		}
 	}
 	for _, name := range mapsOf(plan) {

@@ -9,11 +9,7 @@ import (
 	"github.com/preflight/preflight/internal/words"
 )
 
-var (
-	labelStart  = words.Pattern(`^[\pL ]{1,24}[:：]`)
-	struckStart = words.Pattern(`^(?:\[.?\]\s*)?[*_]*(?:~~|<(?:s|del)>)`)
-	bareNumber  = words.Pattern(`^\d+(?:\.\d+)?$`)
-)
+var bareNumber = words.Pattern(`^\d+(?:\.\d+)?$`)
 
 // record is a row of a table or a JSON object, by names in small letters and without separators.
 type record map[string]string
@@ -34,8 +30,8 @@ func (f record) get(names string) string {
 
 const titleFields = "title task name subject summary content text item action description 标题 任务 名称 事项 描述"
 
-func (f record) task() Task {
-	task, _ := readTitle(f.get(titleFields))
+func (f record) todo() Todo {
+	task := readTitle(f.get(titleFields))
 	status := cmp.Or(f["status"], f["state"], f["状态"])
 	if status != "" {
 		task.Status = cmp.Or(statusOf(status), Pending)
@@ -71,14 +67,9 @@ func (f record) task() Task {
 	return task
 }
 
-func isTaskTable(block markdown.Block) bool { return len(rowsOf(block)) > 0 }
-
 // rowsOf reads a table that has a column of tasks.
-func rowsOf(table markdown.Block) []Task {
-	if table.Kind != markdown.Table {
-		return nil
-	}
-	var tasks []Task
+func rowsOf(table markdown.Block) []Todo {
+	var tasks []Todo
 	for _, row := range table.Rows[1:] {
 		f, struck := record{}, false
 		for i, cell := range row[:min(len(row), len(table.Rows[0]))] {
@@ -87,7 +78,7 @@ func rowsOf(table markdown.Block) []Task {
 			struck = struck || cell.Struck && slices.Contains(strings.Fields(titleFields), name)
 		}
 		// A description alone makes a table one of tasks only beside a status.
-		if task := f.task(); f.get("title task action 任务 事项") != "" || task.Title != "" && task.Status != unstated {
+		if task := f.todo(); f.get("title task action 任务 事项") != "" || task.Title != "" && task.Status != unstated {
 			if struck {
 				task.Status = Complete
 			}

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// parseJSON reads a list of tasks, an object that holds such lists, or one task to a line.
-func parseJSON(text []byte) (list List, err error) {
+// recordsIn reads a list of tasks, an object that holds such lists, or one task to a line.
+func recordsIn(text []byte) (list List, err error) {
 	values, err := jsonValues(text)
 	for _, value := range values {
 		more, known := tasksIn(value, unstated, 0)
@@ -39,13 +39,13 @@ func tasksIn(value node, status Status, depth int) (list List, known bool) {
 				descend(item, status)
 				continue
 			}
-			task, _ := readTitle(item.oneLine())
+			task := readTitle(item.oneLine())
 			task.Status = cmp.Or(task.Status, status, Pending)
 			task.Paths = pathsIn(task.Title, false)
 			list = append(list, task)
 			known = true
 		}
-		return slices.DeleteFunc(list, func(task Task) bool { return task.Title == "" }), known || len(members) == 0
+		return slices.DeleteFunc(list, func(task Todo) bool { return task.Title == "" }), known || len(members) == 0
 	}
 	f := record{}
 	for _, member := range members {
@@ -60,7 +60,7 @@ func tasksIn(value node, status Status, depth int) (list List, known bool) {
 	if known {
 		return list, true
 	}
-	if task := f.task(); task.Title != "" {
+	if task := f.todo(); task.Title != "" {
 		task.Status = cmp.Or(task.Status, status, Pending)
 		return List{task}, true
 	}
