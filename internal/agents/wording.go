@@ -76,7 +76,7 @@ func (j *judgment) warningLines() (lines []string) {
 			switch r := &report.Results[i]; {
 			case r.Status == preflight.Skipped:
 				add("skip " + r.ID + ": " + r.Reason)
-			case r.Status == preflight.Pass && strings.HasSuffix(r.Reason, "waived"):
+			case r.Status == preflight.Pass && len(r.Waived) > 0:
 				add("note " + r.ID + ": " + r.Reason)
 			case !r.Blocks():
 				for _, issue := range r.Issues() {

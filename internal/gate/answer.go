@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/own"
 	"github.com/preflight/preflight/preflight"
@@ -36,6 +37,8 @@ type Answer struct {
 	Summary       string
 	// Imported is set for a review that the configuration's reviewers did not give.
 	Imported bool
+	// Reviewers are those of the configuration.
+	Reviewers []config.Review
 	// Issues counts what blocks the check.
 	Issues int
 	GateID string
@@ -124,7 +127,8 @@ func (a *Answer) addCheck(report *preflight.Report, ranAt time.Time) checkEntry 
 	a.Report, a.Issues, a.Check = report, len(entry.Issues), Part{Status: preflight.Pass, RanAt: &ranAt}
 	if !*entry.Pass {
 		a.Check.Status = preflight.Fail
-		const next = "fix what the check found, then run preflight gate; a commit that changes code needs preflight review first"
+		const next = "fix what the check found, then run preflight gate; " +
+			"a commit that changes code needs preflight review first"
 		a.Check.Next = []string{next}
 	}
 	return entry

@@ -27,7 +27,7 @@ func Run(ctx context.Context, repo *git.Repo, options engine.Options) (*Answer, 
 		sf.withdraw(ctx)
 		return nil, err
 	}
-	answer := &Answer{}
+	answer := &Answer{Reviewers: sf.reviewers}
 	s, found, err := sf.begin(ctx)
 	if err != nil {
 		return nil, err

@@ -106,7 +106,8 @@ func (sf *statusFile) save(
 			return true, nil
 		}
 		tie := store.Tie{
-			Review: entry.digest(), Code: code, Commit: sf.head.ID, Base: report.Subjects[0].Base, From: from, Expires: expires,
+			Review: entry.digest(), Code: code, Commit: sf.head.ID, Base: report.Subjects[0].Base,
+			From: from, Expires: expires,
 		}
 		isImport := func(r preflight.Result) bool { return r.ID == importID }
 		tie.OwnReviewers = !slices.ContainsFunc(report.Results, isImport)

@@ -22,6 +22,7 @@ type settings struct {
 	overridden bool
 	label      string
 	sync       bool
+	reviewers  []config.Review
 }
 
 // configure finds HEAD and its settings. On an error the expiry is still one that can be written.
@@ -37,6 +38,7 @@ func (sf *statusFile) configure(ctx context.Context, options subject.Options) er
 	}
 	table := target.Config.Gate
 	sf.settings = settings{subject: target.Subject, expiry: table.Expiry, label: table.Label, sync: table.Sync}
+	sf.reviewers = target.Config.Reviews
 	text := strings.TrimSpace(sf.repo.Env.Get(expiryVariable))
 	if text == "" {
 		return nil

@@ -69,9 +69,9 @@ func (a *Answer) forReviewer() (items []string) {
 	if a.Imported {
 		add("review", "it was imported, so preflight did not see it run")
 	}
-	for line := range strings.Lines(a.Summary) {
-		if name, why, waived := strings.Cut(strings.TrimSpace(line), ": set aside: "); waived && !a.Imported {
-			add("review", name+" is set aside: "+why)
+	for _, reviewer := range a.Reviewers {
+		if reviewer.Waive != "" && !a.Imported {
+			add("review", reviewer.Name+" is set aside: waived: "+reviewer.Waive)
 		}
 	}
 	for i := range a.Report.Results {
@@ -83,13 +83,11 @@ func (a *Answer) forReviewer() (items []string) {
 		case r.Reason == engine.LevelOff:
 			add("off", r.ID)
 		}
-		if strings.HasSuffix(r.Reason, "waived") {
+		if len(r.Waived) > 0 {
 			add("waived", r.ID+": "+r.Reason)
-			isNoWaiver := func(detail string) bool { return !strings.Contains(detail, "waived by") }
-			waivers := slices.DeleteFunc(slices.Clone(r.Details), isNoWaiver)
-			for _, detail := range waivers[:min(len(waivers), render.ShownFindings)] {
-				items = append(items, "  - "+render.Inline(detail)+"\n")
-			}
+		}
+		for _, waived := range r.Waived[:min(len(r.Waived), render.ShownFindings)] {
+			items = append(items, "  - "+render.Inline(render.Placed(waived, waived.Message))+"\n")
 		}
 		for _, finding := range r.Advice[:min(len(r.Advice), render.ShownFindings)] {
 			add("note", r.ID+": "+render.Placed(finding, finding.Text()))

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -18,6 +17,8 @@ import (
 	"github.com/preflight/preflight/internal/proc"
 	"github.com/preflight/preflight/internal/progress/changes"
 	"github.com/preflight/preflight/internal/store"
+	"github.com/preflight/preflight/internal/textfile"
+	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
 
@@ -80,8 +81,8 @@ func from(dir, name string) string {
 func folder(dir, name, flag string) (string, error) {
 	path := from(dir, name)
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		const noFolder = " a folder that exists"
-		return "", &preflight.Error{Message: "there is no folder " + path, Hint: "give " + flag + noFolder}
+		hint := "give " + flag + " a folder that exists"
+		return "", &preflight.Error{Message: "there is no folder " + path, Hint: hint}
 	}
 	return path, nil
 }
@@ -251,13 +252,9 @@ func (p *project) bookkeeping() []string {
 const maxDocument = 16 << 20
 
 func readDocument(path string) ([]byte, error) {
-	switch info, err := os.Stat(path); {
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular(): // opening a pipe would wait for ever
-		return nil, errors.New("it is not a regular file")
-	case info.Size() > maxDocument:
-		return nil, fmt.Errorf("it is larger than %d MiB", maxDocument>>20)
+	data, err := textfile.ReadStart(path, maxDocument+1)
+	if len(data) > maxDocument {
+		return nil, errors.New("it is larger than " + words.Size(maxDocument))
 	}
-	return os.ReadFile(path)
+	return data, cmp.Or(errors.Unwrap(err), err) // each caller names the file
 }

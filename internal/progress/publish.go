@@ -126,34 +126,41 @@ func writeStatus(ctx context.Context, options Options, lines []string) error {
 	return nil
 }
 
-func editStatus(path string, lines []string) error {
+// editStatus tries again if the work, which goes on meanwhile, saves the file.
+func editStatus(path string, lines []string) (err error) {
 	if !fsutil.Exists(filepath.Dir(path)) {
 		return errors.New("its folder does not exist")
 	}
 	const tries = 5
-	for range tries {
-		old, err := readDocument(path)
-		if errors.Is(err, fs.ErrNotExist) && !fsutil.Exists(path) {
-			err = nil
-		} else if info, _ := os.Stat(path); err == nil && info != nil && info.Mode().Perm()&0o222 == 0 {
-			err = errors.New("it is read-only")
-		}
-		if err != nil {
-			return err
-		}
-		if !isProse(path, old) {
-			return errors.New("it is neither Markdown nor plain text, and the block would break it")
-		}
-		edited, err := tasks.WithBlock(old, lines)
-		if err != nil || bytes.Equal(edited, old) {
-			return err
-		}
-		// The work goes on while we do this, and its edit must not be lost.
-		if again, _ := readDocument(path); bytes.Equal(again, old) {
-			return textfile.Replace(path, edited)
+	for try := range tries {
+		time.Sleep(time.Duration(try) * 20 * time.Millisecond)
+		err = putBlock(path, lines)
+		if !errors.Is(err, textfile.ErrChanged) && !errors.Is(err, fs.ErrExist) {
+			break
 		}
 	}
-	return errors.New("it keeps changing")
+	return err
+}
+
+func putBlock(path string, lines []string) error {
+	old, err := readDocument(path)
+	info, _ := os.Stat(path)
+	switch {
+	case err != nil && fsutil.Exists(path):
+		return err
+	case info != nil && info.Mode().Perm()&0o222 == 0:
+		return errors.New("it is read-only")
+	case !isProse(path, old):
+		return errors.New("it is neither Markdown nor plain text, and the block would break it")
+	}
+	edited, err := tasks.WithBlock(old, lines)
+	switch {
+	case err != nil || bytes.Equal(edited, old):
+		return err
+	case info == nil:
+		return textfile.Create(path, edited)
+	}
+	return textfile.Swap(path, old, edited, info.Mode().Perm(), filepath.Dir(path))
 }
 
 func isProse(path string, text []byte) bool {

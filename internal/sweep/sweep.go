@@ -60,7 +60,7 @@ func Run(ctx context.Context, repo *git.Repo, request Request) (render.View, err
 		if swept == nil {
 			return nil, err
 		}
-		found := reportOf(swept)
+		found := swept.Report()
 		scope.Warn(found.Notices...)
 		if len(evidence.Results) > 0 {
 			noticeUncommitted(scope, swept, uncommitted)
@@ -75,12 +75,6 @@ func Run(ctx context.Context, repo *git.Repo, request Request) (render.View, err
 		view.Markdown = func(w io.Writer) error { return writeMarkdown(w, report, swept) }
 	}
 	return view, nil
-}
-
-func reportOf(swept *plan.Sweep) *preflight.Report {
-	report := &preflight.Report{}
-	swept.Report(report)
-	return report
 }
 
 func (r *Request) runTasks(ctx context.Context, scope *engine.Scope) (evidence plan.Evidence, err error) {
@@ -164,7 +158,7 @@ func List(file *plan.File) render.View {
 	return render.View{
 		Verdict: preflight.VerdictPass,
 		Text:    func(w io.Writer, style render.Style) error { return writeTasks(w, listed, style) },
-		JSON:    func(w io.Writer) error { return writeJSON(w, reportOf(listed), listed) },
+		JSON:    func(w io.Writer) error { return writeJSON(w, listed.Report(), listed) },
 	}
 }
 
@@ -190,6 +184,6 @@ func Move(
 	return render.View{
 		Verdict: preflight.VerdictPass,
 		Text:    render.Lines(fmt.Sprintf(message, moved.Moves[0].Task.Name(), move.To)),
-		JSON:    func(w io.Writer) error { return writeJSON(w, reportOf(moved), moved) },
+		JSON:    func(w io.Writer) error { return writeJSON(w, moved.Report(), moved) },
 	}, nil
 }

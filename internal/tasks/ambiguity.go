@@ -13,7 +13,6 @@ import (
 const expectsFailureNote = "its remark expects a failure or no output, which an exit code of 0 would not show"
 
 var (
-	checkbox = words.Pattern(`^\[[ xX]\]\s*`)
 	// A remark that quotes more code opens in one of these ways, and does not go on to a next step.
 	asideStart = words.Pattern(`^(?:[(—–→#]|--? |-?-> |=> |(?i:expect|print|show|should|must|exits? 0))`)
 	// What follows these words describes the tests, which may well be about failures.

@@ -101,6 +101,8 @@ type source struct {
 	ambiguity string
 }
 
+var tickBox = words.Pattern(`^\[[ xX]\]\s*`)
+
 // parts lists what a label introduces: its own line, or the fences or list items below it.
 func (f *field) parts() []source {
 	var parts []source
@@ -130,7 +132,7 @@ func (f *field) parts() []source {
 		case nested && (leadsIn || strings.HasPrefix(e.Source[0].Markup, "`")), valueBelow:
 			item := joinLines(e.Source)
 			if next := f.after[i+1:]; len(next) == 0 || next[0].Kind != markdown.Fence || strings.Contains(item, "`") {
-				parts = append(parts, source{markup: checkbox().ReplaceAllString(item, "")})
+				parts = append(parts, source{markup: tickBox().ReplaceAllString(item, "")})
 			}
 		case !nested:
 			interrupted = true

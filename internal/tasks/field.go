@@ -164,7 +164,7 @@ func fieldsIn(lines []markdown.Span) []*field {
 	var fields []*field
 	var open *field
 	for _, span := range lines {
-		if open != nil && open.inCode() {
+		if open != nil && open.role.namesCommand() && endsInCode(open.value) {
 			open.add(span)
 			continue
 		}
@@ -184,13 +184,11 @@ func fieldsIn(lines []markdown.Span) []*field {
 	return fields
 }
 
-// inCode reports whether a command's code span is still open at the end of its line.
-func (f *field) inCode() bool {
+// endsInCode reports whether a code span is still open after some lines.
+func endsInCode(lines []markdown.Span) bool {
 	const maxLines = 20
-	return f.role.namesCommand() && len(f.value) < maxLines && endsInCode(f.markup())
+	return len(lines) < maxLines && strings.HasSuffix(maskCode(joinLines(lines)+" "), "`")
 }
-
-func endsInCode(markup string) bool { return strings.HasSuffix(maskCode(markup+" "), "`") }
 
 // continues reports whether what looks like a label, as "then:" does, is a part of the field before.
 func (f *field) continues(before *field) bool {

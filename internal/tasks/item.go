@@ -40,8 +40,9 @@ func itemsIn(blocks []markdown.Block) (items []*item) {
 		case markdown.Table:
 			found = []*item{{body: []markdown.Block{block}}}
 		case markdown.Paragraph:
-			// Any other label ends a group, unless it only heads the group's first part.
-			if status, isLabel := statusOfLabel(block.Lines[0]); status != unstated || isLabel && hasMembers {
+			// Any other label ends a group that is not open work, unless it only heads the group's first part.
+			status, isLabel := statusOfLabel(block.Lines[0])
+			if status != unstated || isLabel && hasMembers && group >= Blocked {
 				group, hasMembers = status, false
 			}
 		}
@@ -180,7 +181,7 @@ func leadsToCommands(line markdown.Span) bool {
 func titleMarkup(lines []markdown.Span) markdown.Span {
 	for i := 1; i < len(lines); i++ {
 		isLabelled := lines[i].Markup[0] != '`' && labelStart().MatchString(markdown.Plain(lines[i].Markup))
-		if isLabelled && !endsInCode(joinLines(lines[:i])) || slices.ContainsFunc(fieldsOn(lines[i]), (*field).known) {
+		if isLabelled && !endsInCode(lines[:i]) || slices.ContainsFunc(fieldsOn(lines[i]), (*field).known) {
 			lines = lines[:i]
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/preflight/preflight/internal/claimid"
 	"github.com/preflight/preflight/internal/claims/prd"
 	"github.com/preflight/preflight/internal/fsutil"
 	"github.com/preflight/preflight/internal/git"
@@ -89,7 +90,7 @@ func openDocument(root string, request Request) (*document, error) {
 	}
 	d.slug = slugOf(d.input.PRD.Path)
 	d.path = d.follow(d.slug + own.DocumentSuffix)
-	d.input.Beside, err = prd.ReadFile(root, d.follow(d.slug+prd.MapSuffix))
+	d.input.Beside, err = prd.ReadFile(root, d.follow(d.slug+claimid.MapSuffix))
 	if err != nil || request.Map == "" {
 		return d, err
 	}
@@ -107,7 +108,7 @@ func slugOf(file string) string {
 	dir, name := filepath.Split(file)
 	has := func(name string) bool { return fsutil.Exists(filepath.Join(dir, name)) }
 	namedByFolder := prd.Slug("/one/"+name) != prd.Slug("/other/"+name)
-	if !namedByFolder || !has(".git") || has(slug+prd.MapSuffix) {
+	if !namedByFolder || !has(".git") || has(slug+claimid.MapSuffix) {
 		return slug
 	}
 	entries, _ := os.ReadDir(dir)
@@ -119,7 +120,7 @@ func slugOf(file string) string {
 				return stem
 			}
 		}
-		if stem, ok := strings.CutSuffix(entry.Name(), prd.MapSuffix); ok && (!has(stem+".md") || stem+".md" == name) {
+		if stem, ok := strings.CutSuffix(entry.Name(), claimid.MapSuffix); ok && (!has(stem+".md") || stem+".md" == name) {
 			unowned = append(unowned, stem)
 		}
 	}

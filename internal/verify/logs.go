@@ -18,7 +18,7 @@ import (
 // exportLogs copies each log that the report cites into dir, and makes the report
 // cite the copy. It returns the copies' digests by path.
 func exportLogs(report *preflight.Report, from *store.Store, dir string) (map[string]string, error) {
-	exporter := &exporter{from: from, dir: dir, digests: map[string]string{}}
+	e := &exporter{from: from, dir: dir, digests: map[string]string{}}
 	copies := map[string]string{}
 	for i := range report.Results {
 		result := &report.Results[i]
@@ -26,7 +26,7 @@ func exportLogs(report *preflight.Report, from *store.Store, dir string) (map[st
 			continue
 		}
 		if copies[result.EvidenceID] == "" {
-			path, err := exporter.export(result.EvidenceID)
+			path, err := e.export(result.EvidenceID)
 			if err != nil {
 				const hint = "name a folder that you can write to with --evidence-dir"
 				return nil, &preflight.Error{Message: "cannot export a log: " + err.Error(), Hint: hint}
@@ -35,7 +35,7 @@ func exportLogs(report *preflight.Report, from *store.Store, dir string) (map[st
 		}
 		result.Log = copies[result.EvidenceID]
 	}
-	return exporter.digests, nil
+	return e.digests, nil
 }
 
 type exporter struct {

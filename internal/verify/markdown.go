@@ -8,10 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/preflight/preflight/internal/render"
-
 	"github.com/preflight/preflight/internal/claimid"
 	"github.com/preflight/preflight/internal/own"
+	"github.com/preflight/preflight/internal/render"
 	"github.com/preflight/preflight/preflight"
 )
 
@@ -57,12 +56,14 @@ func (d *page) link(path string) string {
 }
 
 func commandCell(command string) string {
-	if text := render.Cell(command); command == "" {
+	text := render.Cell(command)
+	switch {
+	case command == "":
 		return "—"
-	} else if !strings.HasPrefix(text, "`") && !strings.HasPrefix(text, "<code>") {
-		return "`" + text + "`"
+	case strings.HasPrefix(text, "`"), strings.HasPrefix(text, "<code>"):
+		return text
 	}
-	return render.Cell(command)
+	return "`" + text + "`"
 }
 
 func (d *page) row(first, name string, r *preflight.Result) {

@@ -65,7 +65,7 @@ func prdsAmong(scope *engine.Scope, files git.Files) git.Files {
 	return slices.DeleteFunc(files.Matching(globs.Match), func(file git.Entry) bool {
 		isMarkdown := slices.Contains([]string{".md", ".markdown"}, strings.ToLower(path.Ext(file.Path)))
 		isText := isMarkdown || slices.Contains(globs, file.Path)
-		return !isText || strings.HasSuffix(file.Path, own.DocumentSuffix) && own.OnDisk(scope.Repo.Root, file.Path)
+		return !isText || strings.HasSuffix(file.Path, own.DocumentSuffix) && own.InTree(scope.Repo, file)
 	})
 }
 

@@ -141,7 +141,8 @@ func save(ctx context.Context, repo *git.Repo, report *preflight.Report, doc *do
 	if paths := slices.Sorted(maps.Keys(logs)); len(paths) > 0 {
 		name, inside := fsutil.Within(repo.Root, paths[0])
 		if inside && repo.Ignored(ctx, filepath.ToSlash(name)) {
-			const ignored = "git ignores the logs' folder, so a committed document would cite logs that others lack; choose another with --evidence-dir"
+			const ignored = "git ignores the logs' folder, so a committed document would cite logs that others lack; " +
+				"choose another with --evidence-dir"
 			addNotice(report, prd.NoticeID, ignored)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/fsutil"
@@ -89,48 +90,46 @@ func readFromDisk(name string) ([]byte, bool, error) {
 // now, and decides again if the file changes meanwhile. It reports whether it wrote.
 func (f *File) Update(decide func(*Plan) ([]Move, error)) (bool, error) {
 	const tries = 5
-	var edited []byte
-	for range tries {
+	for try := range tries {
+		time.Sleep(time.Duration(try) * 20 * time.Millisecond)
 		data, err := f.read()
+		if err == nil && !bytes.Equal(data, f.data) {
+			f.data = data
+			err = f.parse()
+		}
 		if err != nil {
 			return false, err
 		}
-		if !bytes.Equal(data, f.data) {
-			f.data, edited = data, nil
-			if err := f.parse(); err != nil {
-				return false, err
-			}
-		}
-		if edited != nil {
-			err := f.write(edited)
-			return err == nil, err
-		}
 		moves, err := decide(f.Plan)
-		if err == nil && len(moves) > 0 {
-			edited, err = f.Apply(moves...)
-		}
-		if err != nil || edited == nil || bytes.Equal(edited, f.data) {
+		if err != nil || len(moves) == 0 {
 			return false, err
 		}
+		edited, err := f.Apply(moves...)
+		if err != nil || bytes.Equal(edited, data) {
+			return false, err
+		}
+		switch err := f.swap(edited); {
+		case err == nil:
+			return true, nil
+		case !errors.Is(err, textfile.ErrChanged):
+			const hint = "make it and its folder writable, or use --dry-run"
+			return false, &preflight.Error{Message: fmt.Sprintf("cannot write %s: %v", f.Name, err), Hint: hint}
+		}
 	}
-	const hint = "run the command again once it is saved"
-	return false, &preflight.Error{Message: f.Name + " keeps changing, so it was left as it is", Hint: hint}
+	message := f.Name + " keeps changing, or is open for writing, so it was left as it is"
+	return false, &preflight.Error{Message: message, Hint: "run the command again once it is saved"}
 }
 
-func (f *File) write(data []byte) error {
-	// A rename would replace a file that its owner has protected.
+func (f *File) swap(edited []byte) error {
 	info, err := os.Stat(f.Path)
-	if err == nil && info.Mode().Perm()&0o222 == 0 {
-		err = errors.New("it is read-only")
-	}
-	if err == nil {
-		err = textfile.Replace(f.Path, data)
-	}
 	if err != nil {
-		const hint = "make it and its folder writable, or use --dry-run"
-		return &preflight.Error{Message: fmt.Sprintf("cannot write %s: %v", f.Name, err), Hint: hint}
+		return err
 	}
-	return nil
+	// A rename would replace a file that its owner has protected.
+	if info.Mode().Perm()&0o222 == 0 {
+		return errors.New("it is read-only")
+	}
+	return textfile.Swap(f.Path, f.data, edited, info.Mode().Perm(), filepath.Dir(f.Path))
 }
 
 // CiteFrom names the file as every report does, from the root of the repository, if it lies there.

@@ -20,14 +20,10 @@ type stemIndex map[string][]string
 // stemOf is the same for price_rules.js and PriceRules.ts, and another for their tests.
 func stemOf(name string) string {
 	stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
-	return strings.ToLower(notInStem.Replace(testAffix().ReplaceAllString(stem, ""))) + kindOf(stem)
-}
-
-func kindOf(stem string) string {
 	if testAffix().MatchString(stem) {
-		return " test"
+		stem = testAffix().ReplaceAllString(stem, "") + " test"
 	}
-	return ""
+	return strings.ToLower(notInStem.Replace(stem))
 }
 
 func indexByStem(files git.Files) stemIndex {

@@ -68,11 +68,11 @@ func (e Evidence) isFalseDone(t *Task) bool {
 // List reports the tasks as the plan has them, with no evidence.
 func (p *Plan) List(name string) *Sweep {
 	s := &Sweep{Name: name, At: time.Now(), Displaced: p.Displaced}
+	notes := p.Notes
 	if p.Unread != "" {
-		note := preflight.Finding{File: name, Message: p.Unread}
-		s.Warnings = append(s.Warnings, preflight.Issue{Check: "sweep", Finding: note})
+		notes = slices.Concat([]preflight.Finding{{Message: p.Unread}}, notes)
 	}
-	for _, note := range p.Notes {
+	for _, note := range notes {
 		note.File = name
 		s.Warnings = append(s.Warnings, preflight.Issue{Check: "sweep", Finding: note})
 	}
@@ -213,10 +213,10 @@ func whatFails(t *Task) string {
 	return "its tests do not pass"
 }
 
-// Report fills in a report's results. It passes only if every task that was
+// Report holds the results. It passes only if every task that was
 // asked for is complete and verified, and there is at least one.
-func (s *Sweep) Report(report *preflight.Report) {
-	verified := false
+func (s *Sweep) Report() *preflight.Report {
+	report, verified := &preflight.Report{Notices: s.Warnings}, false
 	for i := range s.Outcomes {
 		result := s.Outcomes[i].Result
 		report.Results = append(report.Results, result)
@@ -228,7 +228,7 @@ func (s *Sweep) Report(report *preflight.Report) {
 			Reason: "every task that was asked for is cancelled or gone",
 		})
 	}
-	report.Notices = append(report.Notices, s.Warnings...)
+	return report
 }
 
 // Summary counts a plan's tasks. Total leaves out those that are cancelled.

@@ -10,15 +10,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/preflight/preflight/internal/claimid"
 	"github.com/preflight/preflight/internal/fsutil"
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/textfile"
 	"github.com/preflight/preflight/preflight"
 )
-
-// MapSuffix ends the name of the map beside a PRD.
-const MapSuffix = claimid.MapSuffix
 
 // maxFile bounds what is read of a PRD, a map or a document.
 const maxFile = 64 << 20

@@ -5,7 +5,6 @@
 package prd
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -55,7 +54,7 @@ func Read(data []byte, sections ...string) (*Document, error) {
 		return nil, err
 	}
 	slices.SortStableFunc(r.criteria, func(a, b Criterion) int { return cmp.Compare(a.Line, b.Line) })
-	if line := r.cutShortAt(parsed.Blocks, data); line > 0 {
+	if line := r.cutShortAt(parsed); line > 0 {
 		return nil, &preflight.Error{
 			Message: fmt.Sprintf("line %d: a code fence or comment among the criteria is never closed", line),
 			Hint:    "close it; it hides the rest of the file, and any criteria there",
@@ -109,15 +108,22 @@ func (r *reader) readAll(root *node, sections []string) error {
 	return nil
 }
 
-// cutShortAt returns the line of an unclosed fence or comment, if it hides the end of the criteria's section.
-func (r *reader) cutShortAt(blocks []markdown.Block, data []byte) int {
+// cutShortAt returns the line of an unclosed fence or comment, if it hides the end of the criteria's
+// section, or what may be another such section.
+func (r *reader) cutShortAt(document *markdown.Document) int {
 	last := r.criteria[len(r.criteria)-1].Line
-	hidesText := r.unclosed <= bytes.Count(bytes.TrimRight(data, " \t\r\n"), []byte("\n"))
-	endsSection := func(b markdown.Block) bool { return b.Kind == markdown.Heading && b.Line > last }
-	if r.unclosed <= last || !hidesText || slices.ContainsFunc(blocks, endsSection) {
+	if r.unclosed <= last {
 		return 0
 	}
-	return r.unclosed
+	lines := strings.Split(strings.TrimRight(document.Text(), " \t\n"), "\n")
+	hidden := lines[min(r.unclosed, len(lines)):]
+	endsSection := func(b markdown.Block) bool { return b.Kind == markdown.Heading && b.Line > last }
+	hidesEnd := len(hidden) > 0 && !slices.ContainsFunc(document.Blocks, endsSection)
+	opensSection := func(line string) bool { return isCriteriaName(strings.ReplaceAll(line, "*", "")) }
+	if hidesEnd || slices.ContainsFunc(hidden, opensSection) {
+		return r.unclosed
+	}
+	return 0
 }
 
 type note struct {

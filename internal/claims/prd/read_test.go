@@ -163,6 +163,8 @@ func TestErrors(t *testing.T) {
 		{"## Risks\n- a\n## Success Metrics\n- b", "", "no criteria found", `such as "Success Metrics"`},
 		{"\n" + head + "Only prose.", "", "on line 2", "list item"},
 		{"<!--\n" + head + "- a", "", "never closed", "--section"},
+		{head + "- a\n## Story 2\n```\n### Acceptance Criteria\n- b", "", "never closed", "close it"},
+		{strings.ReplaceAll(head+"- a\n\n```\n- b", "\n", "\r"), "", "never closed", "close it"},
 		{head + "- a", "Goals", `no heading or label "Goals"`, `"Success Criteria"`},
 		{"PK\x03\x04\x00", "", "not text", "UTF-8"},
 		{strings.Repeat("a", maxSize+1), "", "1 MiB", "images"},

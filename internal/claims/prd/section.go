@@ -159,9 +159,9 @@ func (r *reader) noteOutside(root *node) {
 		return false
 	})
 	if len(labels) > 0 {
-		const unreadLabel = "the label %s%s was not read, because the PRD has a heading for its criteria; make it a heading too"
-		r.note(labels[0].line, unreadLabel,
-			quote(labels[0].name()), andMore(len(labels)-1))
+		const unreadLabel = "the label %s%s was not read, because the PRD has a heading for its criteria; " +
+			"make it a heading too"
+		r.note(labels[0].line, unreadLabel, quote(labels[0].name()), andMore(len(labels)-1))
 	}
 	if len(strays) > 0 {
 		const outside = "%s%s is outside the criteria's section and was not read"

@@ -220,14 +220,8 @@ func runCommands(
 
 // gather runs the wanted criteria. Each blocks, and has to prove something, whatever its levels in the hooks.
 func gather(ctx context.Context, scope *engine.Scope, wanted map[string]bool) ([]preflight.Result, error) {
-	hasNoCommand := func(c config.Criterion) bool { return c.Run == "" }
-	all := slices.DeleteFunc(slices.Clone(scope.Target.Config.Criteria), hasNoCommand)
-	claims := criteria.ClaimsOf(all)
-	for i, claim := range claims {
-		claim.Vacuous = preflight.Block
-		if criteria.IsAside(all, i) {
-			claim.Vacuous = preflight.Off
-		}
+	claims := criteria.Strict(scope.Target.Config.Criteria)
+	for _, claim := range claims {
 		if !wanted[claim.ID] {
 			claim.Decide(preflight.NotApplicable, "")
 		}

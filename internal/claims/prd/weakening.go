@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/words"
 )
 
@@ -47,13 +45,14 @@ func Weakenings(before, after []Item) (list []Weakening) {
 // proofOf says what an item's entries run and require.
 func proofOf(item *Item) string {
 	var parts []string
-	isSetAside := func(entry config.Criterion) bool { return entry.SetAside != "" }
-	for _, entry := range slices.DeleteFunc(slices.Clone(item.Entries), isSetAside) {
-		parts = append(parts, entry.Run, entry.Dir)
-		parts = append(parts, entry.Tests...)
+	for _, entry := range item.Entries {
+		if entry.SetAside != "" {
+			continue
+		}
+		parts = slices.Concat(parts, []string{entry.Run, entry.Dir}, entry.Tests, entry.Files)
 		if len(entry.Env) > 0 {
 			parts = append(parts, fmt.Sprint(entry.Env))
 		}
 	}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
+	return join("; ", parts...)
 }

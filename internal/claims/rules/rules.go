@@ -23,7 +23,8 @@ func claims(ctx context.Context, scope *engine.Scope) ([]*engine.Claim, error) {
 	}
 	inForce := scope.Target.Config
 	if inForce.Own != nil {
-		const bound = "the rules of %s hold here, with those that this tree adds; one that it drops or moves holds until that is merged"
+		const bound = "the rules of %s hold here, with those that this tree adds; " +
+			"one that it drops or moves holds until that is merged"
 		scope.Notice(config.FileName, bound, inForce.Bound.Name)
 	} else if inForce.From != "" && inForce.Blob == "" {
 		scope.Notice(config.FileName, "%s has none, so only the built-in checks ran", inForce.From)

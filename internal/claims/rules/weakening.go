@@ -34,20 +34,17 @@ func weakenings(before, after *config.Config) []string {
 			w.add(current.Baseline && !old.Baseline, note, old.Name)
 		}
 	}
-	unwatched, excepted := fewer(before.Plans.Files, after.Plans.Files)
-	w.lost(slices.DeleteFunc(slices.Concat(unwatched, excepted), func(glob string) bool {
-		// A plain name is still watched if a glob now covers it.
-		return !strings.ContainsAny(glob, "*?[{") && after.Plans.Files.Match(glob)
-	}), nil, "may stop watching the plans in %s")
+	w.lost(unmatched(before.Plans.Files, after.Plans.Files), nil, "may stop watching the plans in %s")
 	testsBefore, othersBefore := before.Prove.Tests.Split()
 	testsAfter, othersAfter := after.Prove.Tests.Split()
 	w.lost(testsBefore, testsAfter, "may stop taking %s for tests")
 	w.lost(othersAfter, othersBefore, "stops taking %s for tests")
 	w.add(before.Base != after.Base, "moves the base from %q to %q", before.Base, after.Base)
 	w.add(before.BindsBranches && !after.BindsBranches, `drops rules = "base"`)
-	w.lost(before.GatePRDs, after.GatePRDs, "takes %s out of the gate's PRDs")
+	w.lost(unmatched(before.GatePRDs, after.GatePRDs), nil, "takes %s out of the gate's PRDs")
 	w.add(before.EachCommit && !after.EachCommit, "turns each_commit off")
 	w.add(before.Gate.Prove && !after.Gate.Prove, "turns [gate] prove off")
+	w.add(after.Gate.Expiry > before.Gate.Expiry, "lets a review hold for longer")
 	w.add(after.Attest.Expiry > before.Attest.Expiry, "accepts signed passes for longer")
 	dropsRevoked := before.Attest.Revoked != "" && after.Attest.Revoked != before.Attest.Revoked
 	otherSigners := after.Attest.Signers != before.Attest.Signers || dropsRevoked
@@ -103,6 +100,13 @@ func fewer(before, after config.Globs) (lost, excepted []string) {
 		}
 	}
 	return lost, excepted
+}
+
+// unmatched is [fewer] for a list of documents. A plain name is kept if a glob now covers it.
+func unmatched(before, after config.Globs) []string {
+	return slices.DeleteFunc(slices.Concat(fewer(before, after)), func(glob string) bool {
+		return !strings.ContainsAny(glob, "*?[{") && after.Match(glob)
+	})
 }
 
 // narrowed reports how a criterion's paths or files shrink. An empty list stands for all files.

@@ -38,6 +38,9 @@ func TestWeakenings(t *testing.T) {
 		{"", "criteria.private-key = 'true'", "puts a criterion in the place of the check private-key"},
 		{base, base + "share = true", `weakens the criterion "Tests": a teammate's signed pass may stand in for it`},
 		{"", "attest.expiry = '48h'", "accepts signed passes for longer"},
+		{"gate.prds = ['docs']", "gate.prds = ['docs', '!docs/a.md']", "takes docs/a.md out of the gate's PRDs"},
+		{"gate.prds = ['docs', '!docs/a.md']", "gate.prds = ['docs']", ""},
+		{"", "gate.expiry = '48h'", "lets a review hold for longer"},
 		{"each_commit = true", "", "turns each_commit off"},
 		{"", "base = 'HEAD'", `moves the base from "" to "HEAD"`},
 	} {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/preflight/preflight/internal/lex"
 	"github.com/preflight/preflight/internal/own"
+	"github.com/preflight/preflight/internal/textfile"
 	"github.com/preflight/preflight/internal/words"
 )
 
@@ -55,7 +56,7 @@ func roleByName(file string) role {
 	name := path.Base(lower)
 	switch {
 	case path.Base(file) == own.ProgressFile, name == own.StatusFile, name == own.AuditReport, name == own.AuditState,
-		inCache(lower):
+		strings.HasPrefix(name, textfile.TempPrefix), inCache(lower):
 		return noise
 	case fixtureFolder().MatchString(lower) && !strings.HasPrefix(name, "."):
 		return work

@@ -13,8 +13,8 @@ import (
 
 // observe brings one file's record up to date.
 func (f *finder) observe(ctx context.Context, a *area, key string, listed git.Listed) {
-	file, r := f.file(key), f.ledger.Files[key]
-	s, err := statOf(file)
+	var r *record
+	s, err := statOf(f.file(key))
 	if errors.Is(err, fs.ErrNotExist) {
 		if listed.Sparse {
 			f.seen[key] = true
@@ -33,9 +33,12 @@ func (f *finder) observe(ctx context.Context, a *area, key string, listed git.Li
 	default:
 		r, err = f.update(ctx, a, key, s, listed.Clean)
 	}
-	if err != nil {
+	switch {
+	case errors.Is(err, fs.ErrNotExist): // it was deleted just now
+		f.seen[key] = false
+	case err != nil:
 		f.found.Unreadable = append(f.found.Unreadable, key)
-	} else if r != nil {
+	default:
 		f.ledger.Files[key] = r
 		a.keys = append(a.keys, key)
 	}
