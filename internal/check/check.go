@@ -114,7 +114,8 @@ func Run(ctx context.Context, repo *git.Repo, request Request) *preflight.Report
 		tips.attest(ctx, repo, request, report)
 	}
 	if request.HiddenRefs {
-		finding := preflight.Finding{Message: "pre-commit and prek name only the first ref of a push, so any other was not judged"}
+		const message = "pre-commit and prek name only the first ref of a push, so any other was not judged"
+		finding := preflight.Finding{Message: message}
 		report.Notices = slices.Insert(report.Notices, 0, preflight.Issue{Check: "push", Finding: finding})
 	}
 	return report
@@ -122,12 +123,13 @@ func Run(ctx context.Context, repo *git.Repo, request Request) *preflight.Report
 
 // List reports what [Run] would judge, and runs nothing.
 func List(ctx context.Context, repo *git.Repo, request Request) *preflight.Report {
-	return engine.Do(ctx, repo, request.Options, request.Resolve, func(scope *engine.Scope) ([]preflight.Result, error) {
+	list := func(scope *engine.Scope) ([]preflight.Result, error) {
 		results, err := scope.List(ctx, request.sources()...)
 		if noBase := scope.Target.BaseErr; noBase != nil {
 			scope.Notice("base", "%v; %s", noBase, engine.Explain(noBase).Hint)
 		}
 		rules.NoticeDisk(scope)
 		return results, err
-	})
+	}
+	return engine.Do(ctx, repo, request.Options, request.Resolve, list)
 }

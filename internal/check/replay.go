@@ -18,11 +18,14 @@ import (
 
 // replayable lists the sources of all evidence. A map's criteria come before the configuration's.
 func replayable() []engine.Source {
-	return append([]engine.Source{rules.Source(), prove.Source(), prd.Source(), review.Source()}, (&Request{}).sources()...)
+	others := []engine.Source{rules.Source(), prove.Source(), prd.Source(), review.Source()}
+	return append(others, (&Request{}).sources()...)
 }
 
 // Replay runs recorded evidence again. It passes if the run ends as it did then.
-func Replay(ctx context.Context, repo *git.Repo, options engine.Options, recorded *preflight.Evidence) (render.View, error) {
+func Replay(
+	ctx context.Context, repo *git.Repo, options engine.Options, recorded *preflight.Evidence,
+) (render.View, error) {
 	replayed, err := engine.Replay(ctx, repo, options, recorded, replayable()...)
 	return render.View{
 		Verdict: render.PassIf(replayed.Reproduced),
@@ -32,7 +35,9 @@ func Replay(ctx context.Context, repo *git.Repo, options engine.Options, recorde
 }
 
 // Shell opens the user's shell in the recorded tree.
-func Shell(ctx context.Context, repo *git.Repo, options engine.Options, recorded *preflight.Evidence, terminal engine.Terminal) error {
+func Shell(
+	ctx context.Context, repo *git.Repo, options engine.Options, recorded *preflight.Evidence, terminal engine.Terminal,
+) error {
 	if recorded.Kind == preflight.KindCheck { // it has no command to set the tree up for
 		return engine.Shell(ctx, repo, options, recorded, terminal)
 	}

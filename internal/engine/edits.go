@@ -72,7 +72,8 @@ func (b *sandbox) undoEdits(
 		a.diff = masked
 	default:
 		reason = "it changed tracked files: " + words.List(modified)
-		const hint = "your files are untouched; make the change yourself and stage it, or use a command that only checks"
+		const hint = "your files are untouched; make the change yourself and stage it, " +
+			"or use a command that only checks"
 		a.judgment.Hints = []string{hint}
 	}
 	// Its tests were not run on the judged tree.

@@ -148,7 +148,9 @@ func Check(ctx context.Context, repo *git.Repo, options Options, resolve Resolve
 	return report
 }
 
-func (s *session) judgeAll(ctx context.Context, report *preflight.Report, targets []*subject.Target, sources []Source) error {
+func (s *session) judgeAll(
+	ctx context.Context, report *preflight.Report, targets []*subject.Target, sources []Source,
+) error {
 	for _, target := range targets {
 		report.Stage = target.Stage
 		report.Subjects = append(report.Subjects, target.Subject)

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/cachedir"
 	"github.com/preflight/preflight/internal/fsutil"
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/proc"
@@ -35,7 +36,7 @@ var gitVariables = []string{commitVariable, baseVariable, filesVariable}
 const anySnapshot = "/<snapshot>"
 
 // neverInKey are the variables that we set, or that something else in the key stands for.
-var neverInKey = []string{"PATH", "PWD", "OLDPWD", "SHLVL", "_", "PREFLIGHT_RUNNING", "PREFLIGHT_CACHE_DIR"}
+var neverInKey = []string{"PATH", "PWD", "OLDPWD", "SHLVL", "_", runningVariable, cachedir.Variable}
 
 // volatileVariables differ between two terminals, or between a hook and a run by hand.
 // They are in a key only if the command names them. docs/evidence.md has this list.
@@ -46,12 +47,16 @@ var volatileVariables = strings.Fields(`
 	SSH_AUTH_SOCK SSH_AGENT_PID SSH_CLIENT SSH_CONNECTION DBUS_SESSION_BUS_ADDRESS DISPLAY WAYLAND_DISPLAY XAUTHORITY
 	XDG_SESSION_* SECURITYSESSIONID WSL_INTEROP XPC_* INVOCATION_ID JOURNAL_STREAM SYSTEMD_EXEC_PID
 	GIT_ASKPASS GIT_PAGER GIT_TRACE* HUSKY* LEFTHOOK*
-	AI_AGENT CLAUDECODE CLAUDE_CODE_* CLAUDE_EFFORT CLAUDE_PID CLAUDE_PROJECT_DIR COREPACK_ENABLE_AUTO_PIN NoDefaultCurrentDirectoryInExePath
-	CODEX_MANAGED_* CODEX_*_ID GEMINI_CLI* GEMINI_CWD GEMINI_*_DIR GEMINI_SESSION_ID COPILOT_CLI* COPILOT_*_DIR COPILOT_*_ID COPILOT_LOADER_PID
-	CURSOR_AGENT CURSOR_CODE_REMOTE CURSOR_*_ID CURSOR_PROJECT_DIR CURSOR_TRANSCRIPT_PATH CURSOR_USER_EMAIL CURSOR_VERSION`)
+	AI_AGENT CLAUDECODE CLAUDE_CODE_* CLAUDE_EFFORT CLAUDE_PID CLAUDE_PROJECT_DIR
+	COREPACK_ENABLE_AUTO_PIN NoDefaultCurrentDirectoryInExePath
+	CODEX_MANAGED_* CODEX_*_ID GEMINI_CLI* GEMINI_CWD GEMINI_*_DIR GEMINI_SESSION_ID
+	COPILOT_CLI* COPILOT_*_DIR COPILOT_*_ID COPILOT_LOADER_PID
+	CURSOR_AGENT CURSOR_CODE_REMOTE CURSOR_*_ID CURSOR_PROJECT_DIR CURSOR_TRANSCRIPT_PATH
+	CURSOR_USER_EMAIL CURSOR_VERSION`)
 
 // npmAccess are the settings that say where packages come from, not what npm does with them.
-var npmAccess = strings.Fields("registry cache userconfig globalconfig proxy cafile strict_ssl _auth offline update_notifier")
+var npmAccess = strings.Fields(`
+	registry cache userconfig globalconfig proxy cafile strict_ssl _auth offline update_notifier`)
 
 // commandEnv removes what leads back to the user's repository, to a hook
 // runner or to an outer preflight.
@@ -73,7 +78,8 @@ func commandEnv(env proc.Env) proc.Env {
 func isNpmFlag(entry string) bool {
 	name, _, _ := strings.Cut(entry, "=")
 	setting, isSetting := strings.CutPrefix(strings.ToLower(name), "npm_config_")
-	return isSetting && !slices.ContainsFunc(npmAccess, func(word string) bool { return strings.Contains(setting, word) })
+	hasWord := func(word string) bool { return strings.Contains(setting, word) }
+	return isSetting && !slices.ContainsFunc(npmAccess, hasWord)
 }
 
 // environment makes the environments of commands.
@@ -88,7 +94,8 @@ func newEnvironment(repo *git.Repo) *environment {
 		roots := repo.ProjectRoots()
 		env := commandEnv(repo.Env)
 		for i, entry := range env {
-			if name, value, _ := strings.Cut(entry, "="); name != "PREFLIGHT_CACHE_DIR" && filepath.Base(value) != value {
+			name, value, _ := strings.Cut(entry, "=")
+			if name != cachedir.Variable && filepath.Base(value) != value {
 				env[i] = name + "=" + intoSnapshot(value, roots)
 			}
 		}

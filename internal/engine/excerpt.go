@@ -18,7 +18,8 @@ const (
 var (
 	colours = words.Pattern("\x1b\\[[0-9;]*[mKGHJ]")
 	// telling matches how test runners and compilers mark a fault.
-	telling = words.Pattern(`\bFAIL|\bERROR\b|\w(Error|Exception)\b[:\[]|(?i:\b(error|fatal|panic)(\[\w+\]| TS\d+)?:)|panicked at|` +
+	telling = words.Pattern(`\bFAIL|\bERROR\b|\w(Error|Exception)\b[:\[]|` +
+		`(?i:\b(error|fatal|panic)(\[\w+\]| TS\d+)?:)|panicked at|` +
 		`^\s*(not ok|E  |[✕✖✗×●] )|^\S+\.\w+[:(]\d+[:,]|^\[preflight: the command`)
 	succeeding = words.Pattern(`^\s*(ok\s|\?\s|=== RUN|--- PASS|PASS\b|[✓✔] )`)
 )

@@ -87,7 +87,7 @@ func (s *Scope) keyedJobs(ctx context.Context, claims []*Claim) ([]*job, map[*Cl
 	jobs, byClaim, err := s.jobsFor(claims)
 	keys := s.newKeyBuilder()
 	if err == nil {
-		err = s.findPins(ctx, jobs, keys)
+		err = keys.readBrought(ctx, jobs)
 	}
 	for _, claim := range claims {
 		if err == nil && claim.Open() && claim.inputs != nil {
@@ -111,7 +111,8 @@ func (s *Scope) jobsFor(claims []*Claim) ([]*job, map[*Claim]*job, error) {
 				return nil, nil, err
 			}
 			if claim.Open() && inputs.NoFiles && (inputs.Files != nil || len(claim.Paths) == 0) {
-				claim.Decide(preflight.Errored, "no file matches "+words.List(claim.Files.Globs)+", so nothing would run")
+				globs := words.List(claim.Files.Globs)
+				claim.Decide(preflight.Errored, "no file matches "+globs+", so nothing would run")
 			}
 		}
 		j := &job{claim: claim, result: claim.Result()}
@@ -249,7 +250,8 @@ func (s *Scope) conclude(ctx context.Context, j *job) {
 	switch {
 	case deciding.ran && deciding.failed() && passes > 0:
 		result.Status = preflight.Flaky
-		result.Reason = fmt.Sprintf("passed %d of %d runs on the same inputs; this one: %s", passes, runs, result.Reason)
+		const flaky = "passed %d of %d runs on the same inputs; this one: %s"
+		result.Reason = fmt.Sprintf(flaky, passes, runs, result.Reason)
 	case !deciding.failed() && runs > 1:
 		result.Reason = fmt.Sprintf("passed all %d runs", runs)
 	}

@@ -41,7 +41,8 @@ func fileNames(output []byte) []string {
 		add(word)
 	}
 	// A name with spaces stands between quotes or colons.
-	for phrase := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(quotes+":\n", r) }) {
+	endsPhrase := func(r rune) bool { return strings.ContainsRune(quotes+":\n", r) }
+	for phrase := range strings.FieldsFuncSeq(text, endsPhrase) {
 		if strings.Contains(phrase, ".") {
 			add(phrase)
 		}

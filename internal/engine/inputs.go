@@ -29,8 +29,9 @@ type Inputs struct {
 	GetsGitVariables bool
 	// Unmatched are the globs of its paths that match no file.
 	Unmatched []string
-	// Files is the list that the command takes, or nil if it takes none. NoFiles is set if its [FileList] chose nothing.
-	Files   []string
+	// Files is the list that the command takes, or nil if it takes none.
+	Files []string
+	// NoFiles is set if its [FileList] chose nothing.
 	NoFiles bool
 
 	command config.Command
@@ -153,8 +154,11 @@ func (in *Inputs) coversEntry(entry git.Entry) bool {
 	if entry.ID == "" {
 		return false
 	}
+	if in.covers(entry.Path) {
+		return true
+	}
 	isOpaque := entry.IsSubmodule() || entry.IsSymlink()
-	return in.covers(entry.Path) || isOpaque && (leadsInto(in.paths, entry.Path) || leadsInto(in.reachedGlobs, entry.Path))
+	return isOpaque && leadsInto(slices.Concat(in.paths, in.reachedGlobs), entry.Path)
 }
 
 // leadsInto reports whether any of the globs can match something below a folder.
@@ -213,7 +217,8 @@ func (in *Inputs) isRevision(word, name string) bool {
 	if hasRevisionSyntax || slices.Contains([]string{"main", "master", "trunk", "develop"}, name) {
 		return true
 	}
-	const revisionFlag = `-[\w-]*(rev|ref|base|since|branch|from|head|compare|diff|against|changed|commit|tag\b)[\w-]*[= ]+['"]?`
+	const revisionWord = `(rev|ref|base|since|branch|from|head|compare|diff|against|changed|commit|tag\b)`
+	const revisionFlag = `-[\w-]*` + revisionWord + `[\w-]*[= ]+['"]?`
 	afterFlag := regexp.MustCompile(`(?i)` + revisionFlag + regexp.QuoteMeta(strings.ToValidUTF8(name, "")))
 	return afterFlag.MatchString(in.command.Run)
 }

@@ -8,11 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/fsutil"
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/key"
 	"github.com/preflight/preflight/internal/snapshot"
 	"github.com/preflight/preflight/internal/subject"
+	"github.com/preflight/preflight/internal/toolchain"
 	"github.com/preflight/preflight/preflight"
 )
 
@@ -38,8 +40,9 @@ type keyBuilder struct {
 	env      *environment
 	programs *programFinder
 	salt     func() (string, error)
-	// brought is what the snapshot will take from the working tree. It is read for the first key.
-	brought *snapshot.Brought
+	// brought is what the snapshot will take from the working tree, the pins among it.
+	brought snapshot.Brought
+	pins    []string
 }
 
 func (s *Scope) newKeyBuilder() *keyBuilder {
@@ -137,7 +140,9 @@ func (b *keyBuilder) buildForSetup(ctx context.Context, s *setup) error {
 }
 
 // commandKey holds what any command depends on. A copied file or a linked folder counts if reads accepts it.
-func (b *keyBuilder) commandKey(ctx context.Context, definition string, in *Inputs, reads func(string) bool) (key.Key, error) {
+func (b *keyBuilder) commandKey(
+	ctx context.Context, definition string, in *Inputs, reads func(string) bool,
+) (key.Key, error) {
 	k, command := key.New(), in.command
 	k.Portable.Add(platformPart, platform)
 	k.Portable.Add(definition, command.Run, command.Dir, command.Timeout.String())
@@ -151,7 +156,7 @@ func (b *keyBuilder) commandKey(ctx context.Context, definition string, in *Inpu
 	if err := b.addFiles(ctx, k, in); err != nil {
 		return k, err
 	}
-	return k, b.addCheckout(ctx, k, reads)
+	return k, b.addCheckout(k, reads)
 }
 
 // addMachine adds the environment and the programs. The part of a variable holds a salted digest, never the value.
@@ -162,10 +167,8 @@ func (b *keyBuilder) addMachine(k key.Key, in *Inputs) error {
 	for _, entry := range b.env.inKey(in, b.target.Config.IgnoreEnv) {
 		name, value, _ := strings.Cut(entry, "=")
 		k.Machine.Add(name, salt, value)
-		// Any program may run what a variable names, as make does with CC. PATH has a part of its own.
-		if name != "PATH" {
-			outside = append(outside, b.programs.namedBy(value)...)
-		}
+		// Any program may run what a variable names, as make does with CC.
+		outside = append(outside, b.programs.namedBy(value)...)
 	}
 	in.programs = nil
 	for _, name := range in.programNames() {
@@ -207,7 +210,7 @@ func (b *keyBuilder) addFiles(ctx context.Context, k key.Key, in *Inputs) error 
 }
 
 // addCheckout adds what the snapshot holds besides the tree's blobs.
-func (b *keyBuilder) addCheckout(ctx context.Context, k key.Key, reads func(string) bool) error {
+func (b *keyBuilder) addCheckout(k key.Key, reads func(string) bool) error {
 	settings, err := b.repo.Settings()
 	if err != nil {
 		return err
@@ -216,9 +219,7 @@ func (b *keyBuilder) addCheckout(ctx context.Context, k key.Key, reads func(stri
 	for _, setting := range settings.Checkout() {
 		k.Machine.Add("git's checkout settings", setting.Key, setting.Value)
 	}
-	if err := b.readBrought(ctx); err != nil {
-		return err
-	}
+
 	for _, file := range b.brought.Copied {
 		if reads(file.Path) {
 			k.Machine.Add("the copied file "+file.Path, file.SHA256)
@@ -236,19 +237,38 @@ func (b *keyBuilder) addCheckout(ctx context.Context, k key.Key, reads func(stri
 	return nil
 }
 
-func (b *keyBuilder) readBrought(ctx context.Context) (err error) {
-	if b.brought != nil {
+// readBrought reads what the snapshot will take from the working tree for some jobs, if any has a command to run.
+// Untracked version pins count as copied files.
+func (b *keyBuilder) readBrought(ctx context.Context, jobs []*job) (err error) {
+	var commands []config.Command
+	for _, j := range jobs {
+		if j.claim.Open() && j.claim.inputs != nil {
+			commands = append(commands, j.claim.Command)
+		}
+	}
+	if len(commands) == 0 {
 		return nil
 	}
-	wanted := b.target.Config.Snapshot
+	// With these, a key does not depend on which criteria were selected.
+	settings := b.target.Config
+	for _, criterion := range slices.Concat(settings.Criteria, settings.MessageCriteria) {
+		commands = append(commands, criterion.Command)
+	}
+	for i := range settings.Setups {
+		commands = append(commands, settings.Setups[i].Command)
+	}
+	if b.pins, err = toolchain.Pins(b.repo, b.target.Tree, commands); err != nil {
+		return err
+	}
+
+	wanted := settings.Snapshot
 	var files git.Files
-	if len(wanted.Copy)+len(wanted.Link) > 0 {
+	if len(wanted.Copy)+len(wanted.Link)+len(b.pins) > 0 {
 		if files, err = b.target.Files(ctx); err != nil {
 			return err
 		}
 	}
-	brought, err := snapshot.WouldBring(b.repo.Root, wanted, files)
-	b.brought = &brought
+	b.brought, err = snapshot.WouldBring(b.repo.Root, wanted, files, b.pins...)
 	return err
 }
 

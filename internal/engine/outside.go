@@ -60,8 +60,9 @@ func isProgram(file string) bool {
 		return false
 	}
 	name := strings.ToLower(filepath.Base(file))
-	isPin := slices.Contains([]string{"current", "default", "global"}, name) || strings.HasSuffix(strings.TrimSuffix(name, "s"), "version")
-	if isPin || info.Mode()&0o111 != 0 || slices.Contains(scriptTypes, filepath.Ext(name)) || runtime.GOOS == "windows" {
+	isPin := slices.Contains([]string{"current", "default", "global"}, name) ||
+		strings.HasSuffix(strings.TrimSuffix(name, "s"), "version")
+	if isPin || isExecutable(file) || slices.Contains(scriptTypes, filepath.Ext(name)) {
 		return true
 	}
 	start, _ := textfile.ReadStart(file, 2)

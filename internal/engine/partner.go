@@ -110,7 +110,10 @@ func (s *Scope) tellPartner(open []*job) {
 	for _, j := range open {
 		// A command that another's failure stopped has no result of its own.
 		if j.isDueCommand() && !j.deciding().stopped && !j.claim.awaitsStaging() {
-			outcomes = append(outcomes, Outcome{j.keyID, s.Target.Tree, j.result, j.claim.edited, j.deciding().disturbed})
+			outcomes = append(outcomes, Outcome{
+				Key: j.keyID, Tree: s.Target.Tree, Result: j.result,
+				Edited: j.claim.edited, Disturbed: j.deciding().disturbed,
+			})
 		}
 	}
 	s.Options.Partner.Ended(outcomes)

@@ -71,7 +71,8 @@ func (f *programFinder) namedBy(value string) []string {
 	if filepath.Base(value) == value {
 		return nil
 	}
-	return remembered(f, func() []string { return append(filepath.SplitList(value), outsidePaths(value, nil)...) }, "value", value)
+	paths := func() []string { return append(filepath.SplitList(value), outsidePaths(value, nil)...) }
+	return remembered(f, paths, "value", value)
 }
 
 // addNamed adds the programs that some absolute paths, or globs, name: as files, or as folders that
@@ -105,7 +106,8 @@ func (f *programFinder) namedIn(file string, env proc.Env) []string {
 		return nil
 	}
 	// A path in it may start with a variable, which each command can set for itself.
-	return remembered(f, func() []string { return outsidePaths(script, env) }, append([]string{"paths", file}, env...)...)
+	question := append([]string{"paths", file}, env...)
+	return remembered(f, func() []string { return outsidePaths(script, env) }, question...)
 }
 
 // onPath returns where PATH has a program, or "". It is quick enough to ask of every word of a Makefile.

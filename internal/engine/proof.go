@@ -75,7 +75,8 @@ func (w *testWatch) reports() map[string]int64 {
 	globs, _ := w.claim.JUnit.Split()
 	for _, glob := range globs {
 		for _, dir := range slices.Compact([]string{"", w.claim.Command.Dir}) {
-			_ = doublestar.GlobWalk(os.DirFS(filepath.Join(w.root, dir)), glob, func(name string, entry fs.DirEntry) error {
+			folder := os.DirFS(filepath.Join(w.root, dir))
+			_ = doublestar.GlobWalk(folder, glob, func(name string, entry fs.DirEntry) error {
 				if entry.Type().IsRegular() && !w.claim.JUnit.Excludes(name) {
 					found[path.Join(dir, name)], _ = fsutil.ChangeTime(filepath.Join(w.root, dir, name))
 				}
@@ -133,8 +134,8 @@ func weigh(a *attempt, claim *Claim, run *Run, reportFault string) {
 		fail("it exited with 0, but its report has failures")
 	default:
 		a.evidence.Vacuous = vacuous.Why(vacuous.Run{
-			Command: claim.Command.Run, Dir: run.Dir, Output: run.Output, Tests: run.Tests, Complete: len(claim.JUnit) > 0,
-			Scripts: claim.inputs.texts,
+			Command: claim.Command.Run, Dir: run.Dir, Output: run.Output, Tests: run.Tests,
+			Complete: len(claim.JUnit) > 0, Scripts: claim.inputs.texts,
 		})
 		if a.evidence.Vacuous != "" && claim.isStrict() {
 			fail(a.evidence.Vacuous + ", so it proves nothing")

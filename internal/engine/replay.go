@@ -94,7 +94,8 @@ func checkObjects(repo *git.Repo, recorded *preflight.Evidence) error {
 			const gone = "the tree %s was never committed, and git has since collected it or this clone never had it"
 			return &preflight.Error{
 				Message: fmt.Sprintf(gone, git.Short(recorded.Tree)),
-				Hint:    "stage the same content again and run preflight check --staged; preflight show still prints the log",
+				Hint: "stage the same content again and run preflight check --staged; " +
+					"preflight show still prints the log",
 			}
 		default:
 			return &preflight.Error{

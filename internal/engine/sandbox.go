@@ -54,9 +54,6 @@ type sandbox struct {
 	// checkLater puts off the check of the tracked files until after each command.
 	checkLater bool
 
-	// pins are the untracked version pins to copy.
-	pins []string
-
 	slot  *snapshot.Slot
 	tools *toolchain.Snapshot
 	// changesFile is the file that lists the changed paths.
@@ -81,7 +78,6 @@ func (s *Scope) newSandbox(jobs []*job, keys *keyBuilder) *sandbox {
 		acquire:      s.session.slot.acquire,
 		setups:       map[string]*setup{},
 		checkLater:   true,
-		pins:         s.pins,
 		failedSetups: map[*setup]*attempt{},
 	}
 	for _, j := range jobs {
@@ -147,7 +143,7 @@ func (b *sandbox) checkOut(ctx context.Context) (staleSetups []string, err error
 		Diff:       b.target.Diff,
 		SetupKeys:  b.setupKeys(),
 		CheckLater: b.checkLater,
-		Pins:       b.pins,
+		Pins:       b.keys.pins,
 	}
 	staleSetups, err = b.slot.Prepare(ctx, plan)
 	b.tools = &toolchain.Snapshot{Repo: b.repo, Dir: b.slot.Dir, Private: b.slot.ToolsDir(), Files: b.slot.Paths()}

@@ -32,8 +32,6 @@ type Scope struct {
 	halt    *halt
 	setups  map[string]*setup
 	notices []preflight.Issue
-	// pins are the untracked version pins that apply to the commands.
-	pins []string
 	// replaying is set when evidence is run again, and nothing is to be reused or remembered.
 	replaying bool
 }
@@ -69,7 +67,8 @@ func (s *Scope) Resolver() *subject.Resolver { return s.session.resolver }
 // Judge returns the results of the sources' claims, in the order of the sources.
 func (s *Scope) Judge(ctx context.Context, sources ...Source) ([]preflight.Result, error) {
 	if why := s.Target.Nothing; why != "" {
-		return []preflight.Result{{ID: "ref", Title: "Nothing to judge", Status: preflight.NotApplicable, Reason: why}}, nil
+		nothing := preflight.Result{ID: "ref", Title: "Nothing to judge", Status: preflight.NotApplicable, Reason: why}
+		return []preflight.Result{nothing}, nil
 	}
 	results := make([][]preflight.Result, len(sources))
 	notices := make([][]preflight.Issue, len(sources))

@@ -1,11 +1,9 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 
@@ -13,9 +11,7 @@ import (
 	"github.com/preflight/preflight/internal/command"
 	"github.com/preflight/preflight/internal/fsutil"
 	"github.com/preflight/preflight/internal/git"
-	"github.com/preflight/preflight/internal/proc"
 	"github.com/preflight/preflight/internal/shell"
-	"github.com/preflight/preflight/internal/textfile"
 	"github.com/preflight/preflight/preflight"
 )
 
@@ -31,7 +27,8 @@ func (s *Scope) Gather(ctx context.Context, claims []*Claim, limit int) ([]prefl
 	}
 	for _, claim := range InOrder(again) {
 		if claim.askedStaged {
-			const note = "it asked git what is staged, so it ran again with the change staged; staged = true saves a run"
+			const note = "it asked git what is staged, so it ran again with the change staged; " +
+				"staged = true saves a run"
 			s.Notice(claimid.Whole(claim.ID), note)
 			claim.Staged, claim.Exclusive, claim.DependsOnGit = true, true, true
 			claim.askedStaged, claim.inputs = false, nil
@@ -54,7 +51,7 @@ func (c *Claim) awaitsStaging() bool {
 func (b *sandbox) runWatched(ctx context.Context, claim *Claim, spec command.Spec) (command.Result, error) {
 	if claim.wrapsGo() {
 		var err error
-		if spec.Env, err = b.withGoWrapper(spec.Env); err != nil {
+		if spec.Env, err = b.tools.Wrap(spec.Env, "go", shell.GoWrapper); err != nil {
 			return command.Result{}, err
 		}
 	}
@@ -79,13 +76,4 @@ func (c *Claim) wrapsGo() bool {
 		return false
 	}
 	return slices.Contains(c.inputs.words, "go") && slices.Contains(c.inputs.words, "test")
-}
-
-func (b *sandbox) withGoWrapper(env proc.Env) (proc.Env, error) {
-	if _, hasGo := env.LookPath("go", ""); !hasGo {
-		return env, nil
-	}
-	dir := filepath.Join(b.slot.ToolsDir(), "go-events")
-	err := cmp.Or(os.MkdirAll(dir, 0o700), textfile.WriteAtomic(filepath.Join(dir, "go"), 0o700, shell.GoWrapper(dir)))
-	return env.With("PATH", dir+string(filepath.ListSeparator)+env.Get("PATH")), err
 }

@@ -29,7 +29,8 @@ type fixer struct {
 	started time.Time
 }
 
-// Autofix is a source that applies the fixes, if the configuration asks for that, so that the others judge the fixed tree.
+// Autofix is a source that applies the fixes, if the configuration asks for that.
+// The others then judge the fixed tree.
 func Autofix(resolve engine.Resolve) engine.Source {
 	f := fixer{resolve: resolve, started: time.Now()}
 	return engine.Source{Revise: func(ctx context.Context, scope *engine.Scope) (*subject.Target, error) {

@@ -33,7 +33,8 @@ type Walk struct {
 // DatedCommits lists commits, newest first.
 func (r *Repo) DatedCommits(ctx context.Context, walk Walk) ([]Dated, error) {
 	const format = "--format=%x00%H%x00%P%x00%ae %at%x00%at%x00%ct%x00%s%x00"
-	args := []string{"rev-list", "--ignore-missing", "--encoding=UTF-8", format, "--max-count=" + strconv.Itoa(walk.Limit)}
+	args := []string{"rev-list", "--ignore-missing", "--encoding=UTF-8", format}
+	args = append(args, "--max-count="+strconv.Itoa(walk.Limit))
 	if walk.Everything {
 		args = append(args, "--exclude=refs/notes/*", "--all", "--reflog")
 	}
@@ -65,8 +66,8 @@ type Logged struct{ ID, Message string }
 
 // Reflog lists the newest entries of a ref's log, which may be missing.
 func (r *Repo) Reflog(ctx context.Context, ref string, limit int) ([]Logged, error) {
-	out, err := r.git.output(ctx, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--encoding=UTF-8",
-		"-z", "--format=%H %gs", "--max-count="+strconv.Itoa(limit), ref, "--")
+	out, err := r.git.output(ctx, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature",
+		"--encoding=UTF-8", "-z", "--format=%H %gs", "--max-count="+strconv.Itoa(limit), ref, "--")
 	var entries []Logged
 	for _, record := range records(out) {
 		id, message, _ := strings.Cut(record, " ")

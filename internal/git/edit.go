@@ -65,7 +65,8 @@ func (c *Checkout) Untracked(ctx context.Context) ([]string, error) {
 // refuses if the index does not hold the first tree's version of such a file.
 func (r *Repo) Restage(ctx context.Context, from, to string) error {
 	if r.spare != "" {
-		return hinted("this user may not write to the repository, so nothing was fixed", "run preflight fix as its owner")
+		return hinted("this user may not write to the repository, so nothing was fixed",
+			"run preflight fix as its owner")
 	}
 	indexes := []string{r.index}
 	// git commit PATH commits one index, and then puts a second in the place of the real one.
@@ -106,7 +107,8 @@ func restage(ctx context.Context, git runner, from, to string) error {
 	return git.withInput(terminated(assumed)).run(ctx, "update-index", "--assume-unchanged", "-z", "--stdin")
 }
 
-// RefreshIndex has git look again at the files whose entries have changed. A failure only leaves that to the next command.
+// RefreshIndex has git look again at the files whose entries have changed.
+// A failure only leaves that to the next command.
 func (r *Repo) RefreshIndex(ctx context.Context) {
 	_ = r.git.withIndex(r.index).withoutHooks().run(ctx, "update-index", "-q", "--ignore-submodules", "--refresh")
 }
@@ -118,7 +120,9 @@ func (r *Repo) AsCheckedOut(ctx context.Context, file Entry) ([]byte, error) {
 }
 
 // Merge joins two edits of one text. It reports false if they overlap, or if the text is binary.
-func (r *Repo) Merge(ctx context.Context, scratch string, base, ours, theirs []byte) (merged []byte, clean bool, err error) {
+func (r *Repo) Merge(
+	ctx context.Context, scratch string, base, ours, theirs []byte,
+) (merged []byte, clean bool, err error) {
 	dir, err := os.MkdirTemp(scratch, "merge-")
 	if err != nil {
 		return nil, false, err

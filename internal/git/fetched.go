@@ -63,10 +63,11 @@ func (r *Repo) TrackingLogs(ctx context.Context, refs Refs) (*TrackingLogs, erro
 // it is in the history of the accepted commits.
 func (l *TrackingLogs) AsFetched(ctx context.Context, accepted []string) (Refs, error) {
 	holdsOurs, err := l.holdingPushed(ctx, accepted)
+	isTheirs := func(commit string) bool { return !l.pushed[commit] && !holdsOurs[commit] }
 	var kept Refs
 	for _, ref := range l.refs {
 		past := l.past[ref.Name]
-		if i := slices.IndexFunc(past, func(commit string) bool { return !l.pushed[commit] && !holdsOurs[commit] }); i >= 0 {
+		if i := slices.IndexFunc(past, isTheirs); i >= 0 {
 			kept = append(kept, Ref{Name: ref.Name, ID: past[i]})
 		}
 	}

@@ -39,7 +39,8 @@ func (r *Repo) filterPrelude(command, index string) string {
 		}
 	}
 	// A relative path into .git leads to the user's only from their working tree.
-	for word := range strings.FieldsFuncSeq(command, func(c rune) bool { return strings.ContainsRune(" \t\"'=<:", c) }) {
+	endsWord := func(c rune) bool { return strings.ContainsRune(" \t\"'=<:", c) }
+	for word := range strings.FieldsFuncSeq(command, endsWord) {
 		if strings.HasPrefix(strings.TrimPrefix(word, "./"), ".git/") && r.Root != "" {
 			return prelude + "cd " + quote(r.Root) + " || exit; "
 		}

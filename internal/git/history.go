@@ -63,3 +63,46 @@ func (r *Repo) FolderWith(ctx context.Context, commit, tree string) (string, err
 	folder, _, _ := strings.Cut(rest, "\x00")
 	return folder, err
 }
+
+// VersionsOf lists the commits that change a file, each after its parents, oldest first.
+// They are those that tip has and none of the excluded commits has. Letter case does not matter.
+func (r *Repo) VersionsOf(ctx context.Context, file, tip string, excluded []string) ([]string, error) {
+	git := r.git.withEnv("GIT_LITERAL_PATHSPECS", "0").withRevisions([]string{tip}, excluded)
+	// Without --full-history, a merge that keeps one side's file would hide the other side.
+	out, err := git.output(ctx, "rev-list", "--full-history", "--topo-order", "--reverse", "--format=%P %H", "--stdin",
+		"--", ":(top,icase)"+globSigns.Replace(file))
+	var commits []string
+	for line := range strings.Lines(out) {
+		if !strings.HasPrefix(line, "commit ") {
+			commits = append(commits, strings.Fields(line)...)
+		}
+	}
+	return commits, err
+}
+
+// globSigns escapes a path, so that git does not read it as a pattern.
+var globSigns = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
+
+// PastPaths lists the files that the history of some commits has ever had, as far
+// as their names end in one of some texts. Letter case does not matter.
+func (r *Repo) PastPaths(ctx context.Context, tips, endings []string) ([]string, error) {
+	if len(tips) == 0 || len(endings) == 0 {
+		return nil, nil
+	}
+	commits, err := r.git.withRevisions(tips, nil).output(ctx, "rev-list", "--stdin", "--")
+	if err != nil {
+		return nil, err
+	}
+	// -c shows a file that only a merge added.
+	args := strings.Fields("diff-tree --stdin --root -r -c -z --name-only --no-commit-id --no-renames --")
+	// Past so many, one walk over all paths is quicker, and fits a command line.
+	const maxEndings = 100
+	if len(endings) <= maxEndings {
+		for _, ending := range endings {
+			args = append(args, ":(top,icase)*"+globSigns.Replace(ending))
+		}
+	}
+	git := r.git.withIndex(r.noIndex()).withEnv("GIT_LITERAL_PATHSPECS", "0").withInput(commits)
+	out, err := git.output(ctx, args...)
+	return slices.Compact(slices.Sorted(slices.Values(records(out)))), err
+}

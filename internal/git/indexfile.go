@@ -113,7 +113,8 @@ func (x *indexFile) files() Files {
 		text.Write(id)
 		text.Write(x.pathOf(record))
 		both := text.String()[start:]
-		files[i] = Entry{both[len(id):], filemode.FileMode(binary.BigEndian.Uint32(record[modeOffset:])), both[:len(id)]}
+		mode := filemode.FileMode(binary.BigEndian.Uint32(record[modeOffset:]))
+		files[i] = Entry{Path: both[len(id):], Mode: mode, ID: both[:len(id)]}
 	}
 	return files
 }

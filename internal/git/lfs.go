@@ -137,7 +137,8 @@ func (r *Repo) lfsSettings(user Settings) Settings {
 	}
 	for _, setting := range user.keep("filter.lfs.smudge", "filter.lfs.process") {
 		setting.Value = strings.Replace(setting.Value, " --skip", "", 1)
-		settings = append(settings, setting, Setting{Key: "filter.lfs.required", Value: fmt.Sprint(setting.Value != "")})
+		required := Setting{Key: "filter.lfs.required", Value: fmt.Sprint(setting.Value != "")}
+		settings = append(settings, setting, required)
 	}
 	return settings
 }

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 )
@@ -109,4 +110,53 @@ func (s Settings) keep(prefixes ...string) Settings {
 		}
 	}
 	return kept
+}
+
+// ValuesIn lists the values that one config file itself gives a key.
+func (r *Repo) ValuesIn(ctx context.Context, file, key string) ([]string, error) {
+	out, err := r.git.output(ctx, "config", "--file", file, "-z", "--get-all", key)
+	if saidNo(err) {
+		return nil, nil
+	}
+	return records(out), err
+}
+
+// SetValuesIn makes these a key's values in one config file. With none, it unsets the key.
+func (r *Repo) SetValuesIn(ctx context.Context, file, key string, values []string) error {
+	old, err := r.ValuesIn(ctx, file, key)
+	if err == nil && len(old) > 0 {
+		err = r.git.run(ctx, "config", "--file", file, "--unset-all", key)
+	}
+	for _, value := range values {
+		if err == nil {
+			err = r.git.run(ctx, "config", "--file", file, "--add", "--", key, value)
+		}
+	}
+	return err
+}
+
+// ConfiguredHook is a hook that git 2.54 and later take from hook.NAME.command and hook.NAME.event.
+type ConfiguredHook struct{ Name, Command string }
+
+// ConfiguredHooks lists those that this git runs for an event, in its order. All come before the hooks folder's.
+func (r *Repo) ConfiguredHooks(ctx context.Context, event string) ([]ConfiguredHook, error) {
+	settings, err := r.Settings()
+	names := settings.subsections("hook", "event")
+	if err != nil || len(names) == 0 {
+		return nil, err
+	}
+	out, err := r.git.output(ctx, "hook", "list", "-z", event)
+	// An older git has no such command, and ignores the settings.
+	const usageError = 129
+	if failure, ok := errors.AsType[*Error](err); saidNo(err) || ok && failure.Code == usageError {
+		return nil, nil
+	}
+	var hooks []ConfiguredHook
+	// The record of a hook that is disabled has a word before its name.
+	for _, name := range records(out) {
+		if slices.Contains(names, name) {
+			hooks = append(hooks, ConfiguredHook{name, settings.Get("hook." + name + ".command")})
+		}
+	}
+	return hooks, err
 }

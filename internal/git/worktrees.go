@@ -35,7 +35,8 @@ func (r *Repo) Worktrees() []string {
 	return slices.DeleteFunc(slices.Compact(roots), func(root string) bool { return root == "" })
 }
 
-// ProjectRoots is [Repo.Worktrees] less any that holds the home folder: a repository of dotfiles has all the user's tools.
+// ProjectRoots is [Repo.Worktrees] less any that holds the home folder.
+// A repository of dotfiles has all the user's tools.
 func (r *Repo) ProjectRoots() []string {
 	home := fsutil.Real(r.Env.Get("HOME"))
 	return slices.DeleteFunc(r.Worktrees(), func(root string) bool {

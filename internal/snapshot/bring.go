@@ -132,7 +132,8 @@ func gather(root string, settings config.Snapshot, files git.Files, pins []strin
 	}
 	for _, name := range settings.Link {
 		if _, tracked := files.Find(name); tracked || files.HasDir(name) {
-			return brought, cannotBring("link", name, errors.New("it is tracked, and a link would replace what is judged"))
+			cause := errors.New("it is tracked, and a link would replace what is judged")
+			return brought, cannotBring("link", name, cause)
 		}
 		if fsutil.Exists(filepath.Join(root, name)) {
 			brought.Linked = append(brought.Linked, name)

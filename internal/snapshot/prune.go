@@ -52,7 +52,7 @@ type usage struct {
 // usageOf takes the folder of a slot, or of a saved output.
 func usageOf(home string) usage {
 	u := usage{home: home}
-	if info, err := os.Stat(filepath.Join(home, "state.json")); err == nil {
+	if info, err := os.Stat(filepath.Join(home, stateFile)); err == nil {
 		u.last = info.ModTime()
 	}
 	return u

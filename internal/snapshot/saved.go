@@ -110,7 +110,7 @@ func (s *Slot) save(o *output, strays []string) {
 		err = readStamps(s.keptFile()).write(filepath.Join(home, "kept"))
 	}
 	// The record comes last, so that an output which was cut short is never taken.
-	if err != nil || !moved || textfile.WriteAtomic(filepath.Join(home, "state.json"), 0o600, record) != nil {
+	if err != nil || !moved || textfile.WriteAtomic(filepath.Join(home, stateFile), 0o600, record) != nil {
 		_ = fsutil.RemoveAll(home)
 	}
 }
@@ -153,7 +153,7 @@ func move(root *os.Root, from, to string) error {
 func (s *Slot) restoreSaved() (restored bool, err error) {
 	for _, saved := range savedIn(s.home) {
 		var o output
-		record := filepath.Join(saved.home, "state.json")
+		record := filepath.Join(saved.home, stateFile)
 		data, _ := os.ReadFile(record)
 		if json.Unmarshal(data, &o) != nil || !s.needs(&o) || os.Remove(record) != nil {
 			continue

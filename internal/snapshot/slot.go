@@ -21,8 +21,12 @@ import (
 	"github.com/preflight/preflight/preflight"
 )
 
-// stateFormat is the version of state.json. A slot of another version is rebuilt.
-const stateFormat = 1
+const (
+	// stateFile is the record of a slot, or of a saved output.
+	stateFile = "state.json"
+	// stateFormat is the version of a slot's. A slot of another version is rebuilt.
+	stateFormat = 1
+)
 
 // Slot is a snapshot that this run has locked.
 type Slot struct {
@@ -97,7 +101,8 @@ type Plan struct {
 }
 
 func openSlot(repo *git.Repo, home string, lock, pathLock *textfile.Lock) (*Slot, error) {
-	s := &Slot{repo: repo, home: home, lock: lock, pathLock: pathLock, Dir: filepath.Join(home, "tree", projectName(repo))}
+	s := &Slot{repo: repo, home: home, lock: lock, pathLock: pathLock}
+	s.Dir = filepath.Join(home, "tree", projectName(repo))
 	s.state = readState(home)
 	for _, dir := range []string{home, filepath.Dir(s.Dir), s.Dir, s.controlDir()} {
 		if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
@@ -110,7 +115,7 @@ func openSlot(repo *git.Repo, home string, lock, pathLock *textfile.Lock) (*Slot
 	} else {
 		s.known = readStamps(s.stampsFile())
 		// This tells pruning that the slot is in use.
-		err = os.Chtimes(filepath.Join(home, "state.json"), time.Time{}, time.Now())
+		err = os.Chtimes(filepath.Join(home, stateFile), time.Time{}, time.Now())
 	}
 	if err != nil {
 		pathLock.Release()
@@ -135,7 +140,7 @@ func projectName(repo *git.Repo) string {
 
 func readState(home string) state {
 	var s state
-	data, err := os.ReadFile(filepath.Join(home, "state.json"))
+	data, err := os.ReadFile(filepath.Join(home, stateFile))
 	if err != nil || json.Unmarshal(data, &s) != nil || s.Setups == nil {
 		return state{}
 	}
@@ -147,7 +152,7 @@ func (s *Slot) saveState() error {
 	if err != nil {
 		return err
 	}
-	return textfile.WriteAtomic(filepath.Join(s.home, "state.json"), 0o600, data)
+	return textfile.WriteAtomic(filepath.Join(s.home, stateFile), 0o600, data)
 }
 
 func (s *Slot) controlDir() string { return filepath.Join(s.home, "control") }
@@ -155,7 +160,7 @@ func (s *Slot) controlDir() string { return filepath.Join(s.home, "control") }
 // wipe leaves an empty slot. The state goes first, so that a crash midway leaves none to trust.
 func (s *Slot) wipe() error {
 	if info, err := os.Lstat(s.home); err == nil && info.IsDir() {
-		_ = os.Remove(filepath.Join(s.home, "state.json"))
+		_ = os.Remove(filepath.Join(s.home, stateFile))
 	}
 	if err := fsutil.RemoveAll(s.home); err != nil {
 		return err

@@ -63,7 +63,8 @@ func (s *Store) Find(part string) (*preflight.Evidence, error) {
 			}
 		}
 		if len(matches) > 1 {
-			return nil, &preflight.Error{Message: fmt.Sprintf("%d pieces of evidence match %q", len(matches), part), Hint: hint}
+			message := fmt.Sprintf("%d pieces of evidence match %q", len(matches), part)
+			return nil, &preflight.Error{Message: message, Hint: hint}
 		}
 		if len(matches) == 1 {
 			evidence, err = s.Load(matches[0])

@@ -38,7 +38,8 @@ func logHeader(e *preflight.Evidence) ([]byte, error) {
 	var header bytes.Buffer
 	fmt.Fprintf(&header, "%s%d\n", logMagic, format)
 	for _, field := range [][2]string{
-		{"id", e.ID}, {e.Kind.String(), e.Check}, {"title", e.Title}, {"status", e.Status.String()}, {"reason", e.Reason},
+		{"id", e.ID}, {e.Kind.String(), e.Check}, {"title", e.Title},
+		{"status", e.Status.String()}, {"reason", e.Reason},
 		{"after", strings.Join(e.After, "\n")}, {"command", e.Command}, {"dir", e.Dir}, {"exit code", exit},
 		{"tests", tests}, {"vacuous", e.Vacuous},
 		{"started", e.Started.Format(time.RFC3339)}, {"ended", e.Ended.Format(time.RFC3339)},

@@ -127,7 +127,8 @@ func (s *baseSearch) find(ctx context.Context) (base Base, err error) {
 	}
 	hint := "name it with --base REF, or set base in " + config.FileName
 	if s.repo.Shallow {
-		hint = "this clone is shallow: run git fetch --unshallow, then name the branch, as in --base origin/main --fetch"
+		hint = "this clone is shallow: run git fetch --unshallow, " +
+			"then name the branch, as in --base origin/main --fetch"
 	}
 	return Base{}, noBase("no base branch was found to compare with", hint)
 }
@@ -138,7 +139,8 @@ func (s *baseSearch) remotes() []string {
 	if len(all) == 1 {
 		return all
 	}
-	return slices.DeleteFunc([]string{"upstream", "origin"}, func(name string) bool { return !slices.Contains(all, name) })
+	isMissing := func(name string) bool { return !slices.Contains(all, name) }
+	return slices.DeleteFunc([]string{"upstream", "origin"}, isMissing)
 }
 
 // onlyBranch names the branch of a project that has just one, whatever it is

@@ -152,8 +152,8 @@ func (r *Resolver) boundBy(ctx context.Context, own Source, base Base) (Source, 
 	}
 	theirs, err := ReadConfig(ctx, r.Repo, base.Commit)
 	if fault, isFault := errors.AsType[*config.Error](err); isFault {
-		const unreadable = " hold here, and cannot be read: "
-		return Source{}, &preflight.Error{Message: "the rules of " + base.Name + unreadable + fault.Error(), Hint: fault.Hint}
+		message := "the rules of " + base.Name + " hold here, and cannot be read: " + fault.Error()
+		return Source{}, &preflight.Error{Message: message, Hint: fault.Hint}
 	}
 	if err != nil || !theirs.BindsBranches {
 		return own, err

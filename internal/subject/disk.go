@@ -13,13 +13,7 @@ import (
 
 // ConfigOnDisk returns the name of the working tree's configuration, or "" if there is none.
 func ConfigOnDisk(repo *git.Repo) string {
-	root, err := os.Open(repo.Root) // fails in a bare repository, whose Root is empty
-	if err != nil {
-		return ""
-	}
-	defer func() { _ = root.Close() }()
-	names, _ := root.Readdirnames(-1)
-	return configName(names)
+	return configName(fsutil.Names(repo.Root)) // none in a bare repository, whose Root is empty
 }
 
 // SameOnDisk reports whether the working tree's configuration is this blob, line endings aside.

@@ -63,7 +63,9 @@ func (r *Resolver) nothing(subject preflight.Subject, why string) *Target {
 	return t
 }
 
-func (r *Resolver) pushed(ctx context.Context, remote *pushRemote, update Update, unsent map[string]bool) (*Target, error) {
+func (r *Resolver) pushed(
+	ctx context.Context, remote *pushRemote, update Update, unsent map[string]bool,
+) (*Target, error) {
 	subject := preflight.Subject{Ref: string(update.Remote), Compared: update.Remote.Short()}
 	if update.New == "" {
 		return r.nothing(subject, "it is deleted"), nil

@@ -167,14 +167,15 @@ func (h pushHistory) brought(ctx context.Context, t *Target) (git.Range, error) 
 	confirmed, err := repo.Range(ctx, t.Commit, trusted)
 	branches, _ := h.remote.branches()
 	name := h.remote.name
+	untilFetched := " until you run git fetch " + name
 	switch {
 	case len(branches.unknown) == 0:
 	case !branches.answered:
 		t.Unconfirmed = name + " has not said what it has, so only the base branch and this one count, as last fetched"
 	case branches.unknown[h.own]:
-		t.Unconfirmed = "this branch has moved on " + name + ", and counts as last fetched until you run git fetch " + name
+		t.Unconfirmed = "this branch has moved on " + name + ", and counts as last fetched" + untilFetched
 	case len(confirmed.Commits) > len(assumed.Commits):
-		t.Unconfirmed = "branches of " + name + " have moved, so their lines count as new until you run git fetch " + name
+		t.Unconfirmed = "branches of " + name + " have moved, so their lines count as new" + untilFetched
 	}
 	return confirmed, err
 }

@@ -1,6 +1,7 @@
 package subject
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -73,10 +74,7 @@ func (r *Resolver) WorkSince(ctx context.Context, start Start) (*Work, error) {
 		return work, err
 	}
 	if start == (Start{}) || r.lacks(start.Commit) {
-		start = Start{Commit: now.BaseTip, BaseTip: now.BaseTip}
-		if start.Commit == "" {
-			start.Commit = now.Commit
-		}
+		start = Start{Commit: cmp.Or(now.BaseTip, now.Commit), BaseTip: now.BaseTip}
 	}
 	fork, err := r.fork(ctx, start.Commit, now.Commit)
 	if err != nil {
@@ -156,11 +154,8 @@ func (r *Resolver) fork(ctx context.Context, a, b string) (string, error) {
 	if a == "" || b == "" {
 		return "", nil
 	}
-	if a == b {
-		return a, nil
-	}
 	forks, err := r.Repo.MergeBases(ctx, a, b)
-	return append(forks, "")[0], err
+	return cmp.Or(forks...), err
 }
 
 // lacks reports whether a commit has been pruned.

@@ -41,7 +41,9 @@ func (r *Resolver) subtreeSource(ctx context.Context, t *Target, remote *pushRem
 }
 
 // inPlaceOfSubtree judges the whole source, as a new branch that may be anywhere on the remote.
-func (r *Resolver) inPlaceOfSubtree(ctx context.Context, pushed *Target, remote *pushRemote, of subtree) (*Target, error) {
+func (r *Resolver) inPlaceOfSubtree(
+	ctx context.Context, pushed *Target, remote *pushRemote, of subtree,
+) (*Target, error) {
 	t, err := r.committed(ctx, preflight.Push, pushed.Ref, of.commit)
 	if err != nil {
 		return nil, err

@@ -5,7 +5,6 @@ package subject
 import (
 	"cmp"
 	"context"
-	"slices"
 	"sync"
 
 	"github.com/preflight/preflight/internal/git"
@@ -136,7 +135,7 @@ func (t *Target) ChangedSince() []string {
 	if t.Commit == "" && len(t.Parents) > 1 && t.Base == t.Parents[0] {
 		since = append(since, t.Parents[1:]...)
 	}
-	return slices.DeleteFunc(slices.Compact(since), func(commit string) bool { return commit == "" })
+	return distinct(since...)
 }
 
 // Tips are the commits whose history the target has.

@@ -30,7 +30,10 @@ type buildFolder struct {
 
 var buildFolders = []buildFolder{
 	// cargo goes by mtimes, so it takes another checkout's later build for ours.
-	{variables: []string{"CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"}, cargoKey: "target-dir", private: "cargo-target"},
+	{
+		variables: []string{"CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"}, cargoKey: "target-dir",
+		private: "cargo-target",
+	},
 	{
 		variables: []string{"CARGO_BUILD_BUILD_DIR"}, cargoKey: "build-dir",
 		private: "cargo-build", suffix: "/{workspace-path-hash}",

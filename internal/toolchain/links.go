@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/preflight/preflight/internal/fsutil"
+	"github.com/preflight/preflight/internal/proc"
 	"github.com/preflight/preflight/internal/shell"
 )
 
@@ -131,4 +132,15 @@ func link(target, file string) error {
 		return nil
 	}
 	return errors.Join(os.MkdirAll(filepath.Dir(file), 0o700), os.Symlink(target, file))
+}
+
+// Wrap puts a script in front of a program, if PATH has that. script is told the folder that it will lie in.
+func (s *Snapshot) Wrap(env proc.Env, program string, script func(dir string) []byte) (proc.Env, error) {
+	if _, found := env.LookPath(program, ""); !found {
+		return env, nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	dir := s.privatePath("wrapper", program)
+	return env.With("PATH", joinList(dir, env.Get("PATH"))), write(filepath.Join(dir, program), script(dir))
 }

@@ -96,7 +96,8 @@ func pinsIn(dir string) []string {
 		names = append(names, entry.Name())
 		if slices.Contains([]string{"mise", ".mise", ".config"}, entry.Name()) {
 			nested, _ := doublestar.Glob(os.DirFS(dir), entry.Name()+"/{,mise/}{,conf.d/}*.toml")
-			names = append(names, slices.DeleteFunc(nested, func(name string) bool { return miseFolder(name) != "." })...)
+			nested = slices.DeleteFunc(nested, func(name string) bool { return miseFolder(name) != "." })
+			names = append(names, nested...)
 		}
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return !IsPin(name) || !isFile(filepath.Join(dir, name)) })

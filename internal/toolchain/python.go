@@ -44,7 +44,8 @@ func (l *launch) layerVirtualEnvs(context.Context) error {
 	}
 	return errors.Join(err, l.mapList("PATH", func(bin string) (string, error) {
 		venv := filepath.Dir(filepath.Clean(bin))
-		isOwn := strings.Contains(l.command.Env["PATH"], bin) || l.sets("VIRTUAL_ENV") && l.env.Get("VIRTUAL_ENV") == venv
+		isOwn := strings.Contains(l.command.Env["PATH"], bin) ||
+			l.sets("VIRTUAL_ENV") && l.env.Get("VIRTUAL_ENV") == venv
 		if isOwn || filepath.Base(bin) != "bin" {
 			return bin, nil
 		}

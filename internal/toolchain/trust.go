@@ -95,7 +95,8 @@ func (l *launch) trustDirenv(context.Context) error {
 	user := l.Repo.Env
 	configHome := cmp.Or(user.Get("XDG_CONFIG_HOME"), l.expandHome("~/.config"))
 	configDir := cmp.Or(user.Get(variable), filepath.Join(configHome, "direnv"))
-	text := cmp.Or(readSmall(filepath.Join(configDir, "direnv.toml")), readSmall(filepath.Join(configDir, "config.toml")))
+	text := cmp.Or(readSmall(filepath.Join(configDir, "direnv.toml")),
+		readSmall(filepath.Join(configDir, "config.toml")))
 	var known struct{ Whitelist direnvWhitelist }
 	_, _ = toml.Decode(text, &known)
 	whitelist := known.Whitelist
@@ -131,7 +132,8 @@ func (s *Snapshot) direnvAllows(file string, whitelist direnvWhitelist) bool {
 	onDisk := filepath.Join(s.Repo.Root, file)
 	records := filepath.Join(cmp.Or(s.Repo.Env.Get("XDG_DATA_HOME"), s.expandHome("~/.local/share")), "direnv")
 	hasRecord := func(kind, content string) bool {
-		return fsutil.Exists(filepath.Join(records, kind, fmt.Sprintf("%x", sha256.Sum256([]byte(onDisk+"\n"+content)))))
+		sum := sha256.Sum256([]byte(onDisk + "\n" + content))
+		return fsutil.Exists(filepath.Join(records, kind, fmt.Sprintf("%x", sum)))
 	}
 	isPrefix := func(prefix string) bool { return strings.HasPrefix(onDisk, s.expandHome(prefix)) }
 	isExact := func(entry string) bool {
