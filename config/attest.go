@@ -13,17 +13,9 @@ type Attest struct {
 }
 
 func (c *Config) readAttest(table value) {
-	file := func(into *string) func(value) {
-		return func(v value) {
-			*into = v.relativePath(v.string())
-			if *into == "." {
-				v.fail("names the whole repository", "name the file that lists the keys")
-			}
-		}
-	}
 	table.read(fields{
-		"signers": file(&c.Attest.Signers),
-		"revoked": file(&c.Attest.Revoked),
+		"signers": func(v value) { c.Attest.Signers = v.pathBelowRoot(v.string()) },
+		"revoked": func(v value) { c.Attest.Revoked = v.pathBelowRoot(v.string()) },
 		"expiry":  func(v value) { c.Attest.Expiry = v.duration() },
 		"on_push": func(v value) { c.Attest.OnPush = v.bool() },
 	})

@@ -37,17 +37,20 @@ func (c *Config) WithBranch(branch *Config) *Config {
 	merged.GatePRDs = union(c.GatePRDs, branch.GatePRDs)
 	merged.Criteria = slices.Concat(c.Criteria, c.added(branch.Criteria))
 	merged.MessageCriteria = slices.Concat(c.MessageCriteria, c.added(branch.MessageCriteria))
-	merged.Setups = slices.Concat(c.Setups, slices.DeleteFunc(slices.Clone(branch.Setups), func(setup Setup) bool {
-		return c.Setup(setup.Name) != nil
-	}))
-	merged.Reviews = slices.Concat(c.Reviews, slices.DeleteFunc(slices.Clone(branch.Reviews), func(review Review) bool {
+	merged.Setups = extended(c.Setups, branch.Setups, func(setup Setup) bool { return c.Setup(setup.Name) != nil })
+	merged.Reviews = extended(c.Reviews, branch.Reviews, func(review Review) bool {
 		return c.Review(review.Name) != nil || review.Waive != ""
-	}))
+	})
 	merged.Checks = map[preflight.Check]Check{}
 	for _, id := range append(preflight.Checks(), preflight.Vacuous) {
 		merged.Checks[id] = stricter(id, c.Checks[id], branch.Checks[id])
 	}
 	return &merged
+}
+
+// extended is the base's items, and then those of the branch's that are not left out.
+func extended[T any](base, branch []T, isLeftOut func(T) bool) []T {
+	return slices.Concat(base, slices.DeleteFunc(slices.Clone(branch), isLeftOut))
 }
 
 // union puts the base's items last, where globs decide.
@@ -110,11 +113,11 @@ func stricter(id preflight.Check, base, branch Check) Check {
 		merged.Levels[stage] = min(level, base.Levels.At(stage, id.DefaultLevel(stage)))
 	}
 	merged.Markers = union(base.Markers, branch.Markers)
-	merged.Patterns = slices.Concat(base.Patterns, slices.DeleteFunc(slices.Clone(branch.Patterns), func(pattern Pattern) bool {
+	merged.Patterns = extended(base.Patterns, branch.Patterns, func(pattern Pattern) bool {
 		return slices.ContainsFunc(base.Patterns, func(other Pattern) bool {
 			return other.Glob == pattern.Glob && other.Regexp.String() == pattern.Regexp.String()
 		})
-	}))
+	})
 	merged.IncludeTests = base.IncludeTests || branch.IncludeTests
 	merged.MaxSize = min(base.MaxSize, branch.MaxSize)
 	return merged

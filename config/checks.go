@@ -53,7 +53,8 @@ func (v value) check(id preflight.Check, check Check) Check {
 		known["allow"] = func(v value) { check.Allow = v.regexps() }
 	}
 	if id == preflight.Todo {
-		known["markers"] = func(v value) { check.Markers = v.markers() }
+		const hint = `write markers = ["TODO", "FIXME"], or level = "off" to turn the check off`
+		known["markers"] = func(v value) { check.Markers = v.names("must list words that are not empty", hint) }
 	}
 	if id == preflight.Debug {
 		known["patterns"] = func(v value) { check.Patterns = v.patterns() }
@@ -99,17 +100,6 @@ func (v value) levels() Levels {
 		v.read(known)
 	}
 	return levels
-}
-
-func (v value) markers() []string {
-	markers := v.strings()
-	for i, marker := range markers {
-		markers[i] = strings.TrimSpace(marker)
-	}
-	if len(markers) == 0 || slices.Contains(markers, "") {
-		v.fail("must list words that are not empty", `write markers = ["TODO", "FIXME"], or level = "off" to turn the check off`)
-	}
-	return markers
 }
 
 // patterns reads a table of glob to expressions, or a list that holds for every file.

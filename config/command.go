@@ -52,7 +52,8 @@ func (v value) env() map[string]string {
 		case strings.HasPrefix(name, "PREFLIGHT_"):
 			entry.fail("is set by preflight", "choose a name that does not start with PREFLIGHT_")
 		case strings.Contains(text, "$"+name):
-			entry.fail("holds $"+name+", which would stay as it is written", "write ${"+name+"} for the inherited value")
+			entry.fail("holds $"+name+", which would stay as it is written",
+				"write ${"+name+"} for the inherited value")
 		}
 		env[name] = text
 	}
@@ -64,7 +65,8 @@ func (v value) variableNames() []string {
 	for i := range names {
 		names[i] = strings.TrimSpace(names[i])
 		if names[i] == "" || strings.ContainsAny(names[i], `=$[?\, `) {
-			v.fail(fmt.Sprintf("holds %q, which is not the name of a variable", names[i]), `write ignore_env = ["BUILD_ID", "CI_*"]`)
+			v.fail(fmt.Sprintf("holds %q, which is not the name of a variable", names[i]),
+				`write ignore_env = ["BUILD_ID", "CI_*"]`)
 		}
 	}
 	return names
@@ -102,7 +104,8 @@ func (c *Config) readSetups(table value) {
 			entry.fail("is not a valid name", "use letters, digits, - and _")
 		}
 		if c.Setup(setup.Name) != nil {
-			entry.fail(fmt.Sprintf("has the name %q, as another folder's set-up has", setup.Name), "rename one of the two")
+			entry.fail(fmt.Sprintf("has the name %q, as another folder's set-up has", setup.Name),
+				"rename one of the two")
 		}
 		known := setup.fields()
 		known["inputs"] = func(v value) { setup.Inputs = v.globs() }

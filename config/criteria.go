@@ -104,7 +104,7 @@ func (c *Config) readCriterion(entry value, inMap bool) (d Criterion, listed com
 	known["evaluation"] = func(v value) { d.SetAside, ways = v.nonEmpty("say why it takes human judgment"), ways+1 }
 	known["struck"] = func(v value) { d.SetAside, d.Struck, ways = v.nonEmpty("say why it is struck"), true, ways+1 }
 	known["id"] = func(v value) { d.ID = v.id() }
-	known["stages"] = func(v value) { d.Stages, d.ofMessage = v.hookStages(), v.namesMessageStage() }
+	known["stages"] = func(v value) { d.Stages, d.ofMessage = v.stages() }
 	known["level"] = func(v value) { d.Levels = v.levels() }
 	known["paths"] = func(v value) { d.Paths = v.globs() }
 	known["needs"] = func(v value) { d.Needs, needsKey = v.strings(), v }
@@ -122,7 +122,8 @@ func (c *Config) readCriterion(entry value, inMap bool) (d Criterion, listed com
 	case entry.isString(), entry.isList():
 		listed.run = entry.commands(inMap)
 	default:
-		entry.fail("must be a command or a table", `write "Tests pass" = "make test", or put settings under [criteria."Tests pass"]`)
+		entry.fail("must be a command or a table",
+			`write "Tests pass" = "make test", or put settings under [criteria."Tests pass"]`)
 	}
 	if d.ofMessage && inMap {
 		entry.fail("judges commit messages, which a map cannot", "move it to "+FileName)
@@ -159,14 +160,7 @@ func (v value) commands(inMap bool) []string {
 }
 
 func (v value) testNames() []string {
-	names := v.strings()
-	for i := range names {
-		names[i] = strings.TrimSpace(names[i])
-	}
-	if len(names) == 0 || slices.Contains(names, "") {
-		v.fail("must list the names of tests", `write tests = ["TestLockout", "auth/*"], or remove the key`)
-	}
-	return names
+	return v.names("must list the names of tests", `write tests = ["TestLockout", "auth/*"], or remove the key`)
 }
 
 func (v value) id() string {
@@ -177,18 +171,25 @@ func (v value) id() string {
 	return id
 }
 
-func (v value) hookStages() []preflight.Stage {
-	var list []preflight.Stage
+// stages also reports whether they make a criterion one about messages, which are judged at a commit and at a push.
+func (v value) stages() (list []preflight.Stage, ofMessage bool) {
 	for _, text := range v.strings() {
 		if strings.EqualFold(strings.TrimSpace(text), messageStage) {
-			list = append(list, preflight.Commit, preflight.Push)
+			ofMessage = true
 			continue
 		}
 		var stage preflight.Stage
 		v.choice(text, &stage, "commit", messageStage, "push", "manual")
 		list = append(list, stage)
 	}
-	return list
+	if !ofMessage {
+		return list, false
+	}
+	if slices.Contains(list, preflight.Commit) {
+		v.fail("has both commit and commit-msg",
+			"a criterion judges either the files or the message; write one for each")
+	}
+	return []preflight.Stage{preflight.Commit, preflight.Push}, true
 }
 
 func (c *Config) setupNames() []string {

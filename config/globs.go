@@ -135,7 +135,7 @@ func (v value) globs() Globs {
 	return globs
 }
 
-// negatable reads a list with exceptions. Those at its start have nothing to take away from there, so they go to its end.
+// negatable reads a list with exceptions. Those at its start would have nothing to take away from, so they go last.
 func (v value) negatable(read func(string) string) Globs {
 	var globs, leading Globs
 	for _, text := range v.strings() {
@@ -158,7 +158,8 @@ func (v value) glob(text string) string {
 	case glob == ".":
 		return "**"
 	case strings.HasPrefix(path.Clean(strings.TrimSpace(text)), negation), strings.HasPrefix(glob, negation):
-		v.fail("holds a misplaced !: "+text, "one ! at the start negates a glob in a list; write {!} for a name that starts with !")
+		v.fail("holds a misplaced !: "+text,
+			"one ! at the start negates a glob in a list; write {!} for a name that starts with !")
 	case !doublestar.ValidatePattern(glob):
 		v.fail("holds a malformed glob: "+text, `close each [ and {, and separate folders with /`)
 	}

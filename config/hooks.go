@@ -52,22 +52,12 @@ func (c *Config) readHooks(table value) {
 	table.read(known)
 }
 
-// namesMessageStage reports whether a criterion's stages make it one about messages.
-func (v value) namesMessageStage() bool {
-	names := func(stage string) bool {
-		return slices.ContainsFunc(v.strings(), func(text string) bool { return strings.EqualFold(strings.TrimSpace(text), stage) })
-	}
-	if names(messageStage) && names("commit") {
-		v.fail("has both commit and commit-msg", "a criterion judges either the files or the message; write one for each")
-	}
-	return names(messageStage)
-}
-
 // checkMessageKeys refuses the keys that mean nothing for a message.
 func (v value) checkMessageKeys() {
 	for _, entry := range v.entries() {
 		if slices.Contains([]string{"files", "binary", "fix"}, strings.ToLower(entry.name())) {
-			const hint = `the command reads "$PREFLIGHT_MESSAGE"; one that edits the message goes under [hooks], as commit-msg`
+			const hint = `the command reads "$PREFLIGHT_MESSAGE"; ` +
+				"one that edits the message goes under [hooks], as commit-msg"
 			entry.fail("does not go with the stage commit-msg", hint)
 		}
 	}
@@ -79,7 +69,8 @@ func (c *Config) splitMessageCriteria(needs []value) {
 	for i, criterion := range c.Criteria {
 		for _, id := range criterion.Needs {
 			if need := c.Criterion(id); need != nil && need.ofMessage != criterion.ofMessage {
-				const hint = "a criterion at commit-msg can need only another such; use a set-up to install what it runs"
+				const hint = "a criterion at commit-msg can need only another such; " +
+					"use a set-up to install what it runs"
 				needs[i].fail(fmt.Sprintf("names %q, and only one of the two judges messages", id), hint)
 			}
 		}

@@ -65,7 +65,8 @@ func (v value) includeGlobs() Globs {
 		case strings.EqualFold(name, FileName):
 			globs[i] = dir + FileName
 		case strings.EqualFold(path.Ext(name), ".toml") && !matchGlob(name, FileName):
-			v.fail("names a file that is not a "+FileName+": "+glob, "give the file that name, in the folder that it is about")
+			v.fail("names a file that is not a "+FileName+": "+glob,
+				"give the file that name, in the folder that it is about")
 		}
 	}
 	return globs

@@ -117,7 +117,9 @@ func (c *Config) WithMap(data []byte) (*Config, error) {
 
 func parseTOML(data []byte) (value, error) {
 	if len(data) > MaxSize {
-		return value{}, &Error{Line: 1, Message: "the file is larger than the limit of 1 MiB", Hint: "move long commands into scripts"}
+		return value{}, &Error{
+			Line: 1, Message: "the file is larger than the limit of 1 MiB", Hint: "move long commands into scripts",
+		}
 	}
 	// A carriage return left in a multi-line string would reach the shell.
 	data = bytes.ReplaceAll(textfile.Decode(data), []byte("\r\n"), []byte("\n"))

@@ -15,7 +15,8 @@ func (c *Config) readReviews(entries []value) {
 		sameID := func(criterion Criterion) bool { return strings.EqualFold(criterion.ID, review.Name) }
 		switch {
 		case !entry.isTable():
-			entry.fail("must be a table", "give the reviewer a name, as in [reviews.code-reviewer], and put run under it")
+			entry.fail("must be a table",
+				"give the reviewer a name, as in [reviews.code-reviewer], and put run under it")
 		case !claimid.Valid(review.Name):
 			entry.fail("is not a valid name", "use letters, digits, - and _")
 		case c.Review(review.Name) != nil, slices.ContainsFunc(c.Criteria, sameID):
@@ -28,7 +29,8 @@ func (c *Config) readReviews(entries []value) {
 		known["setup"] = func(v value) { review.Setups = v.subsetOf(c.setupNames()) }
 		entry.read(known)
 		if (review.Run == "") == (review.Waive == "") {
-			entry.fail("must have either run or waive", `write run = "..." for a reviewer, or waive = "why" to do without`)
+			entry.fail("must have either run or waive",
+				`write run = "..." for a reviewer, or waive = "why" to do without`)
 		}
 		c.Reviews = append(c.Reviews, review)
 	}

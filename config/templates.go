@@ -59,7 +59,8 @@ func chosenTemplate(choice *value, defined []value) *Template {
 		}
 		template.read(table)
 		if len(template.Claims) == 0 {
-			table.fail("holds no claim", fmt.Sprintf("add one under [%s.forbid.NAME] or [%[1]s.require.NAME]", table.key))
+			table.fail("holds no claim",
+				fmt.Sprintf("add one under [%s.forbid.NAME] or [%[1]s.require.NAME]", table.key))
 		}
 		own[template.Name] = template
 	}

@@ -149,6 +149,18 @@ func (v value) strings() []string {
 	return list
 }
 
+// names reads a list of at least one text, none of them empty.
+func (v value) names(problem, hint string) []string {
+	names := v.strings()
+	for i := range names {
+		names[i] = strings.TrimSpace(names[i])
+	}
+	if len(names) == 0 || slices.Contains(names, "") {
+		v.fail(problem, hint)
+	}
+	return names
+}
+
 func (v value) bool() bool {
 	var flag bool
 	if v.doc.meta.PrimitiveDecode(v.raw, &flag) != nil {
@@ -163,7 +175,8 @@ func (v value) duration() time.Duration {
 		duration, _ = words.ParseDuration(v.string())
 	}
 	if duration <= 0 {
-		v.fail("must be a length of time above zero", "give it a unit, in quotes: "+v.name()+` = "90s", "2m", "1h" or "7d"`)
+		v.fail("must be a length of time above zero",
+			"give it a unit, in quotes: "+v.name()+` = "90s", "2m", "1h" or "7d"`)
 	}
 	return duration
 }
@@ -174,7 +187,8 @@ func (v value) regexps() []*regexp.Regexp {
 		expression, err := regexp.Compile(text)
 		switch {
 		case err != nil:
-			v.fail("holds a malformed regular expression: "+err.Error(), `use RE2 syntax in single quotes, as in 'print\('`)
+			v.fail("holds a malformed regular expression: "+err.Error(),
+				`use RE2 syntax in single quotes, as in 'print\('`)
 		case text == "":
 			v.fail("holds an empty regular expression, which matches every line", "remove it")
 		default:

@@ -69,7 +69,9 @@ func (c Check) ReadsWorkspace() bool { return c == Uncommitted || c == Untracked
 // DefaultLevel is the check's level where the configuration sets none.
 func (c Check) DefaultLevel(stage Stage) Level {
 	switch {
-	case c == Vacuous, c.IsStock(), c == WeakenedTests, c.ReadsWorkspace() && stage == Commit, c == Behind && stage == Push:
+	case c == Vacuous, c.IsStock(), c == WeakenedTests:
+		return Warn
+	case c.ReadsWorkspace() && stage == Commit, c == Behind && stage == Push:
 		return Warn
 	case c == Behind && stage == Commit:
 		return Off

@@ -23,7 +23,9 @@ const (
 	SetAside
 )
 
-var statusNames = []string{"not_run", "pass", "fail", "error", "flaky", "unmapped", "skipped", "not_applicable", "set_aside"}
+var statusNames = []string{
+	"not_run", "pass", "fail", "error", "flaky", "unmapped", "skipped", "not_applicable", "set_aside",
+}
 
 func (s Status) String() string { return nameOf(statusNames, s) }
 

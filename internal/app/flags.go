@@ -41,7 +41,8 @@ func (a *App) AddCommonFlags(root *cobra.Command) {
 func (a *App) AddCheckFlags(cmd *cobra.Command, options *engine.Options) {
 	a.AddRunFlags(cmd, options)
 	flags := cmd.Flags()
-	flags.BoolVar(&options.AllFiles, "all-files", false, "give criteria and the stock checks every file, not only the changed ones")
+	flags.BoolVar(&options.AllFiles, "all-files", false,
+		"give criteria and the stock checks every file, not only the changed ones")
 	flags.BoolVar(&options.FailFast, "fail-fast", false, "stop at the first failure")
 }
 
@@ -55,8 +56,10 @@ func (a *App) AddRunFlags(cmd *cobra.Command, options *engine.Options) {
 	flags.StringSliceVar(&options.Skip, "skip", nil, "skip these `IDS`; PREFLIGHT_SKIP does the same")
 	flags.BoolVar(&options.NoCache, "no-cache", false, "run criteria even if a pass could be reused")
 	flags.Var(Count(&options.Repeat, 1), "repeat", "run each criterion `N` times; mixed results block")
-	flags.VarP(Count(&options.Jobs, 1), "jobs", "j", "run up to `N` criteria at once (default: one per core, at least 2)")
-	flags.BoolVar(&options.Subject.EachCommit, "each-commit", false, "judge every commit of the range, not only its tip")
+	flags.VarP(Count(&options.Jobs, 1), "jobs", "j",
+		"run up to `N` criteria at once (default: one per core, at least 2)")
+	flags.BoolVar(&options.Subject.EachCommit, "each-commit", false,
+		"judge every commit of the range, not only its tip")
 }
 
 // AddBaseFlags gives a command the flags that say what a tree is compared with, and under which rules.
@@ -90,7 +93,9 @@ func (a *App) WarnIgnored(cmd *cobra.Command, mode string, flags ...string) {
 
 // UsageError is an error in how a command was called.
 func UsageError(cmd *cobra.Command, format string, args ...any) *preflight.Error {
-	return &preflight.Error{Message: fmt.Sprintf(format, args...), Hint: cmd.CommandPath() + " --help shows how to call it"}
+	return &preflight.Error{
+		Message: fmt.Sprintf(format, args...), Hint: cmd.CommandPath() + " --help shows how to call it",
+	}
 }
 
 func flagError(cmd *cobra.Command, err error) error {

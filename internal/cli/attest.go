@@ -15,8 +15,8 @@ import (
 func (a *program) attestCommand() *cobra.Command {
 	var flags targetFlags
 	var remote string
-	attest := func(ctx context.Context, repo *git.Repo, options engine.Options, resolve engine.Resolve) *preflight.Report {
-		return check.Attest(ctx, repo, options, resolve, remote)
+	attest := func(ctx context.Context, repo *git.Repo, options engine.Options, tree engine.Resolve) *preflight.Report {
+		return check.Attest(ctx, repo, options, tree, remote)
 	}
 	cmd := &cobra.Command{
 		Use:   "attest",

@@ -44,7 +44,8 @@ type checkFlags struct {
 
 func (a *program) addAllCheckFlags(cmd *cobra.Command, flags *checkFlags) {
 	a.addCheckFlags(cmd, &flags.targetFlags)
-	cmd.Flags().StringVar(&flags.attested, "attested", "", "accept the passes that members have signed and pushed to `REMOTE`")
+	cmd.Flags().StringVar(&flags.attested, "attested", "",
+		"accept the passes that members have signed and pushed to `REMOTE`")
 	cmd.Flags().Var(&flags.shard, "shard", "judge only shard `K/N` of the criteria; preflight join gives the verdict")
 }
 
@@ -52,7 +53,8 @@ func (a *program) addTargetFlags(cmd *cobra.Command, flags *targetFlags) {
 	cmd.Flags().BoolVar(&flags.staged, "staged", false, "judge what is staged, against HEAD")
 	cmd.Flags().BoolVar(&flags.worktree, "worktree", false, "judge the files on disk that are not ignored")
 	cmd.Flags().BoolVar(&flags.tracked, "tracked", false, "judge what git commit -a would record")
-	cmd.Flags().StringArrayVar(&flags.paths, "path", nil, "judge what git commit `PATH` would record; with --staged, git commit -i")
+	cmd.Flags().StringArrayVar(&flags.paths, "path", nil,
+		"judge what git commit `PATH` would record; with --staged, git commit -i")
 	flags.dir = &a.Dir
 	cmd.Flags().StringVar(&flags.rev, "rev", "", "judge `REV` instead of HEAD")
 }
@@ -82,10 +84,10 @@ func (f *targetFlags) resolve(cmd *cobra.Command) (engine.Resolve, error) {
 	}), nil
 }
 
+type judgment func(context.Context, *git.Repo, engine.Options, engine.Resolve) *preflight.Report
+
 // judgeTarget is the work of a command that gives a report on the tree that its flags name.
-func (a *program) judgeTarget(
-	flags *targetFlags, run func(context.Context, *git.Repo, engine.Options, engine.Resolve) *preflight.Report,
-) func(*cobra.Command, []string) error {
+func (a *program) judgeTarget(flags *targetFlags, run judgment) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, _ []string) error {
 		resolve, err := flags.resolve(cmd)
 		if err != nil {

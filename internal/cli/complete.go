@@ -61,9 +61,9 @@ shell's start-up file. In bash it needs bash-completion, and in zsh compinit.`
 }
 
 // completeIDs completes the last id of a list, from the configuration in HEAD, as a check would read it.
-func (a *program) completeIDs(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+func (a *program) completeIDs(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 	before := typed[:strings.LastIndex(typed, ",")+1]
-	var ids []cobra.Completion
+	var ids []string
 	offer := func(id, title string) {
 		switch {
 		case !strings.HasPrefix(before+id, typed) || slices.Contains(strings.Split(before, ","), id):
@@ -102,8 +102,8 @@ func committedConfig(ctx context.Context, repo *git.Repo) (*config.Config, error
 	return source.Config, err
 }
 
-func (a *program) completeRefs(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	var names []cobra.Completion
+func (a *program) completeRefs(cmd *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	var names []string
 	_ = a.Open(cmd.Context(), func(repo *git.Repo) error {
 		refs, err := repo.Refs()
 		for _, folder := range []string{"refs/heads/", "refs/remotes/", "refs/tags/"} {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -13,8 +12,6 @@ import (
 	"github.com/preflight/preflight/internal/app"
 	"github.com/preflight/preflight/internal/engine"
 	"github.com/preflight/preflight/internal/hooks"
-	"github.com/preflight/preflight/internal/words"
-	"github.com/preflight/preflight/preflight"
 )
 
 func (a *program) hookCommand() *cobra.Command {
@@ -49,7 +46,7 @@ agent's stop, in JSON and with exit code 0, if that does not pass.`,
 		ValidArgs: names,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 && !slices.Contains(names, args[0]) {
-				return &preflight.Error{Message: fmt.Sprintf("unknown hook %q", args[0]), Hint: words.Suggest(args[0], names)}
+				return unknown("hook", args[0], names)
 			}
 			return app.AtLeast(1)(cmd, args)
 		},
@@ -102,7 +99,8 @@ const agentFlag = "agent"
 
 func addAgentFlag(cmd *cobra.Command, usage string) {
 	cmd.Flags().StringArray(agentFlag, nil, usage+": "+strings.Join(agents.Names(), ", "))
-	_ = cmd.RegisterFlagCompletionFunc(agentFlag, cobra.FixedCompletions(agents.Names(), cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc(agentFlag,
+		cobra.FixedCompletions(agents.Names(), cobra.ShellCompDirectiveNoFileComp))
 }
 
 // chosenAgents lists each agent that --agent names, once.

@@ -37,7 +37,8 @@ func (a *program) logCommand() *cobra.Command {
 		Args: app.Exactly(0),
 		RunE: a.inRepo(func(_ context.Context, repo *git.Repo, _ []string) error { return a.log(repo, flags) }),
 	}
-	cmd.Flags().StringVar(&flags.commit, "commit", "", "only runs on the tree of `REV`, its commit hook's too; also --rev")
+	cmd.Flags().StringVar(&flags.commit, "commit", "",
+		"only runs on the tree of `REV`, its commit hook's too; also --rev")
 	synonym(cmd, "rev", "commit")
 	cmd.Flags().StringVar(&flags.criterion, "criterion", "", "only runs of the criterion or check with this `ID`")
 	cmd.Flags().BoolVar(&flags.failures, "failures", false, "only runs that did not pass")

@@ -50,14 +50,19 @@ With an executor, no progress triggers it once, and the check is repeated.`,
 	}
 	set := cmd.Flags()
 	set.StringVar(&options.ProjectDir, "project-dir", ".", "watch the folder `DIR`")
-	set.StringVar(&options.Status, "status", "", "the status `FILE` (default: "+progress.DefaultStatus+" in the project folder)")
-	set.StringVar(&options.Tasks, "open-tasks", "", "the task list, a Markdown or JSON `FILE` (default: "+progress.DefaultTasks+")")
+	set.StringVar(&options.Status, "status", "",
+		"the status `FILE` (default: "+progress.DefaultStatus+" in the project folder)")
+	set.StringVar(&options.Tasks, "open-tasks", "",
+		"the task list, a Markdown or JSON `FILE` (default: "+progress.DefaultTasks+")")
 	set.StringVar(&minutes, "window-min", "30", "look back `N` minutes")
-	set.StringVar(&options.GitRepo, "git-repo", "", "the repository at `DIR`, if the work is not in the project folder's own")
+	set.StringVar(&options.GitRepo, "git-repo", "",
+		"the repository at `DIR`, if the work is not in the project folder's own")
 	app.AddChoice(cmd, set, &options.Lang, "lang", "the `LANGUAGE` of the text", "auto", "en", "zh")
-	set.BoolVar(&options.WriteStatus, "write-status", false, "keep the three lines in a marked block of the status file")
+	set.BoolVar(&options.WriteStatus, "write-status", false,
+		"keep the three lines in a marked block of the status file")
 	set.StringVar(&options.Executor.Command, "execute-cmd", "", "without progress, run the shell command `CMD` once")
-	set.StringVar(&options.Executor.CronID, "executor-cron-id", "", "without progress, have openclaw run the cron job `ID` once")
+	set.StringVar(&options.Executor.CronID, "executor-cron-id", "",
+		"without progress, have openclaw run the cron job `ID` once")
 	set.Var(app.Timeout(&options.Executor.Timeout, "10m", time.Millisecond), "timeout", "end the executor after `TIME`")
 	set.Var(app.Duration(&options.Executor.Wait, "3m", 0), "wait", "after the executor, check for up to `TIME`")
 	set.Var(app.Duration(&interval, "", time.Millisecond), "every", "keep watching, with a report every `TIME`")

@@ -43,13 +43,17 @@ A critical or high finding blocks, and so does having no reviewer.`,
 	}
 	flags := cmd.Flags()
 	a.AddFormatFlag(cmd)
-	flags.StringVar(&file, "import", "", "run nothing, and take the review from `FILE` (SARIF or JSON; - is standard input)")
-	flags.VarP(app.Count(&options.Jobs, 1), "jobs", "j", "run up to `N` reviewers at once (default: one per core, at least 2)")
+	flags.StringVar(&file, "import", "",
+		"run nothing, and take the review from `FILE` (SARIF or JSON; - is standard input)")
+	flags.VarP(app.Count(&options.Jobs, 1), "jobs", "j",
+		"run up to `N` reviewers at once (default: one per core, at least 2)")
 	app.AddBaseFlags(cmd, &options.Subject)
 	return cmd
 }
 
-func (a *program) review(ctx context.Context, repo *git.Repo, options engine.Options, file string) (*gate.Recorded, error) {
+func (a *program) review(
+	ctx context.Context, repo *git.Repo, options engine.Options, file string,
+) (*gate.Recorded, error) {
 	switch file {
 	case "":
 		return gate.Review(ctx, repo, options)

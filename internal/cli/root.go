@@ -55,7 +55,8 @@ On its own it lists what would be checked, and runs nothing.
 	root.Flags().BoolVar(&run, "check", false, "run the checks, as preflight check does")
 	a.addAllCheckFlags(root, &flags)
 	a.addGroup(root, "Setting up:",
-		a.initCommand(), a.installCommand(), a.uninstallCommand(), a.doctorCommand(), a.statusCommand(), a.aheadCommand())
+		a.initCommand(), a.installCommand(), a.uninstallCommand(), a.doctorCommand(),
+		a.statusCommand(), a.aheadCommand())
 	a.addGroup(root, "Judging code:",
 		a.checkCommand(), a.fixCommand(), a.hookCommand(), a.proveCommand(), a.reviewCommand(), a.gateCommand())
 	a.addGroup(root, "Judging what documents claim:",
@@ -122,7 +123,11 @@ func unknownCommand(cmd *cobra.Command, args []string) error {
 			known = append(known, command.Name())
 		}
 	}
-	return &preflight.Error{Message: fmt.Sprintf("unknown command %q", args[0]), Hint: words.Suggest(args[0], known)}
+	return unknown("command", args[0], known)
+}
+
+func unknown(what, name string, known []string) error {
+	return &preflight.Error{Message: fmt.Sprintf("unknown %s %q", what, name), Hint: words.Suggest(name, known)}
 }
 
 func (a *program) list(cmd *cobra.Command, flags *checkFlags) error {

@@ -70,7 +70,8 @@ func (f *sweepFlags) check(cmd *cobra.Command) error {
 	case f.target.rev != "" && f.target.worktree:
 		return app.UsageError(cmd, "choose one of --worktree and --rev")
 	case f.target.rev != "" && !f.dryRun:
-		return app.UsageError(cmd, "--rev needs --dry-run, since the plan on disk speaks of the work that is checked out")
+		return app.UsageError(cmd,
+			"--rev needs --dry-run, since the plan on disk speaks of the work that is checked out")
 	}
 	return nil
 }

@@ -38,7 +38,8 @@ the verdict PARTIAL, which blocks as FAIL does.`,
 	flags.BoolVar(&f.skeleton, "init", false, "write a map with an empty command for each criterion")
 	flags.BoolVar(&f.stale, "stale", false, "run nothing, and exit 1 if the document no longer holds")
 	flags.StringVar(&f.request.Map, "map", "", "take commands from `FILE` first")
-	flags.StringArrayVar(&f.request.Sections, "section", nil, "read the criteria under the heading `NAME`; it may repeat")
+	flags.StringArrayVar(&f.request.Sections, "section", nil,
+		"read the criteria under the heading `NAME`; it may repeat")
 	flags.StringVar(&f.request.EvidenceDir, "evidence-dir", "", "put the logs in `DIR` (default: .verify/SLUG)")
 	flags.StringVar(&f.target.rev, "rev", "", "verify `REV` instead of HEAD")
 	a.AddRunFlags(cmd, &f.target.options)

@@ -47,8 +47,9 @@ func (e *exam) commands() []configured {
 func (e *exam) provides(file string) bool {
 	_, tracked := e.files.Find(file)
 	shared := e.config.Snapshot
+	mayMake := func(setup config.Setup) bool { return len(setup.Keep) == 0 || setup.Keep.Match(file) }
 	return tracked || slices.Concat(shared.Keep, shared.Copy, shared.Link).Match(file) ||
-		slices.ContainsFunc(e.config.Setups, func(s config.Setup) bool { return len(s.Keep) == 0 || s.Keep.Match(file) })
+		slices.ContainsFunc(e.config.Setups, mayMake)
 }
 
 // outsideEnv has a PATH without the folders of the working tree, which commands do not get.

@@ -39,7 +39,7 @@ func ReadCall(name Name, args []string, stdin io.Reader, env proc.Env) (Call, er
 	// git's input is a pipe, even if it is empty.
 	if env.Get("GIT_EXEC_PATH") != "" && isDevice(stdin) {
 		return call, &preflight.Error{
-			Message: fmt.Sprintf("the %s hook was not given git's standard input, which names the refs or commits", name),
+			Message: "the " + string(name) + " hook was not given git's standard input, which names the refs or commits",
 			Hint:    "pass it on; under lefthook that takes use_stdin: true",
 		}
 	}

@@ -43,11 +43,10 @@ func JudgeMessage(ctx context.Context, a *app.App, request check.Request, args [
 		if report.Verdict() != preflight.VerdictPass {
 			keepMessage(repo, report, pending.Text)
 		}
-		view := render.ViewOf(report)
-		judged := slices.ContainsFunc(report.Results, func(r preflight.Result) bool { return r.Status != preflight.NotApplicable })
+		applies := func(r preflight.Result) bool { return r.Status != preflight.NotApplicable }
 		// The hook stays installed on a branch that has no such criterion.
-		a.Quiet = a.Quiet || !judged && !a.Verbose
-		return view, nil
+		a.Quiet = a.Quiet || !slices.ContainsFunc(report.Results, applies) && !a.Verbose
+		return render.ViewOf(report), nil
 	})
 }
 
@@ -64,7 +63,8 @@ func keepMessage(repo *git.Repo, report *preflight.Report, text string) {
 func pendingMessage(ctx context.Context, repo *git.Repo, file string) (*message.Pending, error) {
 	data, err := os.ReadFile(file)
 	if err != nil {
-		return nil, &preflight.Error{Message: "cannot read the message: " + err.Error(), Hint: "name the file that git passes to the hook"}
+		const hint = "name the file that git passes to the hook"
+		return nil, &preflight.Error{Message: "cannot read the message: " + err.Error(), Hint: hint}
 	}
 	args := callingGit().commitArgs()
 	text, err := recordedText(ctx, repo, string(data), args)
@@ -120,7 +120,9 @@ func isVerbose(args commitArgs, settings git.Settings) bool {
 }
 
 // commentPrefix returns what starts a comment in this message.
-func commentPrefix(ctx context.Context, repo *git.Repo, settings git.Settings, text string, edited bool) (string, error) {
+func commentPrefix(
+	ctx context.Context, repo *git.Repo, settings git.Settings, text string, edited bool,
+) (string, error) {
 	var chosen string
 	for _, setting := range settings {
 		if setting.Key == "core.commentchar" || setting.Key == "core.commentstring" {
@@ -139,8 +141,8 @@ func commentPrefix(ctx context.Context, repo *git.Repo, settings git.Settings, t
 // autoPrefix finds the first prefix that started no line before the editor ran, which is git's choice.
 func autoPrefix(text string, edited bool) string {
 	if !edited {
-		unused := strings.IndexFunc(autoPrefixes, func(prefix rune) bool { return !strings.Contains("\n"+text, "\n"+string(prefix)) })
-		return string(autoPrefixes[max(unused, 0)])
+		isUnused := func(prefix rune) bool { return !strings.Contains("\n"+text, "\n"+string(prefix)) }
+		return string(autoPrefixes[max(strings.IndexFunc(autoPrefixes, isUnused), 0)])
 	}
 	// git's own comments come last, and hold the scissors or a line of the prefix alone.
 	prefix := "#"

@@ -36,7 +36,8 @@ func undoRunner(env proc.Env, bin string, original func() proc.Env) proc.Env {
 		added, set = 2, []string{"GOROOT", "GOTOOLCHAIN"}
 	case strings.HasPrefix(name, "golangenv-"):
 		added = 1
-	case strings.HasPrefix(name, "golang-") && env.Get("GOBIN") == path[0]: // prek, which also adds the folder of its Go
+	// prek, which also adds the folder of its Go
+	case strings.HasPrefix(name, "golang-") && env.Get("GOBIN") == path[0]:
 		added, set = 2, []string{"GOBIN", "GOFLAGS", "GOTOOLCHAIN"}
 		if _, downloaded := fsutil.Within(filepath.Join(home, "..", "..", "tools"), path[1]); downloaded {
 			set = append(set, "GOROOT", "GOPATH")

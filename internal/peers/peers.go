@@ -127,12 +127,10 @@ func (r *reader) has(file string) bool {
 	return found && r.Exists(file)
 }
 
-// first returns the first of the names that a folder has, or "".
-func (r *reader) first(dir string, names ...string) string {
-	for _, name := range names {
-		if file := path.Join(dir, name); r.has(file) {
-			return file
-		}
+// first returns the first of the files that there is, or "".
+func (r *reader) first(files []string) string {
+	if i := slices.IndexFunc(files, r.has); i >= 0 {
+		return files[i]
 	}
 	return ""
 }

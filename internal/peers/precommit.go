@@ -67,7 +67,7 @@ type preCommitRun struct {
 }
 
 func (r *reader) preCommit() {
-	p := &preCommitRun{reader: r, file: r.first(".", preCommitFiles...), program: "pre-commit"}
+	p := &preCommitRun{reader: r, file: r.first(preCommitFiles), program: "pre-commit"}
 	if r.Prek || p.file != ".pre-commit-config.yaml" {
 		p.program = "prek"
 	}

@@ -20,7 +20,8 @@ func Log(w io.Writer, list []*preflight.Evidence) error {
 			commit = "(none yet)"
 		}
 		took := words.Duration(e.Ended.Sub(e.Started))
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", e.ID, e.Status, e.Stage, Safe(commit), took, Safe(e.Check))
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", e.ID, e.Status, e.Stage, Safe(commit), took,
+			Safe(e.Check))
 	}
 	return table.Flush()
 }

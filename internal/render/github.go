@@ -43,7 +43,8 @@ func GitHub(w io.Writer, report *preflight.Report) error {
 		if p.id != noticeID {
 			p.Message = Placed(p.Finding, p.Message)
 		}
-		fmt.Fprintf(&out, "::%s %stitle=%s::%s\n", p.severity(), place, property.Replace(Safe(p.title)), data.Replace(p.text()))
+		fmt.Fprintf(&out, "::%s %stitle=%s::%s\n",
+			p.severity(), place, property.Replace(Safe(p.title)), data.Replace(p.text()))
 	}
 	_, err := io.WriteString(w, out.String())
 	return err

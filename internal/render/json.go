@@ -118,7 +118,7 @@ func NewJSONResult(r *preflight.Result) JSONResult {
 func JSONIssues(issues []preflight.Issue) []JSONIssue {
 	out := make([]JSONIssue, len(issues))
 	for i, issue := range issues {
-		out[i] = JSONIssue{Check: issue.Check, Subject: issue.Subject, Message: issue.Message, File: issue.File, Severity: issue.Severity}
+		out[i] = JSONIssue{issue.Check, issue.Subject, issue.Message, issue.File, nil, issue.Severity}
 		if issue.Line > 0 {
 			out[i].Line = &issue.Line
 		}

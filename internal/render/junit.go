@@ -90,9 +90,9 @@ func (c *junitCounts) count(test junitCase) {
 }
 
 func junitResult(class string, r *preflight.Result) junitCase {
-	test := junitCase{Class: class, Name: Safe(r.ID + ": " + r.Title), Seconds: fmt.Sprintf("%.3f", r.Duration.Seconds())}
-	if r.Cached {
-		test.Seconds = "0"
+	test := junitCase{Class: class, Name: Safe(r.ID + ": " + r.Title), Seconds: "0"}
+	if !r.Cached {
+		test.Seconds = fmt.Sprintf("%.3f", r.Duration.Seconds())
 	}
 	message, details := Safe(Standing(r)), SafeBlock(Account(r, len(r.Findings)))
 	// Some readers show only the text of a failure, and others only its message.

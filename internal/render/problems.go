@@ -33,8 +33,8 @@ func problems(report *preflight.Report) []problem {
 	var list []problem
 	if fault := runFault(report); fault != nil {
 		list = append(list, problem{
-			Finding: preflight.Finding{Message: fault.Message}, id: runID, title: "preflight could not judge", blocks: true,
-			help: labelledLines("hint", fault.Hint),
+			Finding: preflight.Finding{Message: fault.Message}, id: runID, title: "preflight could not judge",
+			blocks: true, help: labelledLines("hint", fault.Hint),
 		})
 	}
 	for i := range report.Results {

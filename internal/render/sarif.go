@@ -103,7 +103,8 @@ func SARIF(w io.Writer, report *preflight.Report) error {
 	}
 	for _, p := range problems(report) {
 		run.Results = append(run.Results, sarifResult{
-			Safe(p.id), ruleIndex(p.id, p.title), p.severity(), sarifText(p.text()), []sarifLocation{sarifPlace(p.Finding)},
+			Safe(p.id), ruleIndex(p.id, p.title), p.severity(), sarifText(p.text()),
+			[]sarifLocation{sarifPlace(p.Finding)},
 		})
 	}
 	run.Tool.Driver = sarifDriver{"preflight", preflight.Version, rules}
@@ -117,7 +118,8 @@ func sarifInvocationOf(report *preflight.Report) sarifInvocation {
 	}
 	for i := range report.Results {
 		if r := &report.Results[i]; r.Status == preflight.Skipped {
-			text := problem{Finding: preflight.Finding{Message: r.ID + ": " + Standing(r)}, subject: subjectLabel(report, r.Subject)}.text()
+			skipped := preflight.Finding{Message: r.ID + ": " + Standing(r)}
+			text := problem{Finding: skipped, subject: subjectLabel(report, r.Subject)}.text()
 			invocation.Notifications = append(invocation.Notifications, sarifNotification{"note", sarifText(text)})
 		}
 	}

@@ -26,7 +26,11 @@ func (p *Page) passingHook(report *preflight.Report) {
 		explained[r.EvidenceID] = r.EvidenceID != ""
 	}
 	p.Notices(report)
-	p.Line(p.Paint(Strong, "preflight: "), p.passLine(report), Safe(skippedNames(report)+"; "+passSummary(report)))
+	summary := "; " + passSummary(report)
+	if skipped := idsOf(report, isSkipped); len(skipped) > 0 {
+		summary = " (" + words.List(skipped) + ")" + summary
+	}
+	p.Line(p.Paint(Strong, "preflight: "), p.passLine(report), Safe(summary))
 }
 
 // passLine is the verdict of a pass, with a count of what it lets through.
@@ -35,10 +39,20 @@ func (p *Page) passLine(report *preflight.Report) string {
 	if n := countResults(report, func(r *preflight.Result) bool { return !r.Status.Satisfied() }); n > 0 {
 		line += ", " + words.Count(n, "warning")
 	}
-	if n := countResults(report, func(r *preflight.Result) bool { return r.Status == preflight.Skipped }); n > 0 {
+	if n := countResults(report, isSkipped); n > 0 {
 		line += fmt.Sprintf(", %d skipped", n)
 	}
 	return line
+}
+
+// idsOf lists the ids of the results that match, each once.
+func idsOf(report *preflight.Report, matches func(*preflight.Result) bool) (ids []string) {
+	for i := range report.Results {
+		if r := &report.Results[i]; matches(r) && !slices.Contains(ids, r.ID) {
+			ids = append(ids, r.ID)
+		}
+	}
+	return ids
 }
 
 func countResults(report *preflight.Report, counts func(*preflight.Result) bool) (n int) {
@@ -50,33 +64,19 @@ func countResults(report *preflight.Report, counts func(*preflight.Result) bool)
 	return n
 }
 
-func skippedNames(report *preflight.Report) string {
-	var ids []string
-	for i := range report.Results {
-		if r := &report.Results[i]; r.Status == preflight.Skipped && !slices.Contains(ids, r.ID) {
-			ids = append(ids, r.ID)
-		}
-	}
-	if len(ids) == 0 {
-		return ""
-	}
-	return " (" + words.List(ids) + ")"
-}
+func isSkipped(r *preflight.Result) bool { return r.Status == preflight.Skipped }
 
 // passSummary says what a pass rests on, so that one which rests on little does not look like any other.
 func passSummary(report *preflight.Report) string {
 	if !slices.ContainsFunc(report.Subjects, func(subject preflight.Subject) bool { return subject.Tree != "" }) {
 		return "nothing to judge, " + report.Results[0].Reason
 	}
-	passed := map[preflight.Kind]int{}
-	for i := range report.Results {
-		if r := &report.Results[i]; r.Status == preflight.Pass && !isSigning(r) {
-			passed[r.Kind]++
-		}
-	}
 	var counts, parts []string
 	for _, kind := range []preflight.Kind{preflight.KindCheck, preflight.KindCriterion, preflight.KindTask} {
-		if n := passed[kind]; n > 0 {
+		passed := func(r *preflight.Result) bool {
+			return r.Kind == kind && r.Status == preflight.Pass && !isSigning(r)
+		}
+		if n := countResults(report, passed); n > 0 {
 			counts = append(counts, words.Count(n, kind.String()))
 		}
 	}

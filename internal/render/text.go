@@ -74,14 +74,14 @@ func (p *Page) subject(subject preflight.Subject, results []*preflight.Result, b
 	var passed, idle []string
 	var rest []*preflight.Result
 	for _, r := range results {
-		switch {
+		switch isCheck := r.Kind == preflight.KindCheck; {
 		case p.Quiet && !r.Blocks():
 		case p.Verbose:
 			rest = append(rest, r)
-		case brief && r.Status == preflight.NotApplicable && (r.Level == preflight.Off || r.Kind == preflight.KindCheck):
+		case brief && r.Status == preflight.NotApplicable && (r.Level == preflight.Off || isCheck):
 		case r.Status == preflight.Skipped && r.Reason == words.NotInOnly:
 			idle = append(idle, r.ID)
-		case brief && r.Status == preflight.Pass && r.Kind == preflight.KindCheck && !strings.HasSuffix(r.Reason, "waived"):
+		case brief && r.Status == preflight.Pass && isCheck && !strings.HasSuffix(r.Reason, "waived"):
 			passed = append(passed, r.ID)
 		default:
 			rest = append(rest, r)
@@ -112,7 +112,8 @@ func (p *Page) results(results []*preflight.Result, brief bool) {
 		if r.Status == preflight.Unmapped {
 			// All have the same ways out, which the last one shows.
 			p.Row(Bad, "OPEN", Name(r), "unmapped: "+r.Reason)
-			if !slices.ContainsFunc(results[i+1:], func(later *preflight.Result) bool { return later.Status == r.Status }) {
+			isUnmapped := func(later *preflight.Result) bool { return later.Status == preflight.Unmapped }
+			if !slices.ContainsFunc(results[i+1:], isUnmapped) {
 				p.Explain(&preflight.Result{Hints: r.Hints})
 			}
 			continue
@@ -278,14 +279,10 @@ func (p *Page) verdict(report *preflight.Report) {
 		p.Line(p.passLine(report))
 		return
 	}
-	var blocking []string
-	for i := range report.Results {
-		r := &report.Results[i]
+	blocking := idsOf(report, func(r *preflight.Result) bool {
 		wasStopped := r.Status == preflight.NotRun && strings.HasPrefix(r.Reason, words.Stopped)
-		if r.Blocks() && !wasStopped && !slices.Contains(blocking, r.ID) {
-			blocking = append(blocking, r.ID)
-		}
-	}
+		return r.Blocks() && !wasStopped
+	})
 	if commit := report.FirstBadCommit(); commit != "" {
 		p.Line("first bad commit: ", commit)
 	}

@@ -39,7 +39,7 @@ func (t *tree) follow(dir, command string) string {
 	}
 	for i := 0; i < len(texts); i++ {
 		facts := shell.Inspect(texts[i])
-		runsScripts := slices.ContainsFunc(append([]string{"bun"}, runners...), facts.Calls)
+		runsScripts := slices.ContainsFunc(runners, facts.Calls)
 		for _, word := range facts.Words {
 			if runsScripts {
 				for _, name := range manifest.called([]string{"npm", word}) {

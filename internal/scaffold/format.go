@@ -143,11 +143,11 @@ func (d *document) criteria(p *project, nameSetups bool) {
 }
 
 func (d *document) formatter(p *project, c check, nameSetups bool) {
-	if c.program == "" {
-		d.command("fix", c.run, c.dir, c.env, p.requires)
-	} else {
-		d.command("fix", c.run, c.dir, c.env, map[string]string{c.program: "install " + c.program})
+	requires := p.requires
+	if c.program != "" {
+		requires = map[string]string{c.program: "install " + c.program}
 	}
+	d.command("fix", c.run, c.dir, c.env, requires)
 	d.list("files", c.files)
 	if c.program != "" && p.setup != nil {
 		d.list("setup", nil)

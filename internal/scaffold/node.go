@@ -117,16 +117,7 @@ func (t *tree) readPackage(dir string) *nodePackage {
 func (t *tree) managerOf(p *nodePackage) *packageManager {
 	name, version, _ := strings.Cut(p.PackageManager, "@")
 	if name == "" {
-		for _, clue := range [][2]string{
-			{"pnpm-lock.yaml", "pnpm"}, {"yarn.lock", "yarn"},
-			{"package-lock.json", "npm"}, {"npm-shrinkwrap.json", "npm"},
-			{"bun.lock", "bun"}, {"bun.lockb", "bun"},
-			{"pnpm-workspace.yaml", "pnpm"}, {".yarnrc.yml", "yarn"}, {".yarnrc", "yarn"}, {"package.json", "npm"},
-		} {
-			if name == "" && t.has(p.dir, clue[0]) {
-				name = clue[1]
-			}
-		}
+		name = t.managerByFiles(p.dir)
 	}
 	berry := version != "" && !strings.HasPrefix(version, "1.") ||
 		version == "" && (t.has(p.dir, ".yarnrc.yml") || strings.Contains(t.text(p.dir, "yarn.lock"), "__metadata:"))
@@ -134,6 +125,19 @@ func (t *tree) managerOf(p *nodePackage) *packageManager {
 		return &yarnBerry
 	}
 	return map[string]*packageManager{"npm": &npm, "pnpm": &pnpm, "yarn": &yarnClassic, "bun": &bun}[name]
+}
+
+func (t *tree) managerByFiles(dir string) string {
+	for _, clue := range []struct{ file, manager string }{
+		{"pnpm-lock.yaml", "pnpm"}, {"yarn.lock", "yarn"}, {"package-lock.json", "npm"}, {"npm-shrinkwrap.json", "npm"},
+		{"bun.lock", "bun"}, {"bun.lockb", "bun"},
+		{"pnpm-workspace.yaml", "pnpm"}, {".yarnrc.yml", "yarn"}, {".yarnrc", "yarn"},
+	} {
+		if t.has(dir, clue.file) {
+			return clue.manager
+		}
+	}
+	return "npm"
 }
 
 func (w *nodeWorkspace) readPatterns() []string {

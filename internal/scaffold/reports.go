@@ -1,6 +1,7 @@
 package scaffold
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -83,10 +84,7 @@ func (t *tree) useNextest(p *project, flags string) {
 		c.run = "mkdir -p target && echo 'profile.default.junit.path = \"junit.xml\"' > target/preflight.toml &&\n" +
 			c.run + ` --tool-config-file "preflight:$PWD/target/preflight.toml"`
 	}
-	store := settings.Store.Dir
-	if store == "" {
-		store = "target/nextest"
-	}
+	store := cmp.Or(settings.Store.Dir, "target/nextest")
 	found := path.Join(store, "default", report)
 	if !leaves(found) && !absolute().MatchString(store) && !absolute().MatchString(report) {
 		c.junit = literal(found)

@@ -10,7 +10,7 @@ import (
 )
 
 type cargoManifest struct {
-	Package   *struct{ Workspace string }
+	Package   *struct{}
 	Workspace *struct{ Exclude []string }
 }
 

@@ -21,16 +21,21 @@ import (
 	"github.com/preflight/preflight/preflight"
 )
 
-// Draft is a configuration and what was found on the way to it.
+// Draft is a configuration and what was found on the way to it. It is the JSON of init.
 type Draft struct {
-	Text     string
-	Projects []Project
-	// Notes say what was left out, and why.
-	Notes []string
-	// Untracked lists the manifests that the configuration counts on and git does not have yet.
-	Untracked []string
+	Schema   int       `json:"schema"`
+	Written  bool      `json:"written"`
+	File     string    `json:"file"`
+	Projects []Project `json:"projects"`
 	// Moved is what came from another hook runner.
-	Moved Moved
+	Moved Moved `json:"moved"`
+	// Notes say what was left out, and why. Next holds the commands to run.
+	Notes []string `json:"notes"`
+	Next  []string `json:"next"`
+	Text  string   `json:"config"`
+
+	// untracked lists the manifests that the configuration counts on and git does not have yet.
+	untracked []string
 }
 
 // Project is a folder that one toolchain builds.
@@ -51,7 +56,8 @@ func Init(ctx context.Context, repo *git.Repo, dir string, printOnly bool) (rend
 	if err != nil {
 		return render.View{}, err
 	}
-	return draft.view(repo.Root, dir, !printOnly), nil
+	draft.Written = !printOnly
+	return draft.view(repo.Root, dir), nil
 }
 
 func draftFor(ctx context.Context, repo *git.Repo) (*Draft, error) {
@@ -66,18 +72,9 @@ func draftFor(ctx context.Context, repo *git.Repo) (*Draft, error) {
 	t := newTree(os.DirFS(repo.Root), slices.Concat(tracked, untracked))
 	t.untracked = untracked
 	t.prek, t.preCommitHooks = preCommitRunner(ctx, repo)
-	draft, err := t.draft()
-	if err != nil {
-		return nil, err
-	}
-	draft.Untracked = slices.DeleteFunc(draft.Untracked, func(file string) bool {
-		_, found := slices.BinarySearch(untracked, file)
-		return !found
-	})
-	return draft, nil
+	return t.draft()
 }
 
-// draft lists every manifest as untracked, for the caller to narrow down.
 func (t *tree) draft() (*Draft, error) {
 	includes := t.includes()
 	moved := t.moveIn()
@@ -91,7 +88,7 @@ func (t *tree) draft() (*Draft, error) {
 	t.relate(projects, moved)
 
 	text := format(projects, moved, includes, t.mayProveNothing(projects, moved))
-	draft := &Draft{Text: text, Projects: []Project{}, Moved: moved.summary()}
+	draft := &Draft{Schema: render.Schema, Text: text, Projects: []Project{}, Moved: moved.summary()}
 	if _, err := config.Parse([]byte(draft.Text)); err != nil {
 		const hint = "write " + config.FileName + " by hand"
 		return nil, &preflight.Error{Message: "cannot describe this repository: " + err.Error(), Hint: hint}
@@ -102,13 +99,16 @@ func (t *tree) draft() (*Draft, error) {
 			found.Criteria = append(found.Criteria, c.title)
 		}
 		draft.Projects = append(draft.Projects, found)
-		draft.Untracked = append(draft.Untracked, p.manifests...)
+		for _, file := range p.manifests {
+			if _, isNew := slices.BinarySearch(t.untracked, file); isNew {
+				draft.untracked = append(draft.untracked, file)
+			}
+		}
 	}
 	if len(t.skipped) > 0 {
 		t.note("left out as fixtures or examples: %s", words.List(sorted(t.skipped)))
 	}
 	draft.Notes = append([]string{}, t.notes...)
-	draft.Untracked = sorted(draft.Untracked)
 	return draft, nil
 }
 

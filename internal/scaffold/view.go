@@ -12,48 +12,35 @@ import (
 	"github.com/preflight/preflight/preflight"
 )
 
-// report is the JSON of init.
-type report struct {
-	Schema   int       `json:"schema"`
-	Written  bool      `json:"written"`
-	File     string    `json:"file"`
-	Projects []Project `json:"projects"`
-	Moved    Moved     `json:"moved"`
-	Notes    []string  `json:"notes"`
-	Next     []string  `json:"next"`
-	Config   string    `json:"config"`
-}
-
-func (d *Draft) view(root, userDir string, written bool) render.View {
+func (d *Draft) view(root, userDir string) render.View {
 	git, add := []string{"git"}, []string{"add", config.FileName}
 	if userDir != root {
 		git = append(git, "-C", root)
 	}
-	if len(d.Untracked) > 0 {
-		add = append([]string{"add", "--", config.FileName}, d.Untracked...)
+	if len(d.untracked) > 0 {
+		add = append([]string{"add", "--", config.FileName}, sorted(d.untracked)...)
 	}
 	install := "preflight install"
 	if len(d.Moved.From) > 0 {
 		install += " --replace"
 	}
 	stage := shell.Join(slices.Concat(git, add)...)
-	next := []string{stage, "preflight check --staged", install, "preflight doctor --probe"}
-	file := filepath.Join(root, config.FileName)
-	r := report{render.Schema, written, file, d.Projects, d.Moved, d.Notes, next, d.Text}
-	return render.NewView(preflight.VerdictPass, r, func(w io.Writer, style render.Style) error {
-		_, err := io.WriteString(w, render.SafeLines(r.text(style)))
+	d.Next = []string{stage, "preflight check --staged", install, "preflight doctor --probe"}
+	d.File = filepath.Join(root, config.FileName)
+	return render.NewView(preflight.VerdictPass, d, func(w io.Writer, style render.Style) error {
+		_, err := io.WriteString(w, render.SafeLines(d.text(style)))
 		return err
 	})
 }
 
-func (r report) text(style render.Style) string {
-	if !r.Written {
-		return r.Config
+func (d *Draft) text(style render.Style) string {
+	if !d.Written {
+		return d.Text
 	}
 	if style.Quiet {
 		return ""
 	}
-	text := "Wrote " + style.Path(r.File) + "\n"
+	text := "Wrote " + style.Path(d.File) + "\n"
 	list := func(heading string, items []string) {
 		if len(items) > 0 {
 			text += heading
@@ -62,16 +49,16 @@ func (r report) text(style render.Style) string {
 			text += "  " + render.Safe(item) + "\n"
 		}
 	}
-	for _, project := range r.Projects {
+	for _, project := range d.Projects {
 		list("", project.Criteria)
 	}
-	list("From "+render.Safe(strings.Join(r.Moved.From, ", "))+":\n", r.Moved.Jobs)
-	list(leftHeading+"\n", r.Moved.Left)
-	if len(r.Projects)+len(r.Moved.Jobs) == 0 {
+	list("From "+render.Safe(strings.Join(d.Moved.From, ", "))+":\n", d.Moved.Jobs)
+	list(leftHeading+"\n", d.Moved.Left)
+	if len(d.Projects)+len(d.Moved.Jobs) == 0 {
 		text += "It has no criteria yet: no Go, Node, Python, Ruby, Rust or Make project with a check was found.\n"
 	}
-	for _, note := range r.Notes {
+	for _, note := range d.Notes {
 		text += "note: " + render.Safe(note) + "\n"
 	}
-	return text + "\nRead it, and then run:\n  " + strings.Join(r.Next, "\n  ") + "\n"
+	return text + "\nRead it, and then run:\n  " + strings.Join(d.Next, "\n  ") + "\n"
 }
