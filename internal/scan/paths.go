@@ -18,9 +18,10 @@ const (
 // Only names that a tool or a firm convention reserves are listed. A folder
 // named build, dist, gen or external is too often a project's own code.
 const (
-	vendorFolders = "node_modules bower_components jspm_packages third_party third-party thirdparty 3rdparty site-packages .venv"
-	vendorPaths   = "/.yarn/releases/ /.yarn/plugins/ /.yarn/sdks/ /Carthage/Checkouts/ /Godeps/_workspace/ /.mvn/wrapper/"
-	vendorFiles   = "gradlew gradlew.bat mvnw mvnw.cmd"
+	vendorFolders = "node_modules bower_components jspm_packages third_party third-party thirdparty 3rdparty " +
+		"site-packages .venv"
+	vendorPaths = "/.yarn/releases/ /.yarn/plugins/ /.yarn/sdks/ /Carthage/Checkouts/ /Godeps/_workspace/ /.mvn/wrapper/"
+	vendorFiles = "gradlew gradlew.bat mvnw mvnw.cmd"
 
 	// Below these, a folder named vendor is about the business's suppliers.
 	applicationFolders = "app apps src components pages views controllers models routes features modules internal pkg cmd"
@@ -54,7 +55,8 @@ func LeftOutByPath(file string) (reason string) {
 		return vendored
 	case lex.Listed(name, lockFiles):
 		return lockFile
-	case lex.Listed(name, generatedFiles), lex.HasListedSuffix(name, generatedSuffixes), hasListedFolder(dir, generatedFolders):
+	case lex.Listed(name, generatedFiles), lex.HasListedSuffix(name, generatedSuffixes),
+		hasListedFolder(dir, generatedFolders):
 		return generated
 	case lex.HasListedSuffix(name, dataSuffixes):
 		return dataFile

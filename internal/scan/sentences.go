@@ -16,8 +16,8 @@ const (
 		"list lists item items app application model models entry entries comment comments marker markers " +
 		"component service controller struct class type api routes schema id title state store"
 	// iberianWords are common in Spanish or Portuguese, and are not English.
-	iberianWords = "el la lo los las un una que de del en es esto este esta eso ese aquello aquel y por para con se su sus " +
-		"bien listo mundo funciona correcto tipo junto menos queda va sale ha debe puede " +
+	iberianWords = "el la lo los las un una que de del en es esto este esta eso ese aquello aquel y por para con " +
+		"se su sus bien listo mundo funciona correcto tipo junto menos queda va sale ha debe puede " +
 		"um uma da dos das em isso isto esse essa aquele com bem certo pronto deve pode ao seu " +
 		"arquivo archivo usuario dia processo proceso valor objeto elemento"
 	// iberianArticles make even capitals a sentence when they come next.
@@ -47,7 +47,8 @@ func (s *source) isBareNote(start, end int) bool {
 		return false // commented-out code
 	}
 	words := strings.FieldsFunc(strings.ToLower(note), func(r rune) bool { return !joins(r) })
-	if word == "todo" && len(words) > 0 && (lex.Listed(words[0], nounUses) || isIberian(note, words) || s.wrapsOnto(start)) {
+	mayBeAWord := word == "todo" && len(words) > 0
+	if mayBeAWord && (lex.Listed(words[0], nounUses) || isIberian(note, words) || s.wrapsOnto(start)) {
 		return false
 	}
 	return !s.namedBelow(start, end)

@@ -20,15 +20,17 @@ const (
 
 // The tools that read these .json files allow comments in them.
 const (
-	commentedNames = "tsconfig*.json *.tsconfig.json jsconfig*.json tslint.json tsdoc.json typedoc.json api-extractor*.json " +
-		"devcontainer*.json .devcontainer.json .eslintrc*.json *.eslintrc.json .babelrc.json babel.config.json .oxlintrc.json " +
-		".oxfmtrc.json biome.json deno.json dprint.json .dprint.json turbo.json nx.json project.json rush.json angular.json " +
-		"wrangler.json knip.json .knip.json renovate.json .renovaterc.json .mocharc.json .markdownlint.json cspell.json " +
-		".cspell.json cspell.config.json pyrightconfig.json *language-configuration.json *-color-theme.json *icon-theme.json " +
-		"appsettings*.json launchsettings.json global.json omnisharp.json host.json local.settings.json dotnet-tools.json " +
-		"bicepconfig.json azuredeploy*.json coc-settings.json .luarc.json keybindings.json opencode.json firebase.json " +
-		"database.rules.json cglicenses.json bundleconfig.json libman.json ocelot*.json"
-	commentedFolders = ".vscode .devcontainer .zed .cursor .theia .vs .template.config tsconfig tsconfigs typescript-config"
+	commentedNames = "tsconfig*.json *.tsconfig.json jsconfig*.json tslint.json tsdoc.json typedoc.json " +
+		"api-extractor*.json devcontainer*.json .devcontainer.json .eslintrc*.json *.eslintrc.json .babelrc.json " +
+		"babel.config.json .oxlintrc.json .oxfmtrc.json biome.json deno.json dprint.json .dprint.json turbo.json " +
+		"nx.json project.json rush.json angular.json wrangler.json knip.json .knip.json renovate.json .renovaterc.json " +
+		".mocharc.json .markdownlint.json cspell.json .cspell.json cspell.config.json pyrightconfig.json " +
+		"*language-configuration.json *-color-theme.json *icon-theme.json appsettings*.json launchsettings.json " +
+		"global.json omnisharp.json host.json local.settings.json dotnet-tools.json bicepconfig.json azuredeploy*.json " +
+		"coc-settings.json .luarc.json keybindings.json opencode.json firebase.json database.rules.json cglicenses.json " +
+		"bundleconfig.json libman.json ocelot*.json"
+	commentedFolders = ".vscode .devcontainer .zed .cursor .theia .vs .template.config tsconfig tsconfigs " +
+		"typescript-config"
 	// Editors keep their user's settings in these, and Rush its own.
 	commentedPaths = "/code/user/ /vscode/ /zed/ /common/config/rush/"
 )

@@ -24,8 +24,9 @@ var (
 	// notATag is an expression of a workflow, or a JSON object with a brace too many.
 	notATag = words.Pattern(`^(\$\{\{|\{\{\s*"[^"]*"\s*:)`)
 	// statement is a tag that stands for no value, and block one that stands for several lines.
-	statement = words.Pattern(`^(\{[%#]|%\{|<%[^=]|\{\{[-~]?\s*([#/^!]|(if|else|end|range|with|define|block)\b|\$\w+\s*:?=))`)
-	block     = words.Pattern(`\b(n?indent|toYaml|to_nice_yaml)\b`)
+	statement = words.Pattern(`^(\{[%#]|%\{|<%[^=]|` +
+		`\{\{[-~]?\s*([#/^!]|(if|else|end|range|with|define|block)\b|\$\w+\s*:?=))`)
+	block = words.Pattern(`\b(n?indent|toYaml|to_nice_yaml)\b`)
 )
 
 // templateTag is the place of one tag.

@@ -56,7 +56,8 @@ func withoutSubtests(tests []preflight.Test) []preflight.Test {
 // token is a run of letters in one case, a capitalised word, or a run of digits.
 var token = words.Pattern(`\p{Lu}+\p{Ll}*|\p{Ll}+|\d+`)
 
-// IsTelling reports whether an id has letters and digits, as SC-001 has. No other can be told from the words of a test's name.
+// IsTelling reports whether an id has letters and digits, as SC-001 has.
+// No other can be told from the words of a test's name.
 func IsTelling(id string) bool {
 	return strings.ContainsFunc(id, unicode.IsLetter) && strings.ContainsFunc(id, unicode.IsDigit)
 }

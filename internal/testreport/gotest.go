@@ -23,6 +23,11 @@ type event struct {
 	Action, Package, ImportPath, Test, Output string
 }
 
+var (
+	results      = map[string]preflight.Status{"pass": preflight.Pass, "fail": preflight.Fail, "skip": preflight.Skipped}
+	otherActions = []string{"start", "run", "pause", "cont", "attr", "artifacts", "build-fail"}
+)
+
 type testKey struct{ suite, name string }
 
 // GoStream passes output on, but turns the events of go test -json into the text of a plain go test.
@@ -82,7 +87,6 @@ func (s *GoStream) endLine() {
 func (s *GoStream) take(e event) bool {
 	key := testKey{e.Package, e.Test}
 	isTest := e.Test != "" && !strings.HasPrefix(e.Test, "Benchmark")
-	results := map[string]preflight.Status{"pass": preflight.Pass, "fail": preflight.Fail, "skip": preflight.Skipped}
 	status, isResult := results[e.Action]
 	switch {
 	case e.Package+e.ImportPath+e.Test == "":
@@ -107,7 +111,7 @@ func (s *GoStream) take(e event) bool {
 			}
 		}
 		s.failUnfinished(func(other testKey) bool { return other.suite == e.Package })
-	case !isResult && !slices.Contains([]string{"start", "run", "pause", "cont", "attr", "artifacts", "build-fail"}, e.Action):
+	case !isResult && !slices.Contains(otherActions, e.Action):
 		return false
 	}
 	s.seen = s.seen || e.Package+e.Test != ""

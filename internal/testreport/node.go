@@ -18,7 +18,8 @@ const nodeClass = "test"
 
 var endings = []string{".js", ".cjs", ".mjs", ".jsx", ".ts", ".cts", ".mts", ".tsx"}
 
-// isScript reports whether a test's name is that of a file. Node reports a file in which no test ran as one that passed.
+// isScript reports whether a test's name is that of a file.
+// Node reports a file in which no test ran as one that passed.
 func isScript(name, dir string) bool {
 	if !slices.Contains(endings, filepath.Ext(name)) {
 		return false

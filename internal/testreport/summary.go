@@ -28,14 +28,16 @@ var summaries = []summary{
 	some("ns/op", `\sns/op`),
 	some("fuzz: ", `^fuzz: elapsed`),
 	// pytest and unittest
-	counted(" in ", `^=* ?(?:no tests ran|(?:(?:(?P<ran>\d+) passed|[\d/]+ (?:failed|skipped|deselected|xfailed|xpassed|warnings?|errors?|subtests passed|`+
-		`rerun|tests? collected(?: \(\d+ deselected\))?)),? ?)+) in [\d.]+ ?s`),
+	counted(" in ", `^=* ?(?:no tests ran|(?:(?:(?P<ran>\d+) passed|[\d/]+ `+
+		`(?:failed|skipped|deselected|xfailed|xpassed|warnings?|errors?|subtests passed|rerun|`+
+		`tests? collected(?: \(\d+ deselected\))?)),? ?)+) in [\d.]+ ?s`),
 	counted("%]", `^[sx]+ +\[ *\d+%\]$`),
 	some("%]", `^[.sxX]+ +\[ *\d+%\]$`),
 	counted("Ran ", `^Ran (?P<ran>\d+) tests?(?: in |$)`),
 	counted("skipped=", `^(?:OK|NO TESTS RAN) \(skipped=(?P<idle>\d+)`),
 	// Jest, Vitest, Mocha, Node, Bun and Deno
-	counted("Tests", `^Tests:? +(?:\d+ (?:failed|skipped|todo)(?:, | \| )?)*(?:(?P<ran>\d+) passed)?.*(?:\d total|\(\d+\))$`),
+	counted("Tests", `^Tests:? +(?:\d+ (?:failed|skipped|todo)(?:, | \| )?)*`+
+		`(?:(?P<ran>\d+) passed)?.*(?:\d total|\(\d+\))$`),
 	counted("No test", `^No test(?:s| files) found`),
 	counted(" pass", `^(?P<ran>\d+) pass(?:ing \(|$)`),
 	counted(" pass ", `^[#ℹ] pass (?P<ran>\d+)$`),
@@ -80,8 +82,7 @@ func SummedPasses(output []byte, dir string) (passes int, summed bool) {
 			verbose = nil
 		case strings.HasPrefix(line, "--- "):
 			if match := goResult().FindStringSubmatch(line); match != nil {
-				status := map[string]preflight.Status{"PASS": preflight.Pass, "SKIP": preflight.Skipped}[match[1]]
-				verbose = append(verbose, preflight.Test{Name: match[2], Status: status})
+				verbose = append(verbose, preflight.Test{Name: match[2], Status: results[strings.ToLower(match[1])]})
 			}
 		case strings.HasPrefix(line, "ok ") && goPackage().MatchString(line):
 			summed = true

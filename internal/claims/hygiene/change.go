@@ -87,7 +87,9 @@ func (c Change) attributes() *git.Attributes {
 	return c.Repo.Attributes(cmp.Or(c.AttributesFrom, c.Tree))
 }
 
-func (c Change) readFiles(ctx context.Context, changes []git.Change, searches []*search, inspections []*inspection) error {
+func (c Change) readFiles(
+	ctx context.Context, changes []git.Change, searches []*search, inspections []*inspection,
+) error {
 	attributes := attributeReaders{now: c.attributes()}
 	if c.Known[0] != "" {
 		attributes.before = c.Repo.Attributes(c.Known[0])

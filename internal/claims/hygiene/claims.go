@@ -283,7 +283,9 @@ func compareWithBase(scope *engine.Scope, claim *engine.Claim) {
 	}
 }
 
-func judgeBehind(ctx context.Context, scope *engine.Scope, claim *engine.Claim, name, base string) (engine.Judgment, error) {
+func judgeBehind(
+	ctx context.Context, scope *engine.Scope, claim *engine.Claim, name, base string,
+) (engine.Judgment, error) {
 	claim.Annotate = func(evidence *preflight.Evidence) {
 		evidence.Command = scope.Rerun(claim.ID)
 		evidence.Known = []string{base}

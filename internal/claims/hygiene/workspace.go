@@ -64,10 +64,11 @@ func (w Workspace) Untracked(settings config.Check) Outcome {
 
 // untrackedHints say how to be rid of what Untracked found.
 func (w Workspace) untrackedHints(found []preflight.Finding) []string {
-	hints := []string{"git add and commit them, ignore them in .git/info/exclude or a committed .gitignore, or delete them"}
+	remedy := "git add and commit them, ignore them in .git/info/exclude or a committed .gitignore"
 	if w.Committing {
-		hints = []string{"git add them, ignore them in .gitignore, or delete them"}
+		remedy = "git add them, ignore them in .gitignore"
 	}
+	hints := []string{remedy + ", or delete them"}
 	if slices.ContainsFunc(found, w.isRepository) {
 		hints = append(hints, "a repository of its own is added with git submodule add URL PATH")
 	}

@@ -31,7 +31,8 @@ type suite struct {
 
 // callsRunner matches a command that starts a test runner, and namesTests an id that says so.
 var (
-	callsRunner = words.Pattern(`\b(py\.?test|unittest|jest|vitest|mocha|ava|rspec|phpunit|ctest|tox|nox|bats|nextest|gotestsum)\b|` +
+	callsRunner = words.Pattern(`\b(py\.?test|unittest|jest|vitest|mocha|ava|rspec|phpunit|ctest|` +
+		`tox|nox|bats|nextest|gotestsum)\b|` +
 		`\b(go|npm|pnpm|yarn|bun|deno|node|cargo|make|just|task|mvnw?|gradlew?|dotnet|mix|swift|rake|rails) (run )?(--)?test`)
 	namesTests = words.Pattern(`(?i)(^|[^a-z])(tests?|specs?|suite)([^a-z]|$)`)
 )

@@ -10,6 +10,7 @@ import (
 	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/engine"
 	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/lex"
 	"github.com/preflight/preflight/internal/scan"
 	"github.com/preflight/preflight/internal/subject"
 	"github.com/preflight/preflight/internal/testcode"
@@ -71,7 +72,8 @@ func baseRules(ctx context.Context, scope *engine.Scope, tree string) (subject.S
 	return rules, nil
 }
 
-// derive makes a target of some files on top of another's history. Of a file and a folder with one name, the later stays.
+// derive makes a target of some files on top of another's history.
+// Of a file and a folder with one name, the later stays.
 func (t *trees) derive(
 	ctx context.Context, scope *engine.Scope, from *subject.Target, what string, files git.Files,
 ) (*subject.Target, error) {
@@ -94,13 +96,11 @@ func (t *trees) derive(
 }
 
 // These hold what tests expect or lean on. An edit there bends a test as well as one in the test itself.
-var (
-	supportFolders = []string{
-		"__snapshots__", "__image_snapshots__", "fixtures", "golden", "goldens", "test-data", "test_data",
-		"testhelper", "testhelpers", "test-helpers", "test_helpers", "testutil", "testutils", "test-utils", "test_utils",
-	}
-	supportEndings = []string{".golden", ".ambr", ".snapshot"}
-	supportStems   = []string{"setuptests", "jest.setup", "vitest.setup", "test-setup", "test-helpers", "test-utils", "testutils"}
+const (
+	supportFolders = "__snapshots__ __image_snapshots__ fixtures golden goldens test-data test_data " +
+		"testhelper testhelpers test-helpers test_helpers testutil testutils test-utils test_utils"
+	supportEndings = ".golden .ambr .snapshot"
+	supportStems   = "setuptests jest.setup vitest.setup test-setup test-helpers test-utils testutils"
 )
 
 func (t *trees) isTest(file string) bool {
@@ -109,9 +109,10 @@ func (t *trees) isTest(file string) bool {
 		return true
 	}
 	dir, name := path.Split(strings.ToLower(file))
-	isSupport := slices.Contains(supportEndings, path.Ext(name)) ||
-		slices.Contains(supportStems, strings.TrimSuffix(name, path.Ext(name))) ||
-		slices.ContainsFunc(strings.Split(dir, "/"), func(folder string) bool { return slices.Contains(supportFolders, folder) })
+	isSupportFolder := func(folder string) bool { return lex.Listed(folder, supportFolders) }
+	isSupport := lex.Listed(path.Ext(name), supportEndings) ||
+		lex.Listed(strings.TrimSuffix(name, path.Ext(name)), supportStems) ||
+		slices.ContainsFunc(strings.Split(dir, "/"), isSupportFolder)
 	return isSupport && !globs.Excludes(file) && !scan.IsVendored(file)
 }
 

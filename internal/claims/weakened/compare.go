@@ -48,7 +48,11 @@ type comparison struct {
 }
 
 func (c *change) compare(ctx context.Context) (comparison, error) {
-	files, err := c.readTests(ctx)
+	files, err := c.readTests(ctx, true)
+	// Most changes lose nothing. To tell a loss from a move or a rewrite takes the whole files.
+	if err == nil && files.narrowed && !pairUp(files).isIntact() {
+		files, err = c.readTests(ctx, false)
+	}
 	if err != nil {
 		return comparison{}, err
 	}
@@ -83,6 +87,15 @@ func (c *change) explain(losses []loss, e *excuses) {
 			l.excuse, l.cases = e.forPieces(l.test, differenceOf(l.test.Cases, e.now[l.test].Cases))
 		}
 	}
+}
+
+// isIntact reports whether each unit is where it was, has no new mark, and has lost nothing.
+func (p *pairing) isIntact() bool {
+	differs := func(old *outline.Unit) bool {
+		current := p.now[old]
+		return current == nil || !slices.Equal(old.Path(), current.Path()) || len(current.Marks) > len(old.Marks)
+	}
+	return !slices.ContainsFunc(p.before, differs) && len(p.losses())+len(p.silencers()) == 0
 }
 
 func (p *pairing) losses() (losses []loss) {

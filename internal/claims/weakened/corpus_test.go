@@ -82,7 +82,7 @@ func (p plantings) try(b *testing.B, repo *git.Repo, commit git.Dated) {
 		b.Fatal(err)
 	}
 	c := &change{repo, config.Default(), changed}
-	files, err := c.readTests(b.Context())
+	files, err := c.readTests(b.Context(), false)
 	if err != nil {
 		b.Fatal(err)
 	}

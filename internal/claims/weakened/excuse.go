@@ -116,7 +116,8 @@ func (e *excuses) forTest(test *outline.Unit) string {
 	return e.rewritten(test, test.Words)
 }
 
-// forPieces is [excuses.forTest] for the assertions or the cases that a unit has lost. It returns those without a reason.
+// forPieces is [excuses.forTest] for the assertions or the cases that a unit has lost.
+// It returns those without a reason.
 func (e *excuses) forPieces(unit *outline.Unit, d difference) (reason string, unexplained []outline.Piece) {
 	current := e.now[unit]
 	changed := changedPieces(current, unit)
@@ -190,9 +191,10 @@ func isStillHelper(unit *outline.Unit, name string) bool {
 
 func (e *excuses) hasTwin(test *outline.Unit) bool {
 	parent := e.now[test.Parent]
-	return parent != nil && len(test.Assertions) > 0 && slices.ContainsFunc(parent.Children, func(other *outline.Unit) bool {
+	isTwin := func(other *outline.Unit) bool {
 		return other.Kind == outline.Test && slices.Equal(other.Words, test.Words) && e.runs(other)
-	})
+	}
+	return parent != nil && len(test.Assertions) > 0 && slices.ContainsFunc(parent.Children, isTwin)
 }
 
 func (e *excuses) wentWithCode(unit *outline.Unit, words []outline.Word) string {

@@ -65,9 +65,12 @@ type outlines struct {
 	// unread are the files that are too large.
 	unread []string
 	count  int
+	// narrowed is set if some file is there only in part.
+	narrowed bool
 }
 
-func (c *change) readTests(ctx context.Context) (outlines, error) {
+// readTests reads the files whole, or with narrow only what the change can affect.
+func (c *change) readTests(ctx context.Context, narrow bool) (outlines, error) {
 	var read outlines
 	for _, file := range c.files {
 		if file.Old.ID == file.New.ID && file.Old.IsFile() == file.New.IsFile() || !c.mayHoldTests(file.Path) {
@@ -94,6 +97,11 @@ func (c *change) readTests(ctx context.Context) (outlines, error) {
 			continue
 		}
 		read.count++
+		if narrow {
+			var isPart bool
+			before, after, isPart = outline.Narrow(file.Path, before, after)
+			read.narrowed = read.narrowed || isPart
+		}
 		if file.Old.IsFile() && !c.isGenerated(file.Path, before) {
 			read.before = append(read.before, c.outline(file.Path, before))
 		}

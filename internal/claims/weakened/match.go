@@ -324,19 +324,6 @@ func unpaired(before, after []outline.Piece, least float64) (lost, gained []outl
 	return lost, gained
 }
 
-// without takes from a list one piece for each equal one in another.
 func without(pieces, others []outline.Piece) []outline.Piece {
-	left := map[string]int{}
-	for _, piece := range others {
-		left[keyOf(piece.Words)]++
-	}
-	var rest []outline.Piece
-	for _, piece := range pieces {
-		key := keyOf(piece.Words)
-		left[key]--
-		if left[key] < 0 {
-			rest = append(rest, piece)
-		}
-	}
-	return rest
+	return outline.Without(pieces, others, func(piece outline.Piece) string { return keyOf(piece.Words) })
 }

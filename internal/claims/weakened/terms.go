@@ -50,13 +50,7 @@ func wordsOf(pieces []outline.Piece) (words []outline.Word) {
 
 // termSet holds the terms of some words, and each literal whole as well.
 func termSet(words []outline.Word) wordSet {
-	set := setOf(words)
-	for _, word := range words {
-		for _, term := range termsOf(word) {
-			set[term] = true
-		}
-	}
-	return set
+	return setOf(slices.Concat(words, asTerms(words)))
 }
 
 // telling keeps the words that say what is tested.
@@ -74,19 +68,8 @@ func substance(pieces []outline.Piece) (terms int) {
 	return terms
 }
 
-// wordsWithout takes from a list one word for each equal one in another.
-func wordsWithout(words, others []outline.Word) (rest []outline.Word) {
-	left := map[string]int{}
-	for _, word := range others {
-		left[word.Text]++
-	}
-	for _, word := range words {
-		left[word.Text]--
-		if left[word.Text] < 0 {
-			rest = append(rest, word)
-		}
-	}
-	return rest
+func wordsWithout(words, others []outline.Word) []outline.Word {
+	return outline.Without(words, others, func(word outline.Word) string { return word.Text })
 }
 
 // spread counts the units of a file that have a term.

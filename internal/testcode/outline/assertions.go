@@ -22,7 +22,7 @@ func (s *source) isAssertion(m mention) bool {
 	if last(m.parts) == "expect" && (len(m.parts) > 1 || s.isDot(m.start-1)) {
 		return !MayHoldTests(s.file) // Rust's expect unwraps
 	}
-	isCall := s.is(m.end, "(") || len(m.parts) == 1 && lex.Listed(m.parts[0], "expect expectTypeOf expectType assertFailsWith")
+	isCall := s.is(m.end, "(") || m.isOneOf("expect expectTypeOf expectType assertFailsWith")
 	isMatcher := m.parts[0] == "expect" && len(m.parts) > 1 && !lex.Listed(m.parts[1], "soft poll fail unreachable")
 	return isCall && !isMatcher && (last(m.parts) == "fail" || slices.ContainsFunc(m.parts, isAssertingName))
 }
@@ -181,7 +181,8 @@ func (s *source) cannotFail(m mention) bool {
 	case lex.HasListedSuffix(verb, "false refute falsy nil null none") && !strings.Contains(verb, "not"):
 		return s.truthOf(operands[0]) == never
 	}
-	return len(operands) > 1 && s.join(operands[0]) == s.join(operands[1]) && lex.HasListedSuffix(verb, "eq equal equals same is")
+	compares := len(operands) > 1 && lex.HasListedSuffix(verb, "eq equal equals same is")
+	return compares && s.join(operands[0]) == s.join(operands[1])
 }
 
 // matcherCannotFail is for an assertion in two parts, as in expect(subject).toBe(value).

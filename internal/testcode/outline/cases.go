@@ -23,7 +23,8 @@ func (s *source) findCases() {
 			if brace := s.find(s.within(i+1), "{ ["); brace >= 0 {
 				rows = s.cut(s.within(brace), ",")
 			}
-		case s.is(i, "case test_case InlineData TestCase DataRow") && s.is(i-1, "[") && s.is(i+1, "( ::") && i < unit.body.start:
+		case s.is(i, "case test_case InlineData TestCase DataRow") && s.is(i-1, "[") &&
+			s.is(i+1, "( ::") && i < unit.body.start:
 			rows = []span{s.within(i - 1)}
 		case s.is(i, "range in of") && s.is(i+1, "[ ( map"):
 			rows = s.rows(s.statement(i + 1))

@@ -29,6 +29,9 @@ type mention struct {
 	parts []string
 }
 
+// isOneOf reports whether it is a single name, and a listed one.
+func (m mention) isOneOf(list string) bool { return len(m.parts) == 1 && lex.Listed(m.parts[0], list) }
+
 func (s *source) mention(i int) mention {
 	parts, end := s.chain(i)
 	return mention{span{i, end}, parts}

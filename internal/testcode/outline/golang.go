@@ -138,7 +138,8 @@ func isTester(word string) bool {
 
 func goAsserts(s *source, m mention) bool {
 	const testify = "Equal NotEqual Exactly True False Nil NotNil NoErr Error EqualError Empty NotEmpty Len " +
-		"Contains NotContains Zero NotZero Panics NotPanics Greater Less InDelta IsType Same Regexp JSONEq ElementsMatch Eventually"
+		"Contains NotContains Zero NotZero Panics NotPanics Greater Less InDelta IsType Same Regexp " +
+		"JSONEq ElementsMatch Eventually"
 	called := last(m.parts)
 	switch {
 	case !s.is(m.end, "("):
@@ -150,5 +151,6 @@ func goAsserts(s *source, m mention) bool {
 	}
 	hasArguments := !s.is(m.end+1, ")")
 	isFailure := lex.Listed(called, "Errorf Fatal Fatalf Fail FailNow")
-	return isTester(m.parts[0]) && (isFailure || hasArguments && (lex.HasListedPrefix(called, testify) || called == "NoError"))
+	isTestifys := lex.HasListedPrefix(called, testify)
+	return isTester(m.parts[0]) && (isFailure || hasArguments && isTestifys)
 }

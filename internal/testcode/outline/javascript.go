@@ -116,12 +116,13 @@ func scriptMark(s *source, m mention) Effect {
 	isHead := m.start == unit.whole.start && (unit.Kind == Test || unit.Kind == Suite)
 	switch {
 	case isOption && unit.Kind != File && unit.Kind != Helper, isHead:
-	case len(m.parts) == 2 && lex.Listed(m.parts[0], "this t ctx context test") && has("skip todo fixme") && s.is(m.end, "("):
+	case len(m.parts) == 2 && lex.Listed(m.parts[0], "this t ctx context test") &&
+		has("skip todo fixme") && s.is(m.end, "("):
 		if s.is(m.end+1, ")") || s.at(m.end+1).kind == quoted {
 			return Skips
 		}
 		return MaySkip
-	case len(m.parts) == 1 && has("pending skip") && s.at(m.start).first && s.is(m.end, "("):
+	case m.isOneOf("pending skip") && s.at(m.start).first && s.is(m.end, "("):
 		return Skips
 	default:
 		return 0
@@ -143,12 +144,13 @@ func scriptMark(s *source, m mention) Effect {
 }
 
 func scriptAsserts(s *source, m mention) bool {
-	const tap = "is not ok notOk true false truthy falsy equal notEqual deepEqual notDeepEqual strictEqual same strictSame " +
-		"match notMatch has like regex throws throwsAsync notThrows doesNotThrow rejects resolves error ifError type snapshot"
+	const tap = "is not ok notOk true false truthy falsy equal notEqual deepEqual notDeepEqual strictEqual same " +
+		"strictSame match notMatch has like regex throws throwsAsync notThrows doesNotThrow rejects resolves " +
+		"error ifError type snapshot"
 	if slices.Contains(m.parts[1:], "should") || m.parts[0] == "should" && (s.isDot(m.start-1) || s.is(m.end, "(")) {
 		return true
 	}
 	isTap := len(m.parts) == 2 && m.parts[0] == "t" && lex.Listed(m.parts[1], tap)
-	isImported := len(m.parts) == 1 && lex.Listed(m.parts[0], "ok equal strictEqual deepEqual deepStrictEqual throws rejects")
+	isImported := m.isOneOf("ok equal strictEqual deepEqual deepStrictEqual throws rejects")
 	return (isTap || isImported) && s.is(m.end, "(")
 }

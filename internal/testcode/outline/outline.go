@@ -164,5 +164,6 @@ func (u *Unit) Path() []string {
 
 // IsFixture reports whether a helper is one that a runner calls around the tests.
 func (u *Unit) IsFixture() bool {
-	return u.Kind == Helper && lex.HasListedPrefix(strings.ToLower(u.Name), "setup set_up teardown tear_down before after testmain")
+	const names = "setup set_up teardown tear_down before after testmain"
+	return u.Kind == Helper && lex.HasListedPrefix(strings.ToLower(u.Name), names)
 }

@@ -95,11 +95,13 @@ func pythonEffect(s *source, m mention) Effect {
 	switch called := last(m.parts); {
 	case lex.Listed(called, "skip skipTest") && (m.parts[0] != "self" || called == "skipTest"):
 		return Skips
-	case lex.Listed(called, "skipif skipIf") && s.is(m.end+1, "True 1"), called == "skipUnless" && s.is(m.end+1, "False 0"):
+	case lex.Listed(called, "skipif skipIf") && s.is(m.end+1, "True 1"),
+		called == "skipUnless" && s.is(m.end+1, "False 0"):
 		return Skips
 	case lex.Listed(called, "xfail expectedFailure"):
 		return MayFail
-	case lex.Listed(called, "skipif skipIf skipUnless"), s.is(m.start-1, "@") && lex.HasListedPrefix(called, "skip require needs_"):
+	case lex.Listed(called, "skipif skipIf skipUnless"),
+		s.is(m.start-1, "@") && lex.HasListedPrefix(called, "skip require needs_"):
 		return MaySkip
 	}
 	return 0
