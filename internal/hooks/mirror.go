@@ -14,8 +14,14 @@ import (
 // old name and its old neighbours. It lies beside the real one, so that .. still holds.
 type mirror struct {
 	dir, of string
-	// made holds the paths that we put in it.
-	made map[string]bool
+	// made holds what we put in it, by path.
+	made map[string]twin
+}
+
+// twin is a file of the mirror as we made it, and the real one that it stands for.
+type twin struct {
+	info fs.FileInfo
+	of   string
 }
 
 func newMirror(of string) (*mirror, error) {
@@ -27,7 +33,7 @@ func newMirror(of string) (*mirror, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &mirror{dir: dir, of: of, made: map[string]bool{dir: true}}
+	m := &mirror{dir: dir, of: of, made: map[string]twin{}}
 	for _, entry := range entries {
 		name, shown := oldName(of, entry.Name())
 		if !shown {
@@ -54,35 +60,49 @@ func oldName(dir, file string) (name string, shown bool) {
 	return file, !replaced && !isScript(startOf(filepath.Join(dir, file)), hook)
 }
 
-// linkTree uses hard links, since a hook may resolve a symlink to itself, and find does not follow one.
 func (m *mirror) linkTree(from, to string) error {
 	return filepath.WalkDir(from, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
-		twin := to + strings.TrimPrefix(path, from)
-		m.made[twin] = true
-		switch {
-		case entry.IsDir():
-			return os.Mkdir(twin, 0o700)
-		case entry.Type() == fs.ModeSymlink:
-			target, err := os.Readlink(path)
-			if err != nil {
-				return err
-			}
-			return os.Symlink(target, twin)
-		case os.Link(path, twin) == nil:
-			return nil
+		linked := to + strings.TrimPrefix(path, from)
+		if err := link(path, linked, entry); err != nil {
+			return err
 		}
-		return os.Symlink(path, twin) // another user's file, or a file system without hard links
+		info, err := os.Lstat(linked)
+		m.made[linked] = twin{info, path}
+		return err
 	})
 }
 
-// remove deletes the mirror, but not a file that the hook wrote beside itself.
+// link uses a hard link, since a hook may resolve a symlink to itself, and find does not follow one.
+func link(from, to string, entry fs.DirEntry) error {
+	switch {
+	case entry.IsDir():
+		return os.Mkdir(to, 0o700)
+	case entry.Type() == fs.ModeSymlink:
+		target, err := os.Readlink(from)
+		if err != nil {
+			return err
+		}
+		return os.Symlink(target, to)
+	case os.Link(from, to) == nil:
+		return nil
+	}
+	return os.Symlink(from, to) // another user's file, or a file system without hard links
+}
+
+// remove deletes the mirror, but not a file that the hook wrote beside itself, or put in another's place.
 func (m *mirror) remove() {
 	_ = filepath.WalkDir(m.dir, func(path string, _ fs.DirEntry, _ error) error {
-		if home := m.of + strings.TrimPrefix(path, m.dir); !m.made[path] && !fsutil.Exists(home) {
+		now, err := os.Lstat(path)
+		made, isOurs := m.made[path]
+		switch home := m.of + strings.TrimPrefix(path, m.dir); {
+		case err != nil:
+		case !isOurs && !fsutil.Exists(home):
 			_ = os.Rename(path, home)
+		case isOurs && now.Mode().IsRegular() && !os.SameFile(now, made.info):
+			_ = os.Rename(path, made.of)
 		}
 		return nil
 	})
