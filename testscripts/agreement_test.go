@@ -89,7 +89,7 @@ git init -q && git add . && git commit -qm first && git checkout -qb work
 case $1 in
 good) echo well >>state ;;
 bad) echo well, bad >>state; echo '# TO''DO: more' >a.py; printf '\nThe largest size is TBD.\n' >>docs/spec.md ;;
-broken) echo 'critera = 1' >preflight.toml ;;
+broken) echo 'no_such_key = 1' >preflight.toml ;;
 outside) rm -rf .git; exit ;;
 esac
 git add . && git commit -qm second
@@ -213,7 +213,7 @@ func TestCommandsAgree(t *testing.T) {
 				newUser(t, c, "outside").expectError("", "not in a git repository")
 			}
 			if !c.anyConfig {
-				newUser(t, c, "broken").expectError("", "preflight.toml:1: unknown key critera")
+				newUser(t, c, "broken").expectError("", "preflight.toml:1: unknown key no_such_key")
 			}
 		})
 	}

@@ -16,7 +16,7 @@ import (
 type table = map[string]any
 
 // Decode reads a runner's configuration in the format that its name says, or else as YAML.
-func Decode(file, source string) (content table, err error) {
+func Decode(file, source string) (content map[string]any, err error) {
 	text := []byte(source)
 	switch path.Ext(file) {
 	case ".toml":

@@ -41,7 +41,7 @@ func (r *reader) loadLefthook(file string) (table, error) {
 }
 
 // Merge lays one configuration over another. Jobs of one name are merged, and {cmd} is the earlier command.
-func Merge(base, over table) table {
+func Merge(base, over map[string]any) map[string]any {
 	if base == nil {
 		return over
 	}
