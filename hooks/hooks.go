@@ -15,20 +15,23 @@ import (
 )
 
 // Gate runs every check and criterion, for the stage that it is called at, and returns the exit code.
-func Gate() int { return run(check.Request{}) }
+func Gate() int { return run("Runs every check and criterion.", check.Request{}) }
 
 // Check runs one built-in check, which blocks unless the configuration says otherwise.
-func Check(one preflight.Check) int { return run(check.Request{OneCheck: one}) }
+func Check(one preflight.Check) int {
+	return run("Runs the check "+string(one)+" alone: "+one.Title()+".", check.Request{OneCheck: one})
+}
 
 // Criteria runs the criteria alone.
-func Criteria() int { return run(check.Request{CriteriaOnly: true}) }
+func Criteria() int { return run("Runs the criteria alone.", check.Request{CriteriaOnly: true}) }
 
-func run(request check.Request) int {
+func run(purpose string, request check.Request) int {
 	a := app.New()
 	cmd := &cobra.Command{
-		Use:   filepath.Base(os.Args[0]),
-		Short: "Run preflight from pre-commit or prek, or as a git hook",
-		Long: `Runs preflight as a hook of pre-commit or prek, or when it is linked as
+		Use: filepath.Base(os.Args[0]),
+		Long: purpose + `
+
+It works as a hook of pre-commit or prek, or when it is linked as
 .git/hooks/pre-commit, pre-merge-commit, commit-msg or pre-push. Started any
 other way, it judges what is staged, or else HEAD, against the base branch.
 preflight-commit-msg judges the message in the file that it is given.

@@ -29,7 +29,7 @@ func (a *App) AddPlainFormatFlag(cmd *cobra.Command) {
 func (a *App) AddCommonFlags(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	flags.StringVarP(&a.Dir, "directory", "C", ".", "run as if started in `DIR`")
-	flags.BoolVar(&a.json, "json", false, "print one line of JSON and nothing else")
+	flags.BoolVar(&a.json, "json", false, "print one line of JSON and nothing else, whatever --format says")
 	AddChoice(root, flags, &a.color, "color", "`WHEN` to use colour", colorAuto, colorAlways, colorNever)
 	flags.BoolVarP(&a.Quiet, "quiet", "q", false, "print only what blocks")
 	flags.BoolVarP(&a.Verbose, "verbose", "v", false, "stream commands' output, and say what was left out")
@@ -100,7 +100,11 @@ func UsageError(cmd *cobra.Command, format string, args ...any) *preflight.Error
 
 func flagError(cmd *cobra.Command, err error) error {
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
-		return UsageError(cmd, "--%s cannot be %q: %v", invalid.GetFlag().Name, invalid.GetValue(), invalid.Unwrap())
+		flag, wanted := invalid.GetFlag(), invalid.Unwrap().Error()
+		if flag.Value.Type() == "bool" {
+			wanted = "write true or false"
+		}
+		return UsageError(cmd, "--%s cannot be %q: %s", flag.Name, invalid.GetValue(), wanted)
 	}
 	usage := UsageError(cmd, "%v", err)
 	if name, unknown := strings.CutPrefix(err.Error(), "unknown flag: "); unknown {

@@ -58,6 +58,7 @@ agent's stop, in JSON and with exit code 0, if that does not pass.`,
 				return app.UsageError(cmd, "--agent and --timeout are for the hooks stop and prompt")
 			}
 			if hooks.Name(args[0]) == hooks.PreReceive {
+				a.WarnIgnored(cmd, "in pre-receive, which goes by the server's base branch", "base", "config-from")
 				return hooks.Receive(cmd.Context(), a.App, options, args[1:])
 			}
 			return hooks.Serve(cmd.Context(), a.App, options, hooks.Name(args[0]), args[1:], hookFile)
