@@ -33,7 +33,8 @@ hook, it also judges what was staged after pre-commit passed.
 
 pre-receive is for a git server. It refuses a push whose shared criteria lack a
 member's signed pass, and runs none of them. Its arguments are globs of the
-branches to guard; with none, it guards all.
+branches to guard; with none, it guards all. A glob that matches no branch is
+named in the report.
 
 stop and prompt are a coding agent's hooks, and take its JSON on standard input.
 prompt notes where a turn starts. stop judges the working tree, and refuses the
@@ -58,7 +59,7 @@ agent's stop, in JSON and with exit code 0, if that does not pass.`,
 				return app.UsageError(cmd, "--agent and --timeout are for the hooks stop and prompt")
 			}
 			if hooks.Name(args[0]) == hooks.PreReceive {
-				a.WarnIgnored(cmd, "in pre-receive, which goes by the server's base branch", "base", "config-from")
+				a.WarnIgnored(cmd, "in pre-receive, which takes the base branch's rules", "config-from")
 				return hooks.Receive(cmd.Context(), a.App, options, args[1:])
 			}
 			return hooks.Serve(cmd.Context(), a.App, options, hooks.Name(args[0]), args[1:], hookFile)

@@ -19,7 +19,7 @@ func (a *program) joinCommand() *cobra.Command {
 		Short: "Give one verdict on the shards of a check",
 		Long: `Reads what preflight check --shard K/N --json printed for each shard. It fails
 if a shard fails, is missing or is of another tree than HEAD's, or if the shards
-together leave out a criterion.`,
+together leave out a check or a criterion.`,
 		Example: `  preflight join shard-*.json
   preflight join shard-*.json --format junit`,
 		Args: app.AtLeast(1),
@@ -33,7 +33,8 @@ together leave out a criterion.`,
 	}
 	a.AddFormatFlag(cmd)
 	cmd.Flags().StringVar(&rev, "rev", "HEAD", "the `REV` that the shards must have judged")
-	cmd.Flags().StringSliceVar(&skip, "skip", nil, "let the shards have skipped the criteria with these `IDS`")
+	cmd.Flags().StringSliceVar(&skip, "skip", nil,
+		"let the shards have skipped the checks and criteria with these `IDS`")
 	return cmd
 }
 

@@ -90,7 +90,7 @@ func passSummary(report *preflight.Report) string {
 	for i := range report.Results {
 		switch r := &report.Results[i]; {
 		case r.Status != preflight.Pass:
-		case strings.HasSuffix(r.Reason, "waived"):
+		case len(r.Waived) > 0:
 			parts = append(parts, r.ID+": "+r.Reason)
 		case r.AttestedBy != "":
 			parts = append(parts, r.ID+" attested by "+r.AttestedBy)

@@ -81,7 +81,7 @@ func (p *Page) subject(subject preflight.Subject, results []*preflight.Result, b
 		case brief && r.Status == preflight.NotApplicable && (r.Level == preflight.Off || isCheck):
 		case r.Status == preflight.Skipped && r.Reason == words.NotInOnly:
 			idle = append(idle, r.ID)
-		case brief && r.Status == preflight.Pass && isCheck && !strings.HasSuffix(r.Reason, "waived"):
+		case brief && r.Status == preflight.Pass && isCheck && len(r.Waived) == 0:
 			passed = append(passed, r.ID)
 		default:
 			rest = append(rest, r)
