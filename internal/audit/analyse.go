@@ -28,7 +28,6 @@ func (s *Session) analyse(set *spec.Set) *analysis {
 	if s.review != nil {
 		a.checks = append(a.checks, s.review.outcome(set))
 	}
-	s.before.narrow(a.checks)
 	var all []*statement.Statement
 	// The statements of a folder number nothing else, so a look at its findings can do without them.
 	unasked := s.options.Folder != "" && s.scribe == nil && s.findingsOnly(set) && s.project.settings.Reviewer == ""
@@ -52,6 +51,7 @@ func (s *Session) analyse(set *spec.Set) *analysis {
 	}
 	findings, flagged := consistency.Ranked(a.checks), map[*spec.Passage]*consistency.Finding{}
 	for _, finding := range findings {
+		finding.Narrow(s.before)
 		for _, place := range finding.Places {
 			flagged[place] = finding
 		}

@@ -1,9 +1,7 @@
 package audit
 
 import (
-	"cmp"
 	"context"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -34,18 +32,6 @@ func (b baseline) had(e *Entry) bool {
 		return !slices.ContainsFunc(e.Finding.Parts, func(part string) bool { return !b[part] })
 	}
 	return b[e.key] && e.Again == ""
-}
-
-// narrow leaves only its new faults in a finding that joins old and new ones.
-func (b baseline) narrow(checks []consistency.Outcome) {
-	old := []consistency.Outcome{{Findings: []consistency.Finding{{Parts: slices.Collect(maps.Keys(b))}}}}
-	narrowed := map[string]*consistency.Finding{}
-	for _, finding := range consistency.Ranked(consistency.Since(checks, old)) {
-		narrowed[finding.Key] = finding
-	}
-	for _, finding := range consistency.Ranked(checks) {
-		*finding = *cmp.Or(narrowed[finding.Key], finding)
-	}
 }
 
 func (b baseline) hadAll(passages []*spec.Passage) bool {

@@ -16,6 +16,15 @@ func Decode(data []byte) (*Document, error) {
 	if strings.Contains(raw, "\x00") {
 		return nil, errors.New("it is not text in UTF-8, or in UTF-16 with a byte order mark")
 	}
+	text := uniform(raw)
+	return &Document{data: data, raw: raw, text: text, lines: strings.Split(text, "\n")}, nil
+}
+
+// uniform returns a text as it is parsed. Most need no change, and so no copy.
+func uniform(raw string) string {
+	if utf8.ValidString(raw) && !strings.ContainsAny(raw, "\r\u00a0\u3000\ufeff\u200b") {
+		return raw
+	}
 	var text strings.Builder
 	text.Grow(len(raw))
 	for rest := raw; rest != ""; {
@@ -23,7 +32,7 @@ func Decode(data []byte) (*Document, error) {
 		text.WriteString(char)
 		rest = rest[size:]
 	}
-	return &Document{data: data, raw: raw, text: text.String(), lines: strings.Split(text.String(), "\n")}, nil
+	return text.String()
 }
 
 // nextChar returns the first character of a text as it is parsed, and the bytes that it takes there.

@@ -16,7 +16,7 @@ var blockParser = sync.OnceValue(func() parser.Parser {
 		parser.WithBlockParsers(
 			util.Prioritized(parser.NewSetextHeadingParser(), 100),
 			util.Prioritized(parser.NewThematicBreakParser(), 200),
-			util.Prioritized(guarded{parser.NewListParser(), isShallow}, 300),
+			util.Prioritized(guarded{afterLabel{parser.NewListParser()}, isShallow}, 300),
 			util.Prioritized(parser.NewListItemParser(), 400),
 			util.Prioritized(parser.NewCodeBlockParser(), 500),
 			util.Prioritized(guarded{parser.NewATXHeadingParser(), isMarkup}, 600),
@@ -54,6 +54,24 @@ func (g guarded) Open(parent ast.Node, reader text.Reader, pc parser.Context) (a
 	}
 	return g.BlockParser.Open(parent, reader, pc)
 }
+
+// afterLabel lets a numbered list go on right below a bold label. CommonMark allows that only for
+// a list that starts at 1, and would run the items of "**More:**\n5. …\n6. …" into one paragraph.
+type afterLabel struct{ parser.BlockParser }
+
+func (a afterLabel) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	if last := pc.LastOpenedBlock().Node; ast.IsParagraph(last) && last.Lines().Len() == 1 {
+		label := bytes.Trim(last.Lines().Value(reader.Source()), " \t\n:")
+		if bytes.HasPrefix(label, []byte("**")) && bytes.HasSuffix(label, []byte("**")) {
+			pc = noOpenBlock{pc}
+		}
+	}
+	return a.BlockParser.Open(parent, reader, pc)
+}
+
+type noOpenBlock struct{ parser.Context }
+
+func (noOpenBlock) LastOpenedBlock() parser.Block { return parser.Block{} }
 
 // isShallow bounds nesting, on which goldmark takes quadratic time. What lies deeper is text.
 func isShallow(parent ast.Node, _ []byte) bool {

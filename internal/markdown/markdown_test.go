@@ -38,6 +38,8 @@ func TestParse(t *testing.T) {
 		"\xff\xfe#\x00 \x00A\x00":              "h@1 1:A",
 		"x\n| a | b |\n|-|-|\n| `c\\|d` | e |": "p@1 1:x, table@2 2:a b 4:c|d e",
 		"- > 95%\n- # of bugs\n  > 3":          "item@1(p@1 1:> 95%), item@2(p@2 2:# of bugs 3:> 3)",
+		"**More:**\n5. a\n6. b":                "p@1 1:More:, item@2(p@2 2:a), item@3(p@3 3:b)",
+		"It came in\n2024. So":                 "p@1 1:It came in 2:2024. So",
 		"> a":                                  "quote@1(p@1 1:a)",
 		"<details>\n- <script> a":              "item@2(p@2 2:<script> a)",
 		"<!-- a\n- b\n--> c":                   "comment@1, p@3 3:c",

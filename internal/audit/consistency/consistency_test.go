@@ -205,18 +205,16 @@ func TestAKeyLastsUntilItsTextChanges(t *testing.T) {
 	}
 }
 
-func TestSinceShowsOnlyTheNewFaults(t *testing.T) {
+func TestNarrowShowsOnlyTheNewFaults(t *testing.T) {
 	files := load(t, "kiro")
 	edit(t, files, "tasks: 1.2, 2.1 => 2.1")
-	before := Check(read(t, files), nil)
-	if left := Ranked(Since(before, before)); left != nil {
-		t.Errorf("nothing changed, and %q is new", left[0].Message)
-	}
+	before := Ranked(Check(read(t, files), nil))[0]
 	edit(t, files, "tasks: 2.2, 2.3 => 2.2")
-	now := Check(read(t, files), nil)
-	got := Ranked(Since(now, before))
-	if len(got) != 1 || !strings.HasPrefix(got[0].Message, "Requirement 2.3: ") || got[0].Key != Ranked(now)[0].Key {
-		t.Errorf("got %+v", got)
+	now := Ranked(Check(read(t, files), nil))[0]
+	key := now.Key
+	now.Narrow(map[string]bool{before.Parts[0]: true})
+	if !strings.HasPrefix(now.Message, "Requirement 2.3: ") || now.Key != key {
+		t.Errorf("got %+v", now)
 	}
 }
 
@@ -263,6 +261,26 @@ func TestDocumentsAboutDifferentThingsMayDiffer(t *testing.T) {
 func TestATracingTableMayUseItsOwnWords(t *testing.T) {
 	table := "| Requirement | Task |\n|---|---|\n| FR-001: Size cap enforced | T001 |\n"
 	if got := findings(t, append(load(t, "small"), txtar.File{Name: "analysis.md", Data: []byte(table)}), ""); got != nil {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestALargeCollectionNeedsTheSameWords(t *testing.T) {
+	compare := func(others int, limit string) []string {
+		files := []txtar.File{
+			{Name: "a.md", Data: []byte("Invoice processing speed: under 2 seconds\n")},
+			{Name: "b.md", Data: []byte(limit + "\n")},
+		}
+		for i := range others {
+			files = append(files, txtar.File{Name: fmt.Sprint(i, ".md"), Data: []byte("Nothing is cached.\n")})
+		}
+		return findings(t, files, "")
+	}
+	const narrower = "Scanned invoice processing speed is under 5 seconds."
+	if compare(0, narrower) == nil || compare(fewDocuments, "The speed of processing an invoice is <5 s.") == nil {
+		t.Error("the two limits went unnoticed")
+	}
+	if got := compare(fewDocuments, narrower); got != nil {
 		t.Errorf("got %q", got)
 	}
 }

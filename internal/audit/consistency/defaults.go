@@ -59,7 +59,7 @@ func (p *plan) checkDefaults(r *report) {
 					return o.Document == first.Document && !o.value.differs(s.value)
 				})
 				if !explained {
-					p.reported[[2]*node{s.node, first.node}], p.reported[[2]*node{first.node, s.node}] = true, true
+					p.noteReported(s.node, first.node)
 					r.add(fault{
 						cause: s.Document.Folder + " " + s.key, severity: High, places: []place{s.place, first.place},
 						lead:    fmt.Sprintf("%s defaults to %s in %s, but ", first.name, first.written, first.file()),

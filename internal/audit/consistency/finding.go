@@ -77,34 +77,17 @@ func Ranked(outcomes []Outcome) (all []*Finding) {
 	return all
 }
 
-// Since returns the outcomes of now with only the findings that hold a fault which was not there before.
-// Each shows only its new faults, and keeps its key.
-func Since(now, before []Outcome) []Outcome {
-	known := map[string]bool{}
-	for _, f := range Ranked(before) {
-		for _, part := range f.Parts {
-			known[part] = true
+// Narrow leaves the known parts out of the message and the places, unless all are known. The key stays.
+func (f *Finding) Narrow(known map[string]bool) {
+	var fresh []fault
+	for i, one := range f.faults {
+		if !known[f.Parts[i]] {
+			fresh = append(fresh, one)
 		}
 	}
-	now = slices.Clone(now)
-	for i, outcome := range now {
-		now[i].Findings = nil
-		for _, f := range outcome.Findings {
-			var fresh []fault
-			for k, one := range f.faults {
-				if !known[f.Parts[k]] {
-					fresh = append(fresh, one)
-				}
-			}
-			if fresh != nil {
-				f.describe(fresh)
-			}
-			if slices.ContainsFunc(f.Parts, func(part string) bool { return !known[part] }) {
-				now[i].Findings = append(now[i].Findings, f)
-			}
-		}
+	if fresh != nil {
+		f.describe(fresh)
 	}
-	return now
 }
 
 func identity(rule Rule, texts ...string) string {

@@ -1,140 +1,13 @@
 package consistency
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/preflight/preflight/internal/audit/english"
 	"github.com/preflight/preflight/internal/audit/spec"
 	"github.com/preflight/preflight/internal/words"
 )
-
-// item is an id's definition.
-type item struct {
-	spec.Definition
-	node *node
-	// parts are the items below it, as Requirement 1.2 is below Requirement 1.
-	parts []*item
-}
-
-func (it *item) isNumbered() bool { return english.IsDigit(it.ID[len(it.ID)-1]) }
-
-// series is the ids of one kind in one scope, such as the FR- ids of a feature folder.
-type series struct {
-	scope, name string
-	// home is the role of the documents that define it. Another that lists its ids only refers to them.
-	home  spec.Role
-	items []*item
-	// byKey holds the first definition of each id.
-	byKey map[spec.ID]*item
-	// clashes counts the ids that a second document gives to something else.
-	clashes int
-}
-
-// scoped is the name of a series, or the key of an id, within a scope.
-type scoped struct{ scope, name string }
-
-// catalog holds every series that the audited documents define.
-type catalog struct {
-	series []*series
-	byName map[scoped]*series
-}
-
-// scopeOf returns how far a document's ids of some series reach. A story numbers its own criteria and tasks.
-func scopeOf(d *spec.Document, name string) string {
-	if name == "TASK" || name == "AC" && d.Role == spec.Tasks && (d.Folder == "" || strings.Contains(d.Path, "stor")) {
-		return d.Path
-	}
-	return d.Folder
-}
-
-func readCatalog(p *plan) *catalog {
-	var all []*item
-	for _, n := range p.nodes {
-		for _, d := range n.defines {
-			all = append(all, &item{Definition: d, node: n})
-		}
-	}
-	c := &catalog{byName: map[scoped]*series{}}
-	nameOf := func(it *item) scoped { return scoped{scopeOf(it.node.Document, it.ID.Series()), it.ID.Series()} }
-	for _, items := range groups(all, nameOf) {
-		name := nameOf(items[0])
-		s := &series{scope: name.scope, name: name.name, home: homeOf(items), byKey: map[spec.ID]*item{}}
-		s.items = filter(items, func(it *item) bool { return it.node.role() == s.home })
-		for _, it := range s.items {
-			if first := s.byKey[it.ID.Key()]; first == nil || first.node.zone == past && !first.Retired {
-				s.byKey[it.ID.Key()] = it
-			} else if first.node.Document != it.node.Document && first.Title != it.Title {
-				s.clashes++
-			}
-		}
-		for _, it := range s.items {
-			if parent := s.byKey[it.ID.Parent().Key()]; parent != nil && it.ID.Parent() != it.ID {
-				parent.parts = append(parent.parts, it)
-			}
-		}
-		c.series, c.byName[name] = append(c.series, s), s
-	}
-	return c
-}
-
-// homeOf picks the usual role for a series, or else the first in the set's order that names a fair share of its ids.
-func homeOf(items []*item) spec.Role {
-	usual := map[string]spec.Role{
-		"US": spec.Requirements, "FR": spec.Requirements, "UJ": spec.Journeys, "TC": spec.Tests, "T": spec.Tasks,
-	}[items[0].ID.Family()]
-	byRole := groups(items, func(it *item) spec.Role { return it.node.role() })
-	most := len(slices.MaxFunc(byRole, func(a, b []*item) int { return len(a) - len(b) }))
-	for _, wanted := range []func([]*item) bool{
-		func(own []*item) bool { return own[0].node.role() == usual && usual != spec.Further },
-		func(own []*item) bool { return own[0].node.role() == spec.Features || 4*len(own) >= most },
-	} {
-		if i := slices.IndexFunc(byRole, wanted); i >= 0 {
-			return byRole[i][0].node.role()
-		}
-	}
-	return items[0].node.role()
-}
-
-// seriesOf returns the series that an id in a document belongs to, or nil.
-func (c *catalog) seriesOf(d *spec.Document, id spec.ID) *series {
-	name := id.Series()
-	return cmp.Or(c.byName[scoped{scopeOf(d, name), name}], c.byName[scoped{d.Folder, name}], c.byName[scoped{"", name}])
-}
-
-// lookUp returns what an id means in a document, or nil. A part that is not defined stands for its whole.
-func (c *catalog) lookUp(d *spec.Document, id spec.ID) *item {
-	s := c.seriesOf(d, id)
-	if s == nil {
-		return nil
-	}
-	if story, n := criterionOf(id); story != "" && isStory(d, story) && s.byKey[n.Key()] != nil {
-		return s.byKey[n.Key()]
-	}
-	if it := s.byKey[id.Key()]; it != nil {
-		return it
-	}
-	numbered := english.IsDigit(id[len(id)-1])
-	if parent := s.byKey[id.Parent().Key()]; parent != nil && (parent.parts == nil || !numbered) {
-		return parent
-	}
-	return nil
-}
-
-// criterionOf takes AC 2.1.3 apart into the story 2.1 and its AC 3. Any other id has no story.
-func criterionOf(id spec.ID) (story string, own spec.ID) {
-	story, isCriterion := strings.CutPrefix(string(id.Parent()), "AC ")
-	if !isCriterion || strings.Count(string(id), ".") != 2 || id[len(id.Parent())] != '.' {
-		return "", id
-	}
-	return story, "AC " + id[len(id.Parent())+1:]
-}
-
-func isStory(d *spec.Document, number string) bool {
-	return strings.Contains(path.Base(d.Path), number)
-}
 
 // elsewhere marks a sentence about the ids of another feature, or about an id that is gone.
 var elsewhere = words.Pattern(`(?i)\b(?:spec|feature)s?[ /-]#?\d|\b\d{3}-[a-z]|` +
@@ -146,6 +19,9 @@ var example = words.Pattern(`e\.g\.[^.)]*$`)
 // asked holds the series that need no definition to be known for those of requirements.
 var asked = []string{"FR", "NFR", "REQ", "SC", "US"}
 
+// openEnded holds the series of which a set defines only a part: epics are yet to come, and checklists are not read.
+var openEnded = []string{"EPIC", "CHK"}
+
 func (p *plan) checkCitations(r *report) {
 	known := p.otherDefinitions()
 	for _, n := range p.nodes {
@@ -155,7 +31,10 @@ func (p *plan) checkCitations(r *report) {
 		for _, m := range spec.References(n.text) {
 			for i, id := range m.IDs {
 				// A range may span the gaps in a series.
-				if inside := m.Range && i > 0 && i < len(m.IDs)-1; !inside && !spec.Continues(n.text[m.To:]) {
+				inside := m.Range && i > 0 && i < len(m.IDs)-1
+				// T209+ and FR-4.x stand for many.
+				isPattern := strings.HasPrefix(n.text[m.To:], "+") || strings.HasSuffix(string(id), ".x")
+				if !inside && !isPattern && !spec.Continues(n.text[m.To:]) {
 					p.checkCitation(r, n, m, id, known)
 				}
 			}
@@ -174,7 +53,7 @@ func (p *plan) checkCitation(r *report, n *node, m spec.Mention, id spec.ID, kno
 			r.leaveOut("the " + s.name + " ids, which no heading, row or item defines")
 			return
 		}
-	case s == nil || !s.reaches(n.Document, id):
+	case s == nil || !s.reaches(n.Document, id) || slices.Contains(openEnded, s.name):
 		return
 	default:
 		f.beside = s.items[len(s.items)-1].node
@@ -209,12 +88,15 @@ func (p *plan) mentionedByRequirements(scope string) map[spec.ID]bool {
 	return p.mentioned[scope]
 }
 
+// code is an error's or a standard's number, as in TS2322. A set counts its own things from a low one.
+var code = words.Pattern(`^[A-Z]+[1-9]\d{3}`)
+
 // reaches reports whether an id in a document is meant to be of this series. T2, a tier, is not the task T002.
 func (s *series) reaches(d *spec.Document, id spec.ID) bool {
 	model := s.items[0].ID
 	isNear := s.scope == d.Folder || s.scope == d.Path || s.home == spec.Features || s.home == spec.Requirements
 	story, _ := criterionOf(id)
-	if !isNear || !s.isRegister() || s.scope == d.Path && !isStory(d, story) {
+	if !isNear || !s.isRegister() || code().MatchString(string(model)) || s.scope == d.Path && !isStory(d, story) {
 		return false
 	}
 	if len(s.name) > 1 {
@@ -245,7 +127,7 @@ func (s *series) isRegister() bool {
 // name, or under a name of their own.
 func (p *plan) otherDefinitions() map[scoped]bool {
 	known := map[scoped]bool{}
-	for _, n := range p.nodes {
+	for _, n := range filter(p.nodes, func(n *node) bool { return n.defines != nil }) {
 		for _, d := range n.defines {
 			// T2.1 is there if T2.1.1 is.
 			for id := d.ID; id.Parent() != id; id = id.Parent() {
@@ -253,6 +135,12 @@ func (p *plan) otherDefinitions() map[scoped]bool {
 			}
 			if d.Named {
 				known[scoped{scopeOf(n.Document, d.ID.Series()), string(d.ID.Key())}] = true
+			}
+		}
+		// Several definitions may run on in one paragraph.
+		for _, m := range spec.Mentions(n.text) {
+			if m.IDs[0].Series() == n.defines[0].ID.Series() && strings.HasPrefix(n.text[m.To:], ": ") {
+				known[scoped{n.Document.Folder, string(m.IDs[0].Key())}] = true
 			}
 		}
 	}
@@ -318,7 +206,12 @@ func (s *series) compareDocuments(r *report, items []*item) {
 		if first.node.Document == it.node.Document || !it.Named || first.node.Form != it.node.Form || isRepeat {
 			continue
 		}
-		if shared, all := overlap(it.Title, first.Title); all > 1 && 3*shared <= all {
+		// One may be the other with details added.
+		short, long := it.Title, first.Title
+		if len(short) > len(long) {
+			short, long = long, short
+		}
+		if shared, all := overlap(short, long); all > 1 && 3*shared <= all {
 			r.add(fault{
 				cause: it.node.Document.Path + " again " + s.name, severity: High, subject: string(it.ID),
 				lead:   "Defined in " + first.node.file() + ", and again in " + it.node.file() + ": ",

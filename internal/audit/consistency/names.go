@@ -44,7 +44,8 @@ func (p *plan) compareTitles(r *report) {
 		r.Read++
 		if shared, all := overlap(d.Title, it.node.text); shared == 0 && all > 1 && len(english.Terms(it.Title)) > 1 {
 			r.add(fault{
-				cause: n.Document.Path, severity: High, places: []place{whole(n), whole(it.node)},
+				cause: it.node.Document.Path + " " + n.role().String(), severity: High,
+				places:  []place{whole(n), whole(it.node)},
 				subject: string(d.ID), tail: ": one thing in " + n.file() + ", and another in " + it.node.file(),
 			})
 		}
@@ -150,7 +151,7 @@ func compareNames(r *report, nodes []*node) {
 		return shared > 0 && 2*shared >= len(declared[a])-1
 	}
 	isKin := func(u *usage, in *spec.Document, other *usage) bool {
-		return slices.Contains(declared[in], u.name) && oneWordApart(u.parts, other.parts)
+		return slices.Contains(declared[in], u.name) && oneWordApart(u, other)
 	}
 	for _, kin := range groups(all, func(u *usage) string { return u.name[:min(len(u.name), 3)] }) {
 		for _, odd := range kin {
@@ -159,7 +160,7 @@ func compareNames(r *report, nodes []*node) {
 				continue
 			}
 			rivals := filter(kin[:min(len(kin), crowd)], func(usual *usage) bool {
-				return usual.in[odd.documents[0]] == nil && oneWordApart(odd.parts, usual.parts)
+				return usual.in[odd.documents[0]] == nil && oneWordApart(odd, usual)
 			})
 			for _, usual := range rivals {
 				a, b := odd.meets(usual, func(a, b place) bool {
@@ -177,15 +178,20 @@ func compareNames(r *report, nodes []*node) {
 }
 
 // sameWords is false for two documents in one role, such as two stories, which say like things of different subjects.
+// So it is for a sentence with several names, of which any may be the other's.
 func sameWords(a, b place, own, other string) bool {
+	if only(english.Tokens(a.quote, nil), isFlagOrType) < 0 || only(english.Tokens(b.quote, nil), isFlagOrType) < 0 {
+		return false
+	}
 	shared, all := overlap(strings.ReplaceAll(a.quote, own, ""), strings.ReplaceAll(b.quote, other, ""))
 	return a.role() != b.role() && shared >= 3 && 3*shared >= 2*all && 4*shared >= len(english.Terms(b.quote))
 }
 
-// declares reports whether a heading, a label or a row's first cell in a spec or a design is a name and no more.
+// declares reports whether a heading or a label in a spec or a design is a name and no more. So is
+// the flag that starts a row, while a type there is most often a field.
 func (n *node) declares(name string) bool {
-	isName := strings.Trim(n.label(), "0123456789. ") == name || n.Form == spec.Row && n.Cells[0].Text == name
-	return isName && n.role() != spec.Further
+	startsRow := n.Form == spec.Row && n.Cells[0].Text == name && name[0] == '-'
+	return (startsRow || strings.Trim(n.label(), "0123456789. ") == name) && n.role() != spec.Further
 }
 
 func stemsOf(tokens []english.Token) []string {
@@ -197,10 +203,13 @@ func stemsOf(tokens []english.Token) []string {
 }
 
 // oneWordApart reports whether two names differ only in how they are joined, or in their last word.
-func oneWordApart(a, b []string) bool {
+// A type with a word added, as UserDto has, is another thing.
+func oneWordApart(one, other *usage) bool {
+	a, b, isFlag := one.parts, other.parts, one.name[0] == '-'
 	if strings.Join(a, "") == strings.Join(b, "") {
 		return len(a) != len(b)
 	}
 	most := max(len(a), len(b)) - 1
-	return most > 0 && most <= min(len(a), len(b)) && slices.Equal(a[:most], b[:most])
+	fits := len(a) == len(b) || isFlag && most == min(len(a), len(b))
+	return most > 0 && fits && slices.Equal(a[:most], b[:most])
 }

@@ -78,6 +78,11 @@ func readPlan(set *spec.Set) *plan {
 	return p
 }
 
+func (p *plan) noteReported(a, b *node) {
+	p.reported[[2]*node{a, b}] = true
+	p.reported[[2]*node{b, a}] = true
+}
+
 // groups splits a list by a key, and keeps the order.
 func groups[T any, K comparable](list []T, key func(T) K) (all [][]T) {
 	index := map[K]int{}
@@ -289,7 +294,8 @@ func (v vocabulary) add(text string) {
 func root(stem string) string { return stem[:min(len(stem), 5)] }
 
 // common holds the stems that say nothing of a subject, though they bear on a claim.
-var common = strings.Fields("when not all each any after befor add system user")
+var common = strings.Fields("when not all each any after befor add system user " +
+	"implement creat wir together complet improvement task")
 
 // lacks counts a text's plain words, and those of them that the vocabulary lacks.
 func (v vocabulary) lacks(text string) (lacked, all int) {

@@ -32,7 +32,8 @@ func (p *plan) checkQuestions(r *report) {
 			isQuoted := english.EndsIn(n.text[:at[0]], `"`, "“") ||
 				slices.ContainsFunc(n.code(), func(span string) bool { return strings.Contains(span, mark) })
 			denied := negatedAt(n.text, len(strings.TrimRight(n.text[:at[0]], "[")), 1)
-			if isQuoted || denied || aboutMarkers().MatchString(n.text[at[1]:]) {
+			namesSection := n.Form == spec.Heading && mark[0] == 'N' && !strings.HasPrefix(n.text[at[1]:], ":")
+			if isQuoted || denied || namesSection || aboutMarkers().MatchString(n.text[at[1]:]) {
 				continue
 			}
 			f := fault{severity: Medium, lead: "Left open: ", places: []place{n.around(mark)}}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/preflight/preflight/internal/audit/english"
+	"github.com/preflight/preflight/internal/audit/spec"
 	"github.com/preflight/preflight/internal/words"
 )
 
@@ -37,6 +38,9 @@ func (p *plan) checkTechnology(r *report) {
 			u.add(at)
 		}
 	})
+	for _, folder := range p.folders {
+		compareVersions(r, readVersions(filter(folder, (*node).claims)))
+	}
 	for _, kind := range kinds {
 		usual := slices.MaxFunc(kind, func(a, b *usage) int { return len(a.documents) - len(b.documents) })
 		if len(usual.documents) > 1 {
@@ -57,4 +61,59 @@ func (p *plan) checkTechnology(r *report) {
 
 func (u *usage) isChosen(at place) bool {
 	return !hedge().MatchString(at.quote) && !negatedAt(at.quote, max(strings.Index(at.quote, u.name), 0), 4)
+}
+
+// version is that of a language or a framework. Its text ends in "+" if it is the least that will do.
+type version struct {
+	place
+	name, text string
+}
+
+var (
+	versioned = []string{
+		"Python", "Node.js", "Node", "Go", "Java", "Rust", "Ruby", "PHP", "Swift", "Kotlin", "TypeScript", "Next.js",
+		"React", "Vue", "Angular", "Django", "Rails", "Spring Boot", "PostgreSQL", "Postgres", "MySQL", "MongoDB", "Redis",
+	}
+	nameAndVersion = words.Pattern(`\b(` + strings.Join(versioned, "|") + `) v?(\d+(?:\.\d+)*)(?:\.x)?` +
+		`(\+|$|[.,;)]? |[.)]$)`)
+	oneSpelling = strings.NewReplacer("Node.js", "Node", "Postgres", "PostgreSQL")
+)
+
+func readVersions(nodes []*node) (all []version) {
+	for _, n := range nodes {
+		if !english.ContainsAny(n.text, versioned...) {
+			continue
+		}
+		for _, match := range nameAndVersion().FindAllStringSubmatch(n.text, -1) {
+			if at := n.around(match[0]); !hedge().MatchString(at.quote) {
+				all = append(all, version{at, oneSpelling.Replace(match[1]), match[2] + strings.Trim(match[3], ".,;) ")})
+			}
+		}
+	}
+	return all
+}
+
+// fits is true for 3 and 3.11, and wherever one of the two is a minimum and the other is not.
+func (v version) fits(other version) bool {
+	own, isLeast := strings.CutSuffix(v.text, "+")
+	their, theirsIsLeast := strings.CutSuffix(other.text, "+")
+	return isLeast != theirsIsLeast || strings.HasPrefix(own+".", their+".") || strings.HasPrefix(their+".", own+".")
+}
+
+// compareVersions reports a document none of whose versions of something fits any that the first document gives.
+func compareVersions(r *report, all []version) {
+	for _, same := range groups(all, func(v version) string { return v.name }) {
+		documents := groups(same[:min(len(same), crowd)], func(v version) *spec.Document { return v.Document })
+		for _, own := range documents[1:] {
+			r.Read++
+			fitsFirst := func(v version) bool { return slices.ContainsFunc(documents[0], v.fits) }
+			if odd, usual := own[0], same[0]; !slices.ContainsFunc(own, fitsFirst) {
+				r.add(fault{
+					cause: odd.Document.Folder + " " + odd.name, severity: High, places: []place{odd.place, usual.place},
+					lead:    usual.file() + " has " + usual.name + " " + usual.text + ", but ",
+					subject: odd.file() + " has " + odd.text,
+				})
+			}
+		}
+	}
 }

@@ -87,7 +87,7 @@ func (p *plan) compareTwins(r *report, nodes []*node, pick slot) {
 		usual, odd := byValue[0][0], byValue[1][0]
 		// Two stories, or two pages of a reference, say like things of different subjects.
 		areSiblings := odd.role() == usual.role() && len(p.set.Audited) > 2 && odd.Document.Folder == ""
-		if areSiblings || p.reported[[2]*node{odd.node, usual.node}] || variantOf(odd.place) != variantOf(usual.place) {
+		if areSiblings || p.reported[[2]*node{odd.node, usual.node}] || areApart(odd.place, usual.place) {
 			continue
 		}
 		// A document that has both names speaks of two things.
@@ -100,6 +100,54 @@ func (p *plan) compareTwins(r *report, nodes []*node, pick slot) {
 		}
 		if !has(odd, usual.value) && !has(usual, odd.value) {
 			r.differ(odd.place, usual.place, odd.value, usual.value)
+		}
+	}
+}
+
+// compareNegations reports a sentence that another document has too, but for one "not".
+func compareNegations(r *report, nodes []*node) {
+	type claim struct {
+		place
+		negated bool
+	}
+	first := map[string]claim{}
+	var tokens []english.Token
+	for _, n := range nodes {
+		// Under "Don't:" a sentence means its opposite.
+		inverted := n.parent != nil && slices.ContainsFunc(english.Terms(n.parent.label()), english.IsNegation)
+		if inverted || n.Form == spec.Heading || n.isScenario() {
+			continue
+		}
+		for _, sentence := range n.sentences() {
+			var said []string
+			now := claim{place: place{n, sentence}}
+			tokens = english.Tokens(sentence, tokens)
+			for _, t := range tokens {
+				if t.Lower == "not" || t.Lower == "never" || t.Lower == "cannot" {
+					now.negated = !now.negated
+				} else if isWord(t) || english.IsDigit(t.Text[0]) && said != nil {
+					said = append(said, t.Stem)
+				}
+			}
+			// In "Members who are not signed in", the "not" picks a case.
+			picks := now.negated && english.ContainsAny(strings.ToLower(sentence), " who ", "when ", "if ")
+			isFragment := len(said) < 2 || len(said) < 4 && !strings.HasSuffix(sentence, ".")
+			if isFragment || picks && !obliges().MatchString(sentence) {
+				continue
+			}
+			key := strings.Join(said, " ")
+			earlier, known := first[key]
+			if !known {
+				first[key] = now
+			} else if earlier.Document != n.Document {
+				r.Read++
+				if earlier.negated != now.negated && !areApart(earlier.place, now.place) {
+					r.add(fault{
+						cause: n.Document.Folder + key, severity: High, places: []place{now.place, earlier.place},
+						subject: n.file(), tail: " says the opposite of " + earlier.file() + ": " + quoted(sentence),
+					})
+				}
+			}
 		}
 	}
 }

@@ -23,7 +23,7 @@ type Definition struct {
 }
 
 var (
-	beforeID = words.Pattern(`^(?:(?:- )?\[.\]\*? |[^\pL\d]*)(?:\d+(?:\.\d+)*[.)]? )?` +
+	beforeID = words.Pattern(`^(?:(?:- )?(?:\[[^\]]{1,12}\]\*? )+|[^\pL\d]*)(?:\d+(?:\.\d+)*[.)]? )?` +
 		`(?:(?i:feature|(?:user )?journey|test(?: case)?|requirement|criterion):? )?[\[(]?$`)
 	betweenIDs  = words.Pattern(`^ ?(?:[/+,&]|and|, and) ?$`)
 	afterID     = words.Pattern(`^[\])]?(?: \([^()]*\))?(?: ?[:：—]| [-–·|](?: |$)|[.)] ) ?`)

@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/preflight/preflight/internal/words"
 )
 
 // Set is all that an audit reads.
@@ -55,7 +57,9 @@ func NewSet(documents []*Document) *Set {
 
 var specNames = []string{"spec.md", "requirements.md", "proposal.md", "prd.md", "tasks.md"}
 
-// assignFolders finds the feature folders. One holds a spec, and stands in a folder of specs or beside another like it.
+var numbered = words.Pattern(`^\d{3}-`)
+
+// assignFolders finds the feature folders. One holds a spec, and is numbered, in a folder of specs, or beside its like.
 func assignFolders(documents []*Document) {
 	alike := map[[2]string][]string{}
 	for _, d := range documents {
@@ -68,7 +72,8 @@ func assignFolders(documents []*Document) {
 	isFeature := map[string]bool{}
 	for kind, dirs := range alike {
 		for _, dir := range dirs {
-			if parent := path.Base(kind[0]); len(dirs) > 1 || parent == "specs" || parent == "changes" {
+			parent, isNumbered := path.Base(kind[0]), numbered().MatchString(path.Base(dir))
+			if len(dirs) > 1 || parent == "specs" || parent == "changes" || isNumbered {
 				isFeature[dir] = true
 			}
 		}

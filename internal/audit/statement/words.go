@@ -95,6 +95,9 @@ func uncited(text string) string {
 	if !strings.ContainsAny(text, "0123456789") {
 		return text
 	}
+	if !english.ContainsAny(text, "(", " per ", " see ") {
+		return strings.TrimSuffix(text, ".")
+	}
 	return appendage().ReplaceAllStringFunc(strings.TrimSuffix(text, "."), func(aside string) string {
 		rest := aside
 		for _, mention := range slices.Backward(spec.Mentions(aside)) {
@@ -111,7 +114,9 @@ func uncited(text string) string {
 // Articles, plurals, "is" and "must" do not count. Any other word or ending does, since it may carry the meaning.
 func wording(text string) string {
 	var out strings.Builder
-	tokens := english.Tokens(uncited(text), nil)
+	var buffer [32]english.Token
+	out.Grow(2 * len(text))
+	tokens := english.Tokens(uncited(text), buffer[:])
 	for i := 0; i < len(tokens); i++ {
 		token, word := tokens[i], tokens[i].Lower
 		amount, length := english.AmountAt(tokens[i:])

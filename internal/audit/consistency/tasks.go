@@ -1,0 +1,179 @@
+package consistency
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/preflight/preflight/internal/audit/spec"
+	"github.com/preflight/preflight/internal/words"
+)
+
+var obliges = words.Pattern(`(?i)\b(?:must|shall)\b`)
+
+// checkRequirements goes by ids where the tasks cite most of a series, and else by the requirement's words.
+func (p *plan) checkRequirements(r *report) {
+	for _, own := range groups(p.series, func(s *series) string { return s.scope }) {
+		work := p.within(own[0].scope, spec.Tasks, spec.Tests)
+		if work == nil {
+			continue
+		}
+		c, said := p.citedBy(work), p.followingWords(own[0].scope)
+		for _, s := range own {
+			// A story's file may be yet to be written, and an outcome is measured and not built.
+			isRequirement := s.home == spec.Requirements && !slices.Contains([]string{"STORY", "EPIC", "SC"}, s.name)
+			isStory := s.name == "AC" && s.home == spec.Tasks && s.isRegister()
+			if !isRequirement && !isStory {
+				continue
+			}
+			if s.isShared() {
+				r.leaveOut("the " + s.name + " ids, which several documents number for themselves")
+				continue
+			}
+			all, missing := s.wanted(c)
+			// Kiro and BMAD number criteria only so that tasks can cite them.
+			byFormat := (isStory || strings.HasPrefix(string(s.items[0].ID), "Requirement ")) && len(missing) < len(all)
+			traced := byFormat || isTraced(all, missing) || isRequirement && p.mostCite(work, s)
+			if !traced && missing != nil {
+				r.leaveOut("the " + s.name + " ids, where tasks cite few of them")
+			}
+			if !traced && (s.scope == "" && !isOneFeature(work[0], s.items[0].node) || s.home == spec.Tasks) {
+				continue
+			}
+			r.Read += len(all)
+			for _, it := range missing {
+				if traced {
+					r.uncovered(it, s.scope+" "+s.name, "cited by no task or test", work[0])
+				} else if obliges().MatchString(it.Title) && isForeign(said(), it.Title) {
+					r.uncovered(it, s.scope+" "+s.name, "not spoken of by the design, nor by any task", work[0])
+				}
+			}
+		}
+	}
+	p.checkNamedRequirements(r)
+}
+
+// mostCite reports whether it is the custom of some tasks to cite a series, though they may reach little of it.
+func (p *plan) mostCite(work []*node, s *series) bool {
+	tasks := filter(work, func(n *node) bool { return n.Task && n.claims() })
+	citing := filter(tasks, func(n *node) bool {
+		return slices.ContainsFunc(n.covers(), func(id spec.ID) bool { return p.seriesOf(n.Document, id) == s })
+	})
+	return citing != nil && 2*len(citing) >= len(tasks)
+}
+
+// isOneFeature reports whether two passages are of one feature: in its folder, or in a spec and the plan beside it.
+func isOneFeature(a, b *node) bool {
+	isPart := func(n *node) bool {
+		return slices.Contains([]string{"spec.md", "requirements.md", "plan.md", "design.md", "tasks.md"}, n.file())
+	}
+	return a.Document.Folder != "" || isPart(a) && isPart(b) && path.Dir(a.Document.Path) == path.Dir(b.Document.Path)
+}
+
+// followingWords gives the words of all that follows from a scope's requirements.
+func (p *plan) followingWords(scope string) func() vocabulary {
+	follows := func(n *node) bool { return n.zone == body && n.role() != spec.Requirements }
+	return sync.OnceValue(func() vocabulary { return vocabularyOf(filter(p.scopes[scope], follows)) })
+}
+
+// isForeign reports whether a text has several words, and most of all it has, that a vocabulary lacks.
+func isForeign(v vocabulary, text string) bool {
+	lacked, all := v.lacks(text)
+	return lacked >= 4 && 4*lacked >= 3*all
+}
+
+// checkNamedRequirements reads OpenSpec's, which have a name and no id.
+func (p *plan) checkNamedRequirements(r *report) {
+	for _, folder := range p.folders {
+		work := filter(folder, func(n *node) bool { return n.role() == spec.Tasks })
+		said := p.followingWords(folder[0].Document.Folder)
+		for i, n := range folder[:len(folder)-1] {
+			name, found := strings.CutPrefix(n.text, "Requirement: ")
+			// One that is modified is quoted whole, though the tasks are only for what changes.
+			isAdded := n.parent != nil && strings.HasPrefix(n.parent.text, "ADDED")
+			if !found || !isAdded || work == nil || n.Form != spec.Heading {
+				continue
+			}
+			r.Read++
+			if isForeign(said(), name+" "+folder[i+1].text) {
+				it := &item{Definition: spec.Definition{Title: name}, node: n}
+				r.uncovered(it, n.Document.Folder, "not spoken of by the design, nor by any task", work[0])
+			}
+		}
+	}
+}
+
+// chore marks work that every project has, and no requirement asks for.
+var chore = words.Pattern(`(?i)\b(?:set ?up|foundational|polish|checkpoint|tests?|lint\w*|docs|documentation|readme|` +
+	`testing|clean ?up|checklist|definition of done)\b`)
+
+var numberedHeading = words.Pattern(`^\d+\.\d+ `)
+
+// isTopTask is false for a subtask or a step, which serves the task above it.
+func isTopTask(n *node) bool {
+	if !n.Task || !n.claims() || n.parent.owner(isTask) != nil {
+		return false
+	}
+	return n.defines != nil || n.parent == nil || !numberedHeading().MatchString(n.parent.text)
+}
+
+// isOtherLanguage reports whether a text has a letter that English lacks.
+func isOtherLanguage(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) })
+}
+
+// checkTasks reports a task that cites no requirement, and whose words the rest of the set does not know.
+func (p *plan) checkTasks(r *report) {
+	if !slices.ContainsFunc(p.nodes, isTask) || p.set.With(spec.Requirements) == nil {
+		return
+	}
+	serves := map[*node]bool{}
+	for _, n := range p.nodes {
+		task := n.owner(isTask)
+		isRequirement := func(id spec.ID) bool {
+			if it := p.lookUp(n.Document, id); it != nil {
+				return !it.node.Task
+			}
+			// One that is not defined is a finding of its own.
+			s := p.seriesOf(n.Document, id)
+			return s != nil && s.home == spec.Requirements || slices.Contains(asked, id.Series())
+		}
+		cites := func(m spec.Mention) bool { return slices.ContainsFunc(m.IDs, isRequirement) }
+		if task != nil && slices.ContainsFunc(spec.References(n.text), cites) {
+			for ; task != nil; task = task.parent.owner(isTask) {
+				serves[task] = true
+			}
+		}
+	}
+	said := vocabularyOf(filter(p.nodes, func(n *node) bool { return !n.Task && n.zone == body }))
+	tops := filter(p.nodes, isTopTask)
+	// lead is how many more of a document's tasks cite a requirement than do not.
+	lead := map[*spec.Document]int{}
+	for _, n := range tops {
+		if serves[n] {
+			lead[n.Document]++
+		} else {
+			lead[n.Document]--
+		}
+	}
+	for _, n := range tops {
+		r.Read++
+		lacked, all := said.lacks(n.text)
+		isWanted := func(up *node) bool { return serves[up] || !up.isTitle() && chore().MatchString(up.text) }
+		// Where citing is the custom, a few words are enough.
+		isShort := lacked < 3 && (lead[n.Document] < 0 || lacked == 0 || lacked == 1 && all > 1)
+		if isShort || 2*lacked < all || n.owner(isWanted) != nil || isOtherLanguage(n.text) {
+			continue
+		}
+		subject := quoted(strings.TrimLeft(n.text, "[ xX]"))
+		if n.defines != nil {
+			subject = string(n.defines[0].ID)
+		}
+		r.add(fault{
+			cause: n.Document.Path, severity: Low, places: []place{whole(n)},
+			subject: subject, tail: ": no requirement asks for this",
+		})
+	}
+}
