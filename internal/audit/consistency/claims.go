@@ -190,7 +190,7 @@ func (p *plan) isOneThing(f, rival *figure, likeness float64) bool {
 	switch {
 	case shape(f.quote) == shape(rival.quote), f.isLinked(rival):
 		return true
-	case f.Unit == "px":
+	case f.Unit == "px", f.isBudgetOf(rival), rival.isBudgetOf(f):
 		return false
 	case !p.isOneSubject(f.node, rival.node):
 		return sameWords && (f.bound != exactly || rival.bound != exactly)
@@ -200,6 +200,11 @@ func (p *plan) isOneThing(f, rival *figure, likeness float64) bool {
 		return likeness >= alikeCounts || likeness >= alikeMeasures && isOneFeature(f.node, rival.node)
 	}
 	return likeness >= alikeCounts && (sameWords || len(f.about) > 2)
+}
+
+// isBudgetOf reports whether a time limit is so far below another that it is most likely that of a part.
+func (f *figure) isBudgetOf(whole *figure) bool {
+	return f.Unit == "s" && f.bound == atMost && whole.bound == atMost && 4*f.Value < whole.Value && f.Value < 1
 }
 
 // shape is a sentence without its digits.

@@ -54,8 +54,9 @@ var (
 	// A comma inside a number has no space after it.
 	betweenClauses = words.Pattern(`[,;] | [|/] `)
 	constant       = words.Pattern(`\b[A-Z]+_[A-Z_]+\b`)
-	// incidental marks a sentence whose plain amounts are an example's, or say how long some work takes.
-	incidental = words.Pattern(`(?i)\bgiven\b|e\.g\.|\b(?:estimat\w+|effort|timeline)\b|\([\d.]+ ?(?:h|min|d)\w*\)$`)
+	// incidental marks a sentence whose plain amounts are an example's, or are about the work and not the product.
+	incidental = words.Pattern(`(?i)\bgiven\b|e\.g\.|\b(?:estimat\w+|effort|timeline|progress:)|` +
+		`\([\d.]+ ?(?:h|min|d)\w*\)$`)
 )
 
 // general holds the words of headings that name a kind of section, and no subject.

@@ -19,8 +19,9 @@ var example = words.Pattern(`e\.g\.[^.)]*$`)
 // asked holds the series that need no definition to be known for those of requirements.
 var asked = []string{"FR", "NFR", "REQ", "SC", "US"}
 
-// openEnded holds the series of which a set defines only a part: epics are yet to come, and checklists are not read.
-var openEnded = []string{"EPIC", "CHK"}
+// openEnded holds the series of which a set defines only a part: epics are yet to come,
+// checklists are not read, and Kiro's properties are drafted under the numbers of their criteria.
+var openEnded = []string{"EPIC", "CHK", "PROPERTY"}
 
 func (p *plan) checkCitations(r *report) {
 	known := p.otherDefinitions()
@@ -88,15 +89,20 @@ func (p *plan) mentionedByRequirements(scope string) map[spec.ID]bool {
 	return p.mentioned[scope]
 }
 
-// code is an error's or a standard's number, as in TS2322. A set counts its own things from a low one.
-var code = words.Pattern(`^[A-Z]+[1-9]\d{3}`)
+// isCounted tells a series of ids from names that end in a number, such as NET30, K8s and TS2322.
+// It has a usual name, or one with a hyphen or a space, or it starts at 1.
+func (s *series) isCounted() bool {
+	first := s.items[0].ID
+	isUsual := slices.Contains(asked, s.name) || s.name == "T" || s.name == "F" || strings.ContainsAny(string(first), "- ")
+	return isUsual || s.byKey[spec.ID(s.name+"1")] != nil || s.byKey[spec.ID(s.name+"1.1")] != nil
+}
 
 // reaches reports whether an id in a document is meant to be of this series. T2, a tier, is not the task T002.
 func (s *series) reaches(d *spec.Document, id spec.ID) bool {
 	model := s.items[0].ID
 	isNear := s.scope == d.Folder || s.scope == d.Path || s.home == spec.Features || s.home == spec.Requirements
 	story, _ := criterionOf(id)
-	if !isNear || !s.isRegister() || code().MatchString(string(model)) || s.scope == d.Path && !isStory(d, story) {
+	if !isNear || !s.isRegister() || !s.isCounted() || s.scope == d.Path && !isStory(d, story) {
 		return false
 	}
 	if len(s.name) > 1 {

@@ -14,7 +14,7 @@ var (
 	marker = words.Pattern(`NEEDS[ _]CLARIFICATION|\bTB[DC]\b|\b(?:TODO|FIXME)(?::|\(\w+\))|\[TODO\]|\?\?\?|` +
 		`\b[Tt]o [Bb]e (?:[Dd]ecided|[Dd]etermined|[Cc]larified)(?:$|[.,;)\]]| \|| later)`)
 	// aboutMarkers follows a marker that is only spoken of.
-	aboutMarkers = words.Pattern(`^[\]"'”]* ?(?:markers?|items?|tags?|placeholders?|` +
+	aboutMarkers = words.Pattern(`(?i)^[\]"'”]* ?(?:markers?|items?|tags?|placeholders?|` +
 		`comments?|entries|remain\w*|resolved)\b`)
 )
 

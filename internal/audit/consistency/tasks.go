@@ -13,6 +13,10 @@ import (
 
 var obliges = words.Pattern(`(?i)\b(?:must|shall)\b`)
 
+func needsWork(requirement string) bool {
+	return obliges().MatchString(requirement) && !strings.Contains(requirement, " NOT ")
+}
+
 // checkRequirements goes by ids where the tasks cite most of a series, and else by the requirement's words.
 func (p *plan) checkRequirements(r *report) {
 	for _, own := range groups(p.series, func(s *series) string { return s.scope }) {
@@ -46,7 +50,7 @@ func (p *plan) checkRequirements(r *report) {
 			for _, it := range missing {
 				if traced {
 					r.uncovered(it, s.scope+" "+s.name, "cited by no task or test", work[0])
-				} else if obliges().MatchString(it.Title) && isForeign(said(), it.Title) {
+				} else if needsWork(it.Title) && isForeign(said(), it.Title) {
 					r.uncovered(it, s.scope+" "+s.name, "not spoken of by the design, nor by any task", work[0])
 				}
 			}
@@ -107,7 +111,7 @@ func (p *plan) checkNamedRequirements(r *report) {
 
 // chore marks work that every project has, and no requirement asks for.
 var chore = words.Pattern(`(?i)\b(?:set ?up|foundational|polish|checkpoint|tests?|lint\w*|docs|documentation|readme|` +
-	`testing|clean ?up|checklist|definition of done)\b`)
+	`testing|clean ?up|push|commit|merge|pull request|acceptance criteria|checklist|definition of done)\b`)
 
 var numberedHeading = words.Pattern(`^\d+\.\d+ `)
 

@@ -101,12 +101,20 @@ func markTasks(plan *tasks.Plan, onLine map[int]*Passage) {
 	}
 }
 
-// Defines returns the ids that a passage starts with, if it goes on to say what they are.
+// Defines returns the ids that a passage starts with, if it goes on to say what they are, or else its number in a list.
 func (p *Passage) Defines() []Definition {
-	text, cell := p.Standing(), 0
+	text := p.Standing()
 	if p.Form == Code || text == "" {
 		return nil
 	}
+	if all := p.written(text); all != nil || p.number == "" {
+		return all
+	}
+	return []Definition{{p.number, text, p, p.Retired(), false}}
+}
+
+func (p *Passage) written(text string) []Definition {
+	cell := 0
 	if p.Form == Row {
 		for i := range min(len(p.Header), len(p.Cells)) {
 			if idHeader().MatchString(p.Header[i].Text) && idAt(p.Cells[i].Text) != "" {
@@ -117,9 +125,6 @@ func (p *Passage) Defines() []Definition {
 		text = WithoutDenied(p.Cells[cell].Text)
 	}
 	ids, rest := leadingIDs(text)
-	if len(ids) == 0 && p.number != "" {
-		return []Definition{{p.number, text, p, p.Retired(), false}}
-	}
 	separator := ""
 	if len(ids) > 0 {
 		separator = afterID().FindString(rest)
@@ -128,7 +133,7 @@ func (p *Passage) Defines() []Definition {
 	switch {
 	case len(ids) > 0 && Continues(rest):
 		return nil
-	case len(ids) == 0 && p.Form == Heading:
+	case len(ids) == 0 && p.Form == Heading && p.number == "":
 		ids, title = trailingID(text)
 	case len(ids) == 0:
 	case p.Form == Row && title == "":

@@ -141,7 +141,7 @@ func idAt(text string) ID {
 	case "UTF", "UCS", "SHA", "MD", "AES", "RSA", "CRC", "ISO", "IEEE", "RFC", "PEP", "CVE", "CWE", "TLS", "HTTP",
 		"X", "UTC", "GMT", "BSD", "GPL", "LGPL", "AGPL", "MPL", "EPL", "GPT", "WCAG", "FIPS", "SOC", "EPSG", "WGS":
 		return ""
-	case "P", "Q", "V", "H", "L", "S", "EC", "ES", "MP", "CSS", "HTML", "PDF":
+	case "P", "Q", "V", "H", "L", "S", "K", "EC", "ES", "MP", "CSS", "HTML", "PDF":
 		// Without a hyphen these are priorities, quarters, versions, levels and products.
 		if rest[0] != '-' {
 			return ""
