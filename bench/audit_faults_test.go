@@ -30,14 +30,14 @@ func BenchmarkAuditFaults(b *testing.B) {
 	set := f.copySpecs()
 	known := map[string]bool{}
 	for _, found := range f.findings() {
-		known[found.Message] = true
+		known[found.key()] = true
 	}
 	header("Fault", "Planted", "Caught by rules", "With the reviewer")
 	for _, kind := range faultKinds {
 		faults, byRules, byReviewer := someOf(kind.list(set.lines()), sized(5, 1)), 0, 0
 		for _, planted := range faults {
 			f.write(planted.Line.File, set.planted(planted))
-			isIt := func(found finding) bool { return !known[found.Message] && found.shows(planted) }
+			isIt := func(found finding) bool { return !known[found.key()] && found.shows(planted) }
 			switch {
 			case slices.ContainsFunc(f.findings(), isIt):
 				byRules++
@@ -71,9 +71,12 @@ func (f folder) copySpecs() specs {
 }
 
 type finding struct {
-	Message string
-	Places  []specPlace
+	Message, File string
+	Places        []specPlace
 }
+
+// key has the file, since every feature has a spec.md.
+func (found finding) key() string { return found.File + " " + found.Message }
 
 type specPlace struct {
 	File string `json:"file"`

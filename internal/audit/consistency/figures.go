@@ -190,7 +190,8 @@ func (f *figure) addWords(tokens iter.Seq2[int, english.Token]) {
 		if taken == reach || english.IsDigit(t.Text[0]) && taken > 0 || t.Lower == "and" && taken == 0 {
 			return
 		}
-		if isWord(t) && (boundOf(t.Stem) == exactly || t.Stem == "limit") && t.Stem != "than" && t.Stem != "system" {
+		isIdle := slices.Contains([]string{"than", "system", "spec", "specificat"}, t.Stem)
+		if isWord(t) && (boundOf(t.Stem) == exactly || t.Stem == "limit") && !isIdle {
 			taken++
 			for _, part := range english.Parts(t.Text) {
 				f.about = append(f.about, root(part.Stem))

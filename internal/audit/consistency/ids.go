@@ -9,9 +9,9 @@ import (
 	"github.com/preflight/preflight/internal/words"
 )
 
-// elsewhere marks a sentence about the ids of another feature, or about an id that is gone.
+// elsewhere marks a sentence about the ids of another feature, or about an id that is gone or yet to come.
 var elsewhere = words.Pattern(`(?i)\b(?:spec|feature)s?[ /-]#?\d|\b\d{3}-[a-z]|` +
-	`\b(?:parent|original|removed|merged|renumbered|formerly)\b`)
+	`\b(?:parent|original|removed|merged|renumbered|formerly|future|may be)\b`)
 
 // example ends the text before an id that only shows how ids are written.
 var example = words.Pattern(`e\.g\.[^.)]*$`)

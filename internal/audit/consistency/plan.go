@@ -156,7 +156,8 @@ func (n *node) ownZone() zone {
 		}
 		title := n.defines[0].Title
 		isNote := strings.HasPrefix(title, "(") && strings.IndexByte(title, ')') == len(title)-1 && n.Form == spec.Item
-		if said := remark().FindStringSubmatch(title); isNote || said != nil && putOff().MatchString(said[1]) {
+		isDeferred := strings.Contains(title, "DEFERRED")
+		if said := remark().FindStringSubmatch(title); isNote || isDeferred || said != nil && putOff().MatchString(said[1]) {
 			return aside
 		}
 		return statusZone(n.Status())

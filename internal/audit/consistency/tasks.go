@@ -165,7 +165,11 @@ func (p *plan) checkTasks(r *report) {
 	for _, n := range tops {
 		r.Read++
 		lacked, all := said.lacks(n.text)
-		isWanted := func(up *node) bool { return serves[up] || !up.isTitle() && chore().MatchString(up.text) }
+		// A heading such as "Setup" excuses its tasks, unless the set knows none of their words.
+		isStranger := n.defines != nil && lacked >= 4 && lacked == all
+		isWanted := func(up *node) bool {
+			return serves[up] || !up.isTitle() && chore().MatchString(up.text) && (up == n || !isStranger)
+		}
 		// Where citing is the custom, a few words are enough.
 		isShort := lacked < 3 && (lead[n.Document] < 0 || lacked == 0 || lacked == 1 && all > 1)
 		if isShort || 2*lacked < all || n.owner(isWanted) != nil || isOtherLanguage(n.text) {

@@ -42,7 +42,12 @@ func codeName(at place, tokens []english.Token) (index, least int) {
 	if at.Under != nil && len(tokens) > 1 && tokens[1].Apart && strings.Contains(at.Under.Text, "ntities") {
 		return 0, 3
 	}
-	return only(tokens, isFlagOrType), 3
+	// One of several in brackets is an example.
+	i := only(tokens, isFlagOrType)
+	if i > 0 && strings.HasSuffix(at.quote, ", "+tokens[i].Text+")") {
+		return -1, 0
+	}
+	return i, 3
 }
 
 // compareTwins reports a sentence that two documents have but for one value, where neither has it with another.
