@@ -133,6 +133,9 @@ func (p *Passage) written(text string) []Definition {
 	switch {
 	case len(ids) > 0 && Continues(rest):
 		return nil
+	case len(ids) > 0 && p.Task && strings.HasPrefix(rest, ")"):
+		// A task that starts with what it serves: "(AC: 1) Add the form".
+		return nil
 	case len(ids) == 0 && p.Form == Heading && p.number == "":
 		ids, title = trailingID(text)
 	case len(ids) == 0:

@@ -63,7 +63,7 @@ var roles = []struct {
 	{Brief, words.Pattern(`/context brief$`)},
 	{History, words.Pattern(`/hotfix log$|/incidents/`)},
 	{Background, words.Pattern(`/(?:archived?s?|templates?|checklists?|(?:\w+ )?reports|sessions|retrospectives|qa)/|` +
-		`/(?:agents|claude|gemini|contributing|license|product decisions|product audit)$`)},
+		`/(?:agents|claude|gemini|contributing|license|product decisions|product audit)$|\bchecklist$`)},
 	{Tasks, words.Pattern(`/stories/[^/]*\d[^/]*$|\d story$`)},
 	{Background, words.Pattern(`\b(?:change ?log|template|checklist|report|retro|retrospective)(?:$| [^/]*\d$)|` +
 		`\b(?:notes|summary|completion|design review|code review|gap analysis|roadmap)$|/brainstorming[^/]*$`)},

@@ -75,8 +75,8 @@ type Passage struct {
 	// Text has no markup. That of a Row is its cells, joined by " | ".
 	Text string
 	// Bold is the start of Text, as far as it is bold.
-	Bold           string
-	Struck, Quoted bool
+	Bold   string
+	Struck bool
 	// Task is set for a task of a plan.
 	Task bool
 	// Source is the markup of each line, or of each cell that is not empty. Code has none.
@@ -105,7 +105,6 @@ func (p *Passage) Section() []string {
 type flattener struct {
 	document *Document
 	under    *Passage
-	quotes   int
 }
 
 func (f *flattener) add(blocks []markdown.Block, lead *Passage) {
@@ -126,9 +125,7 @@ func (f *flattener) add(blocks []markdown.Block, lead *Passage) {
 			}
 			f.add(children, inner)
 		case markdown.Quote:
-			f.quotes++
 			f.add(b.Children, lead)
-			f.quotes--
 		case markdown.Table:
 			for _, cells := range b.Rows[1:] {
 				f.row(b.Rows[0], cells, listLead)
@@ -142,7 +139,7 @@ func (f *flattener) add(blocks []markdown.Block, lead *Passage) {
 }
 
 func (f *flattener) keep(p *Passage) *Passage {
-	p.Document, p.Under, p.Quoted = f.document, f.under, f.quotes > 0
+	p.Document, p.Under = f.document, f.under
 	f.document.Passages = append(f.document.Passages, p)
 	return p
 }
