@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -90,7 +91,8 @@ func (s *Session) markdownAt(ctx context.Context, rev string) (fstest.MapFS, err
 	case tree == "" && rev == "HEAD": // before the first commit
 		return fstest.MapFS{}, nil
 	case tree == "":
-		return nil, refusal("--since "+rev+" names no revision", "name a commit, a branch or a tag that this clone has")
+		message := fmt.Sprintf("--since: there is no revision %q here", rev)
+		return nil, refusal(message, "name a commit, a branch or a tag that this clone has")
 	case tree == env.Get("PREFLIGHT_TREE"):
 		// In a criterion, HEAD already holds the change, so nothing would ever be new.
 		tree = env.Get("PREFLIGHT_BASE")

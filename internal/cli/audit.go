@@ -62,7 +62,7 @@ Only --check exits 1 while something is open.`,
 	set.BoolVar(&flags.findings, "findings", false, "leave the statements out; the default without an answers file")
 	set.StringVar(&flags.options.Since, "since", "", "leave out what was already there at `REV`")
 	a.AddFormatFlag(cmd)
-	set.IntVar(&flags.options.Limit, "limit", 0, "ask or list only the `N` riskiest open statements")
+	set.VarP(app.Count(&flags.options.Limit, 1), "limit", "n", "ask or list only the `N` riskiest open statements")
 	set.StringSliceVar(&flags.decide, "decide", nil,
 		"record `ID=VERDICT`: fix, fix:2, dismiss, later; approve, approve-section, deny, modify, skip")
 	set.StringArrayVar(&flags.texts, "text", nil, "new `TEXT`, or feedback; one for each fix, deny and modify")
@@ -73,14 +73,10 @@ Only --check exits 1 while something is open.`,
 
 func (f *auditFlags) validate(cmd *cobra.Command) error {
 	switch given := cmd.Flags().Changed; {
-	case given("limit") && f.options.Limit < 1:
-		return app.UsageError(cmd, "--limit must be 1 or more")
 	case f.check && (given("decide") || f.options.Commit || f.options.Restart):
 		return app.UsageError(cmd, "--check writes nothing, so it cannot go with --decide, --restart or --commit")
-	case given("decide") && len(f.decide) == 0:
-		return app.UsageError(cmd, "--decide is empty")
-	case given("since") && f.options.Since == "", cmd.Flags().NArg() > 0 && cmd.Flags().Arg(0) == "":
-		return app.UsageError(cmd, "DIR and --since cannot be empty")
+	case cmd.Flags().NArg() > 0 && cmd.Flags().Arg(0) == "":
+		return app.UsageError(cmd, "DIR is empty")
 	case given("text") && !given("decide"):
 		return app.UsageError(cmd, "--text needs --decide")
 	}

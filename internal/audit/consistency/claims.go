@@ -15,8 +15,8 @@ import (
 const (
 	// alike is the likeness from which two figures may speak of one thing.
 	alike = 0.55
-	// These are enough for a time or a size, of which a feature has few, and for any other figure.
-	alikeMeasures, alikeCounts = 0.7, 0.85
+	// These are enough within a feature, which has few figures, and anywhere else.
+	alikeInFeature, muchAlike = 0.7, 0.85
 	// crowd bounds the comparisons: a word that more figures share finds none of them.
 	crowd = 200
 	// fewDocuments is the most that a set can have, and still be about one subject.
@@ -66,12 +66,13 @@ func (p *plan) isOneSubject(a, b *node) bool {
 
 // figures can be searched by unit and word.
 type figures struct {
+	plan   *plan
 	byWord map[[2]string][]*figure
 	weight map[string]float64
 }
 
-func indexFigures(all []*figure) figures {
-	x := figures{map[[2]string][]*figure{}, map[string]float64{}}
+func (p *plan) indexFigures(all []*figure) figures {
+	x := figures{p, map[[2]string][]*figure{}, map[string]float64{}}
 	count := map[string]int{}
 	for _, f := range all {
 		for _, word := range f.about {
@@ -105,7 +106,7 @@ func (x figures) likeness(a, b *figure) float64 {
 		return sum
 	}
 	shared := filter(a.about, func(word string) bool { return slices.Contains(b.about, word) })
-	if len(shared) == 1 && a.isOneLimitWith(b) {
+	if len(shared) == 1 && a.isOneLimitWith(b, x.plan.isOneSubject(a.node, b.node)) {
 		return 1
 	}
 	if len(shared) < 2 {
@@ -149,7 +150,7 @@ func (x figures) hasCases(f, rival *figure) bool {
 
 // compareFigures reports the odd one out: a figure that no other document bears out, and that one gives otherwise.
 func (p *plan) compareFigures(r *report, all []*figure) {
-	x := indexFigures(all)
+	x := p.indexFigures(all)
 	byDocument := map[*spec.Document][]*figure{}
 	for _, f := range all {
 		byDocument[f.Document] = append(byDocument[f.Document], f)
@@ -190,16 +191,16 @@ func (p *plan) isOneThing(f, rival *figure, likeness float64) bool {
 	switch {
 	case shape(f.quote) == shape(rival.quote), f.isLinked(rival):
 		return true
-	case f.Unit == "px", f.isBudgetOf(rival), rival.isBudgetOf(f):
+	case f.Unit == "px", !sameWords && (f.isBudgetOf(rival) || rival.isBudgetOf(f)):
 		return false
 	case !p.isOneSubject(f.node, rival.node):
 		return sameWords && (f.bound != exactly || rival.bound != exactly)
 	case f.bound == byDefault, rival.bound == byDefault:
 		return true
-	case f.Unit == "s" || f.Unit == "B":
-		return likeness >= alikeCounts || likeness >= alikeMeasures && isOneFeature(f.node, rival.node)
+	case f.Unit != "%" && isOneFeature(f.node, rival.node):
+		return likeness >= alikeInFeature
 	}
-	return likeness >= alikeCounts && (sameWords || len(f.about) > 2)
+	return likeness >= muchAlike && (sameWords || len(f.about) > 2 || f.Unit == "s" || f.Unit == "B")
 }
 
 // isBudgetOf reports whether a time limit is so far below another that it is most likely that of a part.
@@ -213,10 +214,12 @@ func shape(sentence string) string {
 }
 
 // isOneLimitWith reports whether one shared word is enough: it is all that two limits say, or one cites the other.
-func (f *figure) isOneLimitWith(other *figure) bool {
+func (f *figure) isOneLimitWith(other *figure, oneSubject bool) bool {
 	isLimit := f.bound != exactly && other.bound != exactly
-	saysNoMore := len(f.about) == 1 && len(other.about) == 1 && (isLimit || shape(f.quote) == shape(other.quote))
-	return saysNoMore && isOneFeature(f.node, other.node) || isLimit && f.isLinked(other)
+	// A heading over just one of them tells nothing apart.
+	areBare := len(f.about)+len(other.about)-max(f.fromHeading, other.fromHeading) == 2
+	saysNoMore := areBare && (isLimit || shape(f.quote) == shape(other.quote))
+	return saysNoMore && oneSubject || isLimit && f.isLinked(other)
 }
 
 // isLinked reports whether one figure is in a requirement, and the other in a sentence that cites only that.

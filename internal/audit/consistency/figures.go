@@ -17,8 +17,9 @@ type figure struct {
 	english.Amount
 	written string
 	bound   bound
-	// about is sorted.
-	about []string
+	// about is sorted. So many of its words are from the heading above.
+	about       []string
+	fromHeading int
 	// name is the constant or variable that its sentence names, if any.
 	name string
 }
@@ -54,8 +55,7 @@ var (
 	// A comma inside a number has no space after it.
 	betweenClauses = words.Pattern(`[,;] | [|/] `)
 	constant       = words.Pattern(`\b[A-Z]+_[A-Z_]+\b`)
-	// incidental marks a sentence whose plain amounts are an example's, or are about the work and not the product.
-	incidental = words.Pattern(`(?i)\bgiven\b|e\.g\.|\b(?:estimat\w+|effort|timeline|progress:)|` +
+	incidental     = words.Pattern(`(?i)\bgiven\b.*\b(?:when|then)\b|e\.g\.|\b(?:estimat\w+|effort|timeline|progress:)|` +
 		`\([\d.]+ ?(?:h|min|d)\w*\)$`)
 )
 
@@ -75,7 +75,7 @@ func (n *node) subject() []english.Token {
 func (s setting) figure() *figure {
 	f := &figure{place: s.place, Amount: s.value.Rough(), written: s.written, bound: byDefault, name: s.name}
 	for word := range strings.FieldsSeq(s.key) {
-		f.about = append(f.about, root(word))
+		f.addWord(word)
 	}
 	slices.Sort(f.about)
 	return f
@@ -99,7 +99,7 @@ func readFigures(nodes []*node) (all []*figure) {
 					others = slices.Clone(tokens)
 				}
 			}
-			if found != nil && (n.Form == spec.Heading || incidental().MatchString(sentence)) {
+			if found != nil && n.isIncidental(sentence) {
 				found = filter(found, func(f *figure) bool { return f.bound != exactly })
 			}
 			for _, f := range found {
@@ -107,8 +107,9 @@ func readFigures(nodes []*node) (all []*figure) {
 				if len(f.about) < 2 {
 					f.addWords(slices.All(others))
 				}
-				if len(f.about) < 2 {
+				if own := len(f.about); own < 2 {
 					f.addWords(slices.All(n.subject()))
+					f.fromHeading = len(f.about) - own
 				}
 				slices.Sort(f.about)
 				f.name = constant().FindString(sentence)
@@ -118,6 +119,11 @@ func readFigures(nodes []*node) (all []*figure) {
 		}
 	}
 	return all
+}
+
+// isIncidental reports whether a sentence's plain amounts are an example's, or about the work and not the product.
+func (n *node) isIncidental(sentence string) bool {
+	return n.Form == spec.Heading || incidental().MatchString(sentence) || n.Task && chore().MatchString(sentence)
 }
 
 // figuresIn reads each amount with a unit, and each limit on a count.
@@ -136,6 +142,9 @@ func figuresIn(tokens []english.Token) (all []*figure) {
 				f.bound = exactly
 			}
 		}
+		if f.bound == atLeast && negatedBefore(tokens[:at], "exceed", "mor") {
+			f.bound = atMost
+		}
 		// "+5 lines" is a change, and "Phase 1D" no duration.
 		if at > 0 && tokens[at-1].Text == "+" || length == 2 && tokens[at+1].Text == "D" {
 			continue
@@ -144,8 +153,8 @@ func figuresIn(tokens []english.Token) (all []*figure) {
 			f.bound, end = atLeast, end+1
 		}
 		if amount.Unit == "" {
-			// What is counted is a plural, perhaps after an adjective.
-			noun := slices.IndexFunc(tokens[end:min(end+2, len(tokens))], func(t english.Token) bool {
+			// What is counted is a plural, perhaps after an adjective or two.
+			noun := slices.IndexFunc(tokens[end:min(end+3, len(tokens))], func(t english.Token) bool {
 				return t.Apart || !isWord(t) || strings.HasSuffix(t.Lower, "s") && t.Stem != t.Lower
 			})
 			if noun < 0 || tokens[end+noun].Apart || !isWord(tokens[end+noun]) {
@@ -154,12 +163,14 @@ func figuresIn(tokens []english.Token) (all []*figure) {
 			end += noun + 1
 			// Any other count is most often an example's.
 			f.Unit = tokens[end-1].Stem
-			if f.bound == exactly && f.Unit != "tim" && f.Unit != "attempt" {
+			isRate := end < len(tokens) && tokens[end].Lower == "per"
+			if f.bound == exactly && f.Unit != "tim" && f.Unit != "attempt" && !isRate {
 				continue
 			}
 		}
 		if end+1 < len(tokens) && tokens[end].Lower == "per" && english.IsPeriod(tokens[end+1].Lower) {
 			f.Unit, end = f.Unit+" per "+tokens[end+1].Lower[:1], end+2
+			f.addWord("rat")
 		}
 		// "5 minutes before it expires" is no lifetime.
 		if end < len(tokens) && tokens[end].Lower == "before" && !tokens[end].Apart && f.Unit == "s" {
@@ -178,6 +189,16 @@ func figuresIn(tokens []english.Token) (all []*figure) {
 	return all
 }
 
+// negatedBefore reports whether one of the last few tokens is one of some words, right after a negation.
+func negatedBefore(tokens []english.Token, words ...string) bool {
+	for i := max(len(tokens)-3, 1); i < len(tokens); i++ {
+		if slices.Contains(words, tokens[i].Stem) && english.IsNegation(tokens[i-1].Lower) {
+			return true
+		}
+	}
+	return false
+}
+
 func isWord(t english.Token) bool {
 	return len(t.Text) > 1 && english.IsWordRune(rune(t.Text[0])) && !english.IsDigit(t.Text[0]) &&
 		!english.IsFiller(t.Lower) && !english.IsUnit(t.Text) && len(spec.Mentions(t.Text)) == 0
@@ -190,12 +211,27 @@ func (f *figure) addWords(tokens iter.Seq2[int, english.Token]) {
 		if taken == reach || english.IsDigit(t.Text[0]) && taken > 0 || t.Lower == "and" && taken == 0 {
 			return
 		}
-		isIdle := slices.Contains([]string{"than", "system", "spec", "specificat"}, t.Stem)
-		if isWord(t) && (boundOf(t.Stem) == exactly || t.Stem == "limit") && !isIdle {
+		if isWord(t) && boundOf(t.Stem) == exactly && !slices.Contains(idle, t.Stem) {
 			taken++
 			for _, part := range english.Parts(t.Text) {
-				f.about = append(f.about, root(part.Stem))
+				f.addWord(part.Stem)
 			}
 		}
+	}
+}
+
+var (
+	// idle stems add nothing to what a figure's unit and bound say.
+	idle = strings.Fields("than not system spec specificat siz length limit max min string allow use after")
+	// lifetimes are the stems that say when something ends.
+	lifetimes = strings.Fields("timeout ttl expir expiry expirat lifetim")
+)
+
+func (f *figure) addWord(stem string) {
+	if slices.Contains(lifetimes, stem) {
+		stem = lifetimes[0]
+	}
+	if !slices.Contains(idle, stem) {
+		f.about = append(f.about, root(stem))
 	}
 }
