@@ -46,6 +46,9 @@ func (p *plan) checkRequirements(r *report) {
 			if !traced && (s.scope == "" && !isOneFeature(work[0], s.items[0].node) || s.home == spec.Tasks) {
 				continue
 			}
+			if !traced && isMostlyForeign(said(), all) {
+				continue
+			}
 			r.Read += len(all)
 			for _, it := range missing {
 				if traced {
@@ -86,6 +89,17 @@ func (p *plan) followingWords(scope string) func() vocabulary {
 func isForeign(v vocabulary, text string) bool {
 	lacked, all := v.lacks(text)
 	return lacked >= 4 && 4*lacked >= 3*all
+}
+
+// isMostlyForeign reports whether the design and the tasks are so brief beside many requirements that none stands out.
+func isMostlyForeign(v vocabulary, requirements []*item) bool {
+	const many = 20
+	lacked, all := 0, 0
+	for _, it := range requirements {
+		l, a := v.lacks(it.Title)
+		lacked, all = lacked+l, all+a
+	}
+	return len(requirements) > many && 3*lacked > all
 }
 
 // checkNamedRequirements reads OpenSpec's, which have a name and no id.

@@ -33,7 +33,9 @@ var (
 	startsAnew = words.Pattern(`^ [\[A-Z]`)
 	checkbox   = words.Pattern(`^\[.\]`)
 	listNumber = words.Pattern(`^(\d{1,3})[.)] `)
-	idHeader   = words.Pattern(`(?i)^(?:#|no\.?|(?:\w+ )?id)$`)
+	// bugClause starts a paragraph of Kiro's bugfix.md.
+	bugClause = words.Pattern(`^(\d+\.\d+) (?:WHEN|IF|WHILE|WHERE|THE) `)
+	idHeader  = words.Pattern(`(?i)^(?:#|no\.?|(?:\w+ )?id)$`)
 )
 
 // Definitions returns a document's definitions in order.
@@ -55,6 +57,9 @@ func (d *Document) readNumbers(data []byte) {
 	for _, p := range d.Passages {
 		onLine[p.Line] = p
 		p.Task = d.Role == Tasks && p.Form == Item && checkbox().MatchString(p.Text)
+		if match := bugClause().FindStringSubmatch(p.Text); match != nil && d.Role == Requirements {
+			p.number = ID("Requirement " + match[1])
+		}
 	}
 	if d.Role == Tasks {
 		if plan, err := tasks.ParsePlan(data); err == nil {

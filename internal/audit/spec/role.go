@@ -73,7 +73,7 @@ var roles = []struct {
 	{Settings, words.Pattern(`/(?:config spec|config|configuration|settings)$`)},
 	{Tasks, words.Pattern(`\b(?:tasks|task list|todo|implementation plan)$`)},
 	{Design, words.Pattern(`/(?:architecture|contracts)/`)},
-	{Requirements, words.Pattern(`\b(?:requirements?|prd|srs|user stories|epics?|proposal)\b[^/]*$|/prd/|/spec$`)},
+	{Requirements, words.Pattern(`\b(?:requirements?|prd|srs|bugfix|user stories|epics?|proposal)\b[^/]*$|/prd/|/spec$`)},
 	{Design, words.Pattern(`\b(?:design|plan|architecture|data model|tech stack|contract|spec|specification)$`)},
 }
 
