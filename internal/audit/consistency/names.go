@@ -37,8 +37,8 @@ func (p *plan) compareTitles(r *report) {
 		if len(d.ID.Series()) == 1 && it.node.role() != spec.Features || it.node.Document.Folder != n.Document.Folder {
 			continue
 		}
-		// A table that traces requirements sums each up in words of its own.
-		if n.Form == spec.Row && n.role() == spec.Further && it.node.role() == spec.Requirements {
+		// Research, or a table that traces requirements, sums each up in words of its own.
+		if n.role() == spec.Further && it.node.role() == spec.Requirements {
 			continue
 		}
 		r.Read++

@@ -66,7 +66,8 @@ var roles = []struct {
 		`/(?:agents|claude|gemini|contributing|license|product decisions|product audit)$|\bchecklist$`)},
 	{Tasks, words.Pattern(`/stories/[^/]*\d[^/]*$|\d story$`)},
 	{Background, words.Pattern(`\b(?:change ?log|template|checklist|report|retro|retrospective)(?:$| [^/]*\d$)|` +
-		`\b(?:notes|summary|completion|design review|code review|gap analysis|roadmap)$|/brainstorming[^/]*$`)},
+		`\b(?:notes|summary|completion|complete|progress|design review|code review|gap analysis|roadmap)$|` +
+		`/brainstorming[^/]*$`)},
 	{Features, words.Pattern(`/feature list$`)},
 	{Journeys, words.Pattern(`\bjourneys$`)},
 	{Tests, words.Pattern(`\btest (?:plan|cases|spec\w*)$`)},
