@@ -81,6 +81,13 @@ Sorted = { fix = "sort -o state state", files = ["state"] }
 [reviews.code-reviewer]
 run = """grep -q bad state && found='{"severity":"critical"}'; echo "{\\"findings\\":[$found]}" """
 END
+# In place of any bd that is installed, whose failure gate reports even under --quiet.
+mkdir ../bin
+cat >../bin/bd <<'END'
+#!/bin/sh
+echo '[{"id": "gate-1", "labels": ["c4flow-quality-gate"]}]'
+END
+chmod +x ../bin/bd
 if command -v ssh-keygen; then
 	ssh-keygen -q -t ed25519 -N '' -f ../key
 	echo "test@example.com $(cat ../key.pub)" >signers
@@ -134,7 +141,7 @@ func (u user) shell(script string) outcome {
 	var stdout, stderr bytes.Buffer
 	cmd := exec.Command("sh")
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = u.dir, u.env, &stdout, &stderr
-	cmd.Stdin = strings.NewReader("{\n:\n" + script + "\n} </dev/null")
+	cmd.Stdin = strings.NewReader("{\nPATH=$PWD/../bin:$PATH\n" + script + "\n} </dev/null")
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		u.Fatal(err)
 	}
