@@ -95,6 +95,7 @@ func GoWrapper(dir string) []byte {
 own=%s: PATH=$PATH:
 while [ "${PATH#*"$own"}" != "$PATH" ]; do PATH=${PATH%%%%"$own"*}${PATH#*"$own"}; done
 PATH=${PATH%%:}
+if [ "$1" = -C ] && [ "$3" = test ]; then CDPATH= cd -- "$2" && shift 2 || exit; fi
 [ "$1" = test ] && [ /dev/fd/1 -ef /dev/fd/9 ] || exec go "$@"
 for word; do
 	case ${word%%%%=*} in -v|--v|-%s|--%s) exec go "$@" ;; esac

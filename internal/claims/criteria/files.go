@@ -63,9 +63,9 @@ func tryOnAllFiles(ctx context.Context, scope *engine.Scope, claim *engine.Claim
 	if err != nil || result.Status.Satisfied() {
 		return result, err
 	}
-	result.Hints = append(result.Hints, "it ran on all its files, since "+untried)
+	result.Hints = append(result.Hints, "it ran on all its files, since its command has changed")
 	if claim.Edits {
-		result.Hints = append(result.Hints, "to apply it, run preflight fix --all-files")
+		result.Hints = append(result.Hints, fixHint(scope, true))
 	}
 	if !result.Blocks() {
 		return result, nil

@@ -52,7 +52,7 @@ func gather(ctx context.Context, scope *engine.Scope, list []*engine.Claim) ([]p
 			return nil, err
 		}
 		if next != nil {
-			result.Hints = []string{fixHint(scope)}
+			result.Hints = []string{fixHint(scope, scope.Options.AllFiles)}
 		}
 		if next != nil && *result.ExitCode != 0 {
 			result.Hints = append(result.Hints, "if it reports errors that it cannot fix, correct those first")
@@ -147,7 +147,7 @@ func (v *version) settle(ctx context.Context, index int) (settled *version, faul
 }
 
 // fixHint names the command that fixes the same files.
-func fixHint(scope *engine.Scope) string {
+func fixHint(scope *engine.Scope, allFiles bool) string {
 	target := scope.Target
 	head, _ := scope.Repo.Head()
 	args := []string{"preflight", "fix"}
@@ -163,7 +163,7 @@ func fixHint(scope *engine.Scope) string {
 		base = target.Prior
 	}
 	switch {
-	case scope.Options.AllFiles || base == "" && head.Commit != "":
+	case allFiles || base == "" && head.Commit != "":
 		args = append(args, "--all-files")
 	case base != head.Commit:
 		args = append(args, "--base", git.Short(base))
