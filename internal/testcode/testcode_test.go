@@ -61,7 +61,7 @@ func TestTrailersNeedANameAndAReason(t *testing.T) {
 	if got, _ := trailers.Accepts("SC-001: locks"); got != (Acceptance{"c", "SC-001: locks", "the limit is now: five"}) {
 		t.Errorf("got %q", got)
 	}
-	if _, accepted := trailers.Accepts("TestB"); accepted || trailers[1].Valid() {
+	if _, accepted := trailers.Accepts("TestB"); accepted || len(trailers[1:2].Faults()) == 0 {
 		t.Error("a trailer without a reason counts")
 	}
 }

@@ -2,6 +2,7 @@ package testcode
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -78,8 +79,16 @@ func (t Trailers) Accepts(test ...string) (Acceptance, bool) {
 	return Acceptance{}, false
 }
 
-// Valid reports whether the trailer has both a name and a reason.
-func (t Trailer) Valid() bool { return len(t.readings()) > 0 }
+// Faults has a sentence on each trailer that lacks a name or a reason.
+func (t Trailers) Faults() (faults []string) {
+	const problem = "the trailer %.300q accepts nothing: it needs a name, a colon and a reason of your own"
+	for _, trailer := range t {
+		if len(trailer.readings()) == 0 {
+			faults = append(faults, fmt.Sprintf(problem, trailer.Text))
+		}
+	}
+	return faults
+}
 
 // endsInPlaceholder reports whether the reason is still the word that our hints have in its place.
 func endsInPlaceholder(text string) bool {

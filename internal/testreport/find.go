@@ -41,15 +41,11 @@ func Named(tests []preflight.Test, pattern string) []preflight.Test {
 func withoutSubtests(tests []preflight.Test) []preflight.Test {
 	listed := map[testKey]bool{}
 	for _, test := range tests {
-		listed[testKey{test.Suite, test.Name}] = strings.HasPrefix(test.Name, "Test")
+		listed[testKey{test.Suite, test.Name}] = true
 	}
 	return slices.DeleteFunc(tests, func(test preflight.Test) bool {
-		for i := range len(test.Name) {
-			if test.Name[i] == '/' && listed[testKey{test.Suite, test.Name[:i]}] {
-				return test.Status != preflight.Fail
-			}
-		}
-		return false
+		isListed := func(parent string) bool { return listed[testKey{test.Suite, parent}] }
+		return test.Status != preflight.Fail && slices.ContainsFunc(Parents(test.Name), isListed)
 	})
 }
 

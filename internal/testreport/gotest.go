@@ -176,25 +176,34 @@ func (s *GoStream) Tests() (tests []preflight.Test, reported bool) {
 	return skipEmptyParents(s.tests), s.seen
 }
 
-// skipEmptyParents takes a Go test for skipped if all its subtests were.
-func skipEmptyParents(tests []preflight.Test) []preflight.Test {
-	tests = slices.Clone(tests)
-	parents := func(test preflight.Test, mark map[testKey]bool) {
-		for i := range len(test.Name) {
-			if test.Name[i] == '/' {
-				mark[testKey{test.Suite, test.Name[:i]}] = true
-			}
+// Parents lists the names of the Go tests that a subtest belongs to.
+func Parents(name string) (parents []string) {
+	isGo := strings.HasPrefix(name, "Test") || strings.HasPrefix(name, "Fuzz")
+	for i := range len(name) {
+		if isGo && name[i] == '/' {
+			parents = append(parents, name[:i])
 		}
 	}
+	return parents
+}
+
+// skipEmptyParents takes a Go test for skipped if all its subtests were.
+func skipEmptyParents(tests []preflight.Test) []preflight.Test {
 	isParent, hasRun := map[testKey]bool{}, map[testKey]bool{}
+	markParents := func(test preflight.Test, marked map[testKey]bool) {
+		for _, parent := range Parents(test.Name) {
+			marked[testKey{test.Suite, parent}] = true
+		}
+	}
 	for _, test := range tests {
-		parents(test, isParent)
+		markParents(test, isParent)
 	}
 	for _, test := range tests {
 		if test.Status != preflight.Skipped && !isParent[testKey{test.Suite, test.Name}] {
-			parents(test, hasRun)
+			markParents(test, hasRun)
 		}
 	}
+	tests = slices.Clone(tests)
 	for i, test := range tests {
 		key := testKey{test.Suite, test.Name}
 		if test.Status == preflight.Pass && isParent[key] && !hasRun[key] {

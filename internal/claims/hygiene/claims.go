@@ -96,6 +96,11 @@ func NewClaim(scope *engine.Scope, check preflight.Check, blocksByDefault bool) 
 	}
 	level = target.Config.Checks[check].Levels.At(target.LevelStage, level)
 	claim := &engine.Claim{ID: id, Title: check.Title(), Level: scope.Selection.Level(id, level), Rerun: scope.Rerun(id)}
+	// No flags of a manual check name a push's, or a single commit's, comparison.
+	isOneOff := target.Stage == preflight.Push || target.Commit != "" && scope.EachCommit
+	if isOneOff && !check.ReadsWorkspace() && check != preflight.Behind {
+		claim.Rerun = ""
+	}
 	switch skipped := scope.Selection.Skipped(id); {
 	case claim.Level == preflight.Off:
 		claim.Decide(preflight.NotApplicable, engine.LevelOff)
@@ -148,10 +153,6 @@ type changeScan struct {
 func (c *changeScan) add(claim *engine.Claim) {
 	target, check := c.scope.Target, preflight.Check(claim.ID)
 	c.checks = append(c.checks, check)
-	// No flags of a manual check name a push's, or a single commit's, comparison.
-	if target.Stage == preflight.Push || target.Commit != "" && c.scope.EachCommit {
-		claim.Rerun = ""
-	}
 	claim.Annotate = func(evidence *preflight.Evidence) {
 		evidence.Command = c.scope.Rerun(claim.ID)
 		if !c.allFiles {

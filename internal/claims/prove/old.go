@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/preflight/preflight/internal/claimid"
 	"github.com/preflight/preflight/internal/claims/criteria"
@@ -229,10 +228,8 @@ func (c *comparison) findingOf(t test, o outcome) preflight.Finding {
 
 // parents lists the tests that a Go subtest belongs to.
 func (t test) parents() (parents []test) {
-	for i := range len(t.name) {
-		if t.name[i] == '/' && (strings.HasPrefix(t.name, "Test") || strings.HasPrefix(t.name, "Fuzz")) {
-			parents = append(parents, test{t.suite, t.name[:i]})
-		}
+	for _, name := range testreport.Parents(t.name) {
+		parents = append(parents, test{t.suite, name})
 	}
 	return parents
 }

@@ -106,11 +106,8 @@ func gather(
 		}
 		results = slices.Concat(results, c.judgeOld(s), c.judgeNew(s))
 	}
-	for _, trailer := range c.trailers {
-		if !trailer.Valid() {
-			const note = "the trailer %q accepts nothing: it needs a name, a colon and a reason of your own"
-			scope.Notice(id, note, trailer.Text)
-		}
+	for _, fault := range c.trailers.Faults() {
+		scope.Notice(id, "%s", fault)
 	}
 	return results, c.sites.err
 }

@@ -68,11 +68,7 @@ func report(judgment *engine.Judgment, open, accepted, excused []preflight.Findi
 func hints(first loss, trailers testcode.Trailers) []string {
 	list := []string{fmt.Sprintf("if that is meant, say why in the commit message: %s: %s: REASON",
 		testcode.TrailerKey, words.Clip(nameOf(first.about), maxName))}
-	if i := slices.IndexFunc(trailers, func(t testcode.Trailer) bool { return !t.Valid() }); i >= 0 {
-		const problem = "the trailer %q accepts nothing: it needs a name, a colon and a reason of your own"
-		list = append(list, fmt.Sprintf(problem, words.Clip(trailers[i].Text, maxName)))
-	}
-	return list
+	return append(list, trailers.Faults()...)
 }
 
 // compareWithKnown compares the tree with each commit that it builds on. A merge

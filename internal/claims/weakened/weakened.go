@@ -81,10 +81,6 @@ func newClaim(ctx context.Context, scope *engine.Scope, blocksByDefault bool, me
 
 func prepare(scope *engine.Scope, claim *engine.Claim, message string) {
 	target := scope.Target
-	// No flags of a manual check name a push's, or a single commit's, comparison.
-	if target.Stage == preflight.Push || target.Commit != "" && scope.EachCommit {
-		claim.Rerun = ""
-	}
 	claim.Annotate = func(evidence *preflight.Evidence) {
 		evidence.Command = scope.Rerun(claim.ID)
 		evidence.Known = target.Known
