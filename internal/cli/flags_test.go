@@ -16,14 +16,14 @@ func eachFlag(visit func(*cobra.Command, *pflag.Flag)) {
 }
 
 func TestAFlagIsWrittenTheSameWayInEveryCommand(t *testing.T) {
-	// These were released with another meaning than the other commands give them.
-	released := map[string]bool{"preflight audit --commit": true, "preflight audit --limit": true}
+	// It was released with another meaning than log gives it.
+	const exception = "preflight audit --commit"
 	first, shorthands := map[string]string{}, map[string]string{}
 	eachFlag(func(cmd *cobra.Command, flag *pflag.Flag) {
 		where := cmd.CommandPath() + " --" + flag.Name
 		value, _ := pflag.UnquoteUsage(flag)
 		syntax := fmt.Sprintf("%q %q", flag.Shorthand, value)
-		if released[where] || flag.Hidden {
+		if where == exception || flag.Hidden {
 			return
 		}
 		if value != strings.ToUpper(value) {
