@@ -91,7 +91,7 @@ func (p *Plan) becomes(data []byte, wanted map[*Task]Status) bool {
 	}
 	for i := range p.Tasks {
 		before, after := &p.Tasks[i], &edited.Tasks[i]
-		status := cmp.Or(wanted[before], before.Status)
+		status := cmp.Or(wanted[before], before.ownStatus)
 		if after.Status != status || after.Key != before.Key || after.Command != before.ownCommand {
 			return false
 		}

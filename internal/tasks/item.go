@@ -198,6 +198,9 @@ func plainTitle(title markdown.Span) string {
 
 // cutVerify cuts a line before a label "Verify:" that follows other words and leads to code.
 func cutVerify(line markdown.Span) (before, verify markdown.Span) {
+	if !strings.Contains(line.Markup, "erify") { // the pattern is slow, and most lines have no such label
+		return line, markdown.Span{}
+	}
 	at := verifyInLine().FindStringSubmatchIndex(maskCode(line.Markup))
 	if at == nil || !strings.HasPrefix(strings.TrimLeft(line.Markup[at[1]:], "*_ "), "`") {
 		return line, markdown.Span{}
@@ -205,13 +208,19 @@ func cutVerify(line markdown.Span) (before, verify markdown.Span) {
 	return part(line, 0, at[0]), from(line, max(at[2], at[4]))
 }
 
-// fields reads the labels in the item's own blocks.
+// fields reads the labels in the item's own blocks, also a "Verify:" that ends a line of prose.
 func (it *item) fields() []*field {
 	blocks := slices.Clone(it.body)
-	if len(blocks[0].Source) > 0 && !givesCommand(blocks[0]) {
-		// A title such as "Test: `parse` rejects x" is no label.
-		_, verify := cutVerify(blocks[0].Source[0])
-		blocks[0].Source = slices.Concat([]markdown.Span{verify}, blocks[0].Source[1:])
+	for i, block := range it.body {
+		blocks[i].Source = slices.Clone(block.Source)
+		for k, line := range block.Source {
+			// A title such as "Test: `parse` rejects x" is no label.
+			isTitle := i == 0 && k == 0 && !givesCommand(block)
+			_, verify := cutVerify(line)
+			if isTitle || verify.Markup != "" && !slices.ContainsFunc(fieldsOn(line), (*field).known) {
+				blocks[i].Source[k] = verify
+			}
+		}
 	}
 	return fieldsOf(entriesOf(blocks), false)
 }

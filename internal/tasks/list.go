@@ -53,6 +53,9 @@ func (t *Task) todo() Todo {
 	todo.add(t.listed)
 	todo.read(t.blocks())
 	todo.addPaths(t.label)
+	for i := 0; t.Format == Checkboxes && i < len(t.Subtasks); i++ {
+		todo.addStep(t.Subtasks[i].todo())
+	}
 	todo.Criteria = todo.Criteria || t.hasCriteria || t.Command != "" || len(t.Subtasks)+len(t.boxes) > 1
 	todo.Status = t.Status
 	if t.active && t.Status == Pending {
@@ -75,11 +78,14 @@ func (it *item) todo() Todo {
 	todo.Criteria = todo.Criteria || slices.ContainsFunc(it.body[1:], opensWithBox)
 	// Without a box, all that is below an item is in its body.
 	for i := 0; it.box != nil && i < len(it.below); i++ {
-		step := it.below[i].todo()
-		todo.Criteria, todo.Estimate = true, cmp.Or(todo.Estimate, step.Estimate)
-		todo.add(step.Paths)
+		todo.addStep(it.below[i].todo())
 	}
 	return todo
+}
+
+func (t *Todo) addStep(step Todo) {
+	t.Criteria, t.Estimate = true, cmp.Or(t.Estimate, step.Estimate)
+	t.add(step.Paths)
 }
 
 func (it *item) isTable() bool { return it.body[0].Kind == markdown.Table }

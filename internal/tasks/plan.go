@@ -176,7 +176,7 @@ func (p *Plan) link() {
 	var around []*Task
 	for i := range p.Tasks {
 		task := &p.Tasks[i]
-		task.Format, task.ownCommand = p.Format, task.Command
+		task.Format, task.ownCommand, task.ownStatus = p.Format, task.Command, task.Status
 		task.before, task.all = p.Tasks[:i], p.Tasks
 		task.Key = task.Number
 		number := strings.ToLower(task.Number)

@@ -41,8 +41,9 @@ type Task struct {
 	Format Format
 	// Displaced is set if it is among [Plan.Displaced].
 	Displaced bool
-	// ownCommand is the command in the plan itself, whatever was assigned since.
+	// ownCommand and ownStatus are as the plan itself has them, whatever was assigned since.
 	ownCommand string
+	ownStatus  Status
 	// depth counts the tasks around it.
 	depth int
 	// label is its title with its id, as it is written.
@@ -108,6 +109,10 @@ func (t *Task) Assign(commands, tests []string) {
 	t.Command, t.Problem, t.Tests = "", noCommand, tests
 	if len(commands) > 0 {
 		t.Command, t.Problem = oneCommand(slices.Clone(commands))
+	}
+	// A remark such as "(skipped)" excuses a tick only if there is nothing to hold it to.
+	if t.Format == Checkboxes && t.boxes[0].status == Complete && (t.Problem == "" || len(tests) > 0) {
+		t.Status = Complete
 	}
 }
 

@@ -88,6 +88,8 @@ func (p *Plan) readMap(name string, data []byte) error {
 		return &preflight.Error{Message: fmt.Sprintf("%s:%d: %s", name, fault.Line, fault.Message), Hint: hint}
 	}
 	named := p.byName()
+	// One task may have several entries, as by its id and by its title, and all of them count.
+	commands, tests := map[*Task][]string{}, map[*Task][]string{}
 	for _, check := range checks {
 		switch found := named[fold(check.Task)]; {
 		case len(found) > 1:
@@ -95,7 +97,9 @@ func (p *Plan) readMap(name string, data []byte) error {
 		case len(found) == 0:
 			p.noteOfMap("%s: no task has the id or the title %q", name, words.Clip(check.Task, quotedCommand))
 		case len(check.Run)+len(check.Tests) > 0:
-			found[0].Assign(check.Run, check.Tests)
+			t := found[0]
+			commands[t], tests[t] = append(commands[t], check.Run...), append(tests[t], check.Tests...)
+			t.Assign(commands[t], tests[t])
 		}
 	}
 	return nil
