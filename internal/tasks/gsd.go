@@ -33,7 +33,10 @@ func SummaryOf(plan string) string {
 
 // Summarize records that the summary of a GSD plan exists.
 func (p *Plan) Summarize() {
-	for i := 0; p.Format == GSD && i < len(p.Tasks); i++ {
+	if p.Format != GSD {
+		return
+	}
+	for i := range p.Tasks {
 		p.Tasks[i].Status = Complete
 	}
 }

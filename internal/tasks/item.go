@@ -179,13 +179,18 @@ func leadsToCommands(line markdown.Span) bool {
 
 // titleMarkup joins the lines that a title was wrapped over, up to its first label.
 func titleMarkup(lines []markdown.Span) markdown.Span {
-	for i := 1; i < len(lines); i++ {
-		isLabelled := lines[i].Markup[0] != '`' && labelStart().MatchString(markdown.Plain(lines[i].Markup))
-		if isLabelled && !endsInCode(lines[:i]) || slices.ContainsFunc(fieldsOn(lines[i]), (*field).known) {
-			lines = lines[:i]
+	isLabelled := func(i int) bool {
+		if slices.ContainsFunc(fieldsOn(lines[i]), (*field).known) {
+			return true
 		}
+		inCode := lines[i].Markup[0] == '`' || endsInCode(lines[:i]) && strings.Contains(lines[i].Markup, "`")
+		return !inCode && labelStart().MatchString(markdown.Plain(lines[i].Markup))
 	}
-	return markdown.Span{Markup: joinLines(lines)}
+	end := min(1, len(lines))
+	for end < len(lines) && !isLabelled(end) {
+		end++
+	}
+	return markdown.Span{Markup: joinLines(lines[:end])}
 }
 
 func (it *item) title() string { return plainTitle(titleMarkup(it.body[0].Source)) }

@@ -53,8 +53,10 @@ func (t *Task) todo() Todo {
 	todo.add(t.listed)
 	todo.read(t.blocks())
 	todo.addPaths(t.label)
-	for i := 0; t.Format == Checkboxes && i < len(t.Subtasks); i++ {
-		todo.addStep(t.Subtasks[i].todo())
+	if t.Format == Checkboxes {
+		for _, subtask := range t.Subtasks {
+			todo.addStep(subtask.todo())
+		}
 	}
 	todo.Criteria = todo.Criteria || t.hasCriteria || t.Command != "" || len(t.Subtasks)+len(t.boxes) > 1
 	todo.Status = t.Status
@@ -67,7 +69,6 @@ func (t *Task) todo() Todo {
 // todo takes the items below for the item's checklist.
 func (it *item) todo() Todo {
 	todo := it.said(it.title())
-	todo.readLine(todo.Title)
 	todo.read(it.body)
 	if _, struck := it.struck(); struck {
 		todo.Status = Complete
@@ -77,8 +78,10 @@ func (it *item) todo() Todo {
 	}
 	todo.Criteria = todo.Criteria || slices.ContainsFunc(it.body[1:], opensWithBox)
 	// Without a box, all that is below an item is in its body.
-	for i := 0; it.box != nil && i < len(it.below); i++ {
-		todo.addStep(it.below[i].todo())
+	if it.box != nil {
+		for _, step := range it.below {
+			todo.addStep(step.todo())
+		}
 	}
 	return todo
 }
@@ -155,13 +158,14 @@ func candidatesAmong(items []*item, around Status) (entries []candidate) {
 	}
 	for _, it := range items {
 		status := cmp.Or(it.group, around)
-		if it.isTable() {
+		switch said := it.said(it.title()); {
+		case it.isTable():
 			for _, row := range rowsOf(it.body[0]) {
 				add(row, status)
 			}
-		} else if said := it.said(it.title()); !said.hasSign && it.headsTasks() {
+		case !said.hasSign && it.headsTasks():
 			entries = append(entries, candidatesAmong(it.below, cmp.Or(said.Status, status))...)
-		} else {
+		default:
 			add(it.todo(), status)
 		}
 	}

@@ -72,6 +72,7 @@ var lists = []struct{ name, text, want string }{
 	{"a label ends a group", "**Done:**\n- One\n\n**Bugs:**\n- Two\n", "x One | o Two"},
 	{"a word with a hyphen", "## Fixed-width tables\n- One\n", "o One"},
 	{"deep boxes", "- Backend\n  - API\n    - [ ] One\n", "o One"},
+	{"a stray backtick", "- One 'a\n  ETA: 2h\n", "o One `a eta=2h"},
 	{"nothing", "# Open tasks\n\n- None\n", ""},
 
 	{"JSON list", `[{"title":"One","done":true},{"name":"Two","status":"in_progress","acceptance_criteria":["ok"],"eta_min":20,"files":["lib/x"]},"Three"]`, "x One | > Two +ac eta=20m in=lib/x | o Three"},

@@ -86,8 +86,7 @@ func read(data []byte, inJSON bool) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{document: document}
-	fault := readTasks(p)
-	p.fault = fault
+	p.fault = readTasks(p)
 	p.link()
 	return p, nil
 }

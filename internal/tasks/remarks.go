@@ -117,7 +117,6 @@ func (t *Todo) Finished() bool { return t.Status == Complete || t.Status == Canc
 // readTitle takes the marks of a status off a title.
 func readTitle(text string) Todo {
 	todo := readRemarks(cutSign(text))
-	todo.readLine(todo.Title)
 	todo.readLine(text)
 	return todo
 }

@@ -40,7 +40,7 @@ func (p *Plan) readTaskmaster() error {
 	}
 	values, err := jsonValues(text)
 	if err == nil && (len(values) != 1 || !values[0].opens('{')) {
-		err = errors.New("it holds more than one JSON value")
+		err = errors.New("it is not one JSON object")
 	}
 	if err != nil {
 		return &preflight.Error{Message: err.Error(), Hint: "fix the JSON"}
