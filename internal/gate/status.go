@@ -93,7 +93,8 @@ func count(findings []finding) Counts {
 func (r *reviewEntry) worst() Counts {
 	listed := count(r.Findings)
 	return Counts{
-		max(r.Critical, listed.Critical), max(r.High, listed.High), max(r.Medium, listed.Medium), max(r.Low, listed.Low),
+		max(r.Critical, listed.Critical), max(r.High, listed.High),
+		max(r.Medium, listed.Medium), max(r.Low, listed.Low),
 	}
 }
 

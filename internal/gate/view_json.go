@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/preflight/preflight/internal/render"
-
 	"github.com/preflight/preflight/preflight"
 )
 
@@ -42,7 +41,7 @@ func jsonTime(t *time.Time) string {
 	return Stamp(*t)
 }
 
-func gatePartJSON(part Part) jsonGatePart {
+func partJSON(part Part) jsonGatePart {
 	return jsonGatePart{part.Status, jsonTime(part.RanAt), part.Reason}
 }
 
@@ -52,8 +51,8 @@ func (a *Answer) writeJSON(w io.Writer) error {
 		render.JSONReport
 		Gate jsonGate `json:"gate"`
 	}{render.NewJSONReport(a.Report), jsonGate{
-		Review: jsonGateReview{gatePartJSON(a.Review), a.Counts}, Check: jsonGateCheck{gatePartJSON(a.Check), a.Issues},
-		GateID: a.GateID, ExpiresAt: jsonTime(a.Expires), Expired: a.Expired, Beads: a.Beads, Next: gateSteps(a),
+		Review: jsonGateReview{partJSON(a.Review), a.Counts}, Check: jsonGateCheck{partJSON(a.Check), a.Issues},
+		GateID: a.GateID, ExpiresAt: jsonTime(a.Expires), Expired: a.Expired, Beads: a.Beads, Next: a.nextSteps(),
 	}})
 }
 

@@ -15,13 +15,13 @@ import (
 // writeMarkdown writes the gate's answer as a block for a pull request's description.
 func (a *Answer) writeMarkdown(w io.Writer) error {
 	var out strings.Builder
-	answer, _ := readiness(a)
+	answer, _ := a.readiness()
 	fmt.Fprintf(&out, "## Quality gate\n\n**%s**\n\n", answer)
 	// Only our own words go in the table, since readers disagree on how a cell escapes.
 	out.WriteString("| Check | Result | Ran at | Counts |\n|---|---|---|---|\n")
 	var blocking strings.Builder
-	for _, part := range gateParts(a) {
-		word, _ := gateWord(part.Status)
+	for _, part := range a.parts() {
+		word, _ := statusWord(part.Status)
 		ranAt := ""
 		if part.Status == preflight.NotRun {
 			part.counts = ""
@@ -36,7 +36,7 @@ func (a *Answer) writeMarkdown(w io.Writer) error {
 		}
 	}
 	const facts = "\n- Commit: %s\n- Gate id: %s\n- Expires: %s\n"
-	fmt.Fprintf(&out, facts, git.Short(a.Head().Commit), render.Inline(gateID(a)), gateExpiry(a))
+	fmt.Fprintf(&out, facts, git.Short(a.Head().Commit), render.Inline(a.describeID()), a.describeExpiry())
 	if a.Beads.Error != "" {
 		fmt.Fprintf(&out, "- bd: %s\n", render.Inline(a.Beads.Error))
 	}
@@ -45,7 +45,7 @@ func (a *Answer) writeMarkdown(w io.Writer) error {
 	}
 	if !a.Ready() {
 		fmt.Fprintf(&out, "\n### What blocks\n\n%s\n### Next\n\n", &blocking)
-		for _, step := range gateSteps(a) {
+		for _, step := range a.nextSteps() {
 			fmt.Fprintf(&out, "- %s\n", render.Inline(step))
 		}
 	}

@@ -5,25 +5,24 @@ import (
 	"io"
 	"strings"
 
-	"github.com/preflight/preflight/internal/render"
-
 	"github.com/preflight/preflight/internal/own"
+	"github.com/preflight/preflight/internal/render"
 	"github.com/preflight/preflight/internal/shell"
 	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
 
-// gatePart is one of the gate's two checks, as every format names it.
-type gatePart struct {
+// namedPart is one of the gate's two checks, as every format names it.
+type namedPart struct {
 	Part
 	name, id, counts string
 	// results are those that have something to show.
 	results []*preflight.Result
 }
 
-func gateParts(a *Answer) []gatePart {
-	review := gatePart{Part: a.Review, name: "Review", id: ReviewID, counts: a.Counts.String()}
-	check := gatePart{Part: a.Check, name: "Check", id: CheckID, counts: words.Count(a.Issues, "issue")}
+func (a *Answer) parts() []namedPart {
+	review := namedPart{Part: a.Review, name: "Review", id: ReviewID, counts: a.Counts.String()}
+	check := namedPart{Part: a.Check, name: "Check", id: CheckID, counts: words.Count(a.Issues, "issue")}
 	for i := range a.Report.Results {
 		if r := &a.Report.Results[i]; r.Kind == preflight.KindReview {
 			review.results = append(review.results, r)
@@ -31,10 +30,10 @@ func gateParts(a *Answer) []gatePart {
 			check.results = append(check.results, r)
 		}
 	}
-	return []gatePart{review, check}
+	return []namedPart{review, check}
 }
 
-func gateWord(status preflight.Status) (string, render.Tone) {
+func statusWord(status preflight.Status) (string, render.Tone) {
 	switch status {
 	case preflight.Pass:
 		return "PASS", render.Good
@@ -45,24 +44,24 @@ func gateWord(status preflight.Status) (string, render.Tone) {
 }
 
 // facts gives a part's time and counts, if it has run.
-func (g gatePart) facts() string {
+func (p namedPart) facts() string {
 	switch {
-	case g.Status == preflight.NotRun:
+	case p.Status == preflight.NotRun:
 		return ""
-	case g.RanAt == nil:
-		return g.counts
+	case p.RanAt == nil:
+		return p.counts
 	}
-	return Stamp(*g.RanAt) + ", " + g.counts
+	return Stamp(*p.RanAt) + ", " + p.counts
 }
 
-func readiness(a *Answer) (string, render.Tone) {
+func (a *Answer) readiness() (string, render.Tone) {
 	if a.Ready() {
 		return "Ready for PR: YES", render.Good
 	}
 	return "Ready for PR: NO", render.Bad
 }
 
-func gateID(a *Answer) string {
+func (a *Answer) describeID() string {
 	switch {
 	case a.GateID == "":
 		return "none"
@@ -72,7 +71,7 @@ func gateID(a *Answer) string {
 	return a.GateID
 }
 
-func gateExpiry(a *Answer) string {
+func (a *Answer) describeExpiry() string {
 	switch {
 	case a.Expires == nil:
 		return "none"
@@ -82,8 +81,8 @@ func gateExpiry(a *Answer) string {
 	return Stamp(*a.Expires)
 }
 
-// gateSteps says what to do next.
-func gateSteps(a *Answer) []string {
+// nextSteps says what to do next.
+func (a *Answer) nextSteps() []string {
 	steps := append(append([]string{}, a.Review.Next...), a.Check.Next...)
 	if a.Ready() && a.Beads.Found {
 		steps = append(steps, "close the task with bd close TASK-ID --reason "+shell.Quote(a.Reason()))
@@ -107,8 +106,8 @@ func (a *Answer) writeText(w io.Writer, style render.Style) error {
 		return p.Flush(w)
 	}
 	p.Line(p.Paint(render.Strong, "preflight: "), render.Safe(a.Head().Compared))
-	for _, part := range gateParts(a) {
-		word, tone := gateWord(part.Status)
+	for _, part := range a.parts() {
+		word, tone := statusWord(part.Status)
 		p.Line(fmt.Sprintf("%-23s", part.name+" ("+part.id+"):"), p.Paint(tone, word), "  ", part.facts())
 		if part.Reason != "" {
 			p.Line("  ", render.Safe(part.Reason))
@@ -118,15 +117,15 @@ func (a *Answer) writeText(w io.Writer, style render.Style) error {
 		}
 	}
 	p.Notices(a.Report)
-	answer, tone := readiness(a)
+	answer, tone := a.readiness()
 	p.Line()
 	p.Line(p.Paint(tone, answer))
-	p.Line("Gate id: ", render.Safe(gateID(a)))
-	p.Line("Expires: ", gateExpiry(a))
+	p.Line("Gate id: ", render.Safe(a.describeID()))
+	p.Line("Expires: ", a.describeExpiry())
 	if a.Beads.Pushed {
 		p.Line("Synced:  with bd dolt push")
 	}
-	for _, step := range gateSteps(a) {
+	for _, step := range a.nextSteps() {
 		p.Line("Next:    ", render.Safe(step))
 	}
 	return p.Flush(w)
@@ -168,7 +167,7 @@ func (recorded *Recorded) writeText(w io.Writer, style render.Style) error {
 		return err
 	}
 	p := &render.Page{Style: style}
-	word, tone := gateWord(recorded.Status)
+	word, tone := statusWord(recorded.Status)
 	p.Line(own.StatusFile, " has the review as ", p.Paint(tone, word), ": ", recorded.Counts.String())
 	switch recorded.Status {
 	case preflight.Pass:

@@ -44,7 +44,7 @@ func Run(ctx context.Context, repo *git.Repo, request Request) (render.View, err
 	}
 	request.File.CiteFrom(repo.Root)
 	var swept *plan.Sweep
-	report := engine.Do(ctx, repo, request.Options, request.Resolve, func(scope *engine.Scope) ([]preflight.Result, error) {
+	work := func(scope *engine.Scope) ([]preflight.Result, error) {
 		rules.NoticeDisk(scope)
 		evidence, err := request.runTasks(ctx, scope)
 		if err == nil && request.Only == nil {
@@ -67,7 +67,8 @@ func Run(ctx context.Context, repo *git.Repo, request Request) (render.View, err
 		}
 		noticeSlowTasks(scope, swept)
 		return found.Results, err
-	})
+	}
+	report := engine.Do(ctx, repo, request.Options, request.Resolve, work)
 	view := render.ViewOf(report)
 	if swept != nil {
 		view.Text = func(w io.Writer, style render.Style) error { return writeText(w, report, swept, style) }

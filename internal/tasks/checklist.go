@@ -185,9 +185,10 @@ func commandOfItem(fields []*field, own []markdown.Block) (command, problem stri
 // areGroups reports whether some headings only group a tool's boxes: none is "Task 3", or has
 // a status, or a command other than those of the boxes below it.
 func (c *checklist) areGroups(sections []*section, headings []Task) bool {
+	isOwn := func(f *field) bool { return !c.inToolItems[f.line] }
 	for i, s := range sections {
 		t := &headings[i]
-		hasOwnFields := slices.ContainsFunc(commandFields(s.fields), func(f *field) bool { return !c.inToolItems[f.line] })
+		hasOwnFields := slices.ContainsFunc(commandFields(s.fields), isOwn)
 		// A story always has a status, and only its boxes' commands make its title look like a task.
 		if s.isTitle && c.isStory && !hasOwnFields {
 			continue

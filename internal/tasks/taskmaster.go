@@ -71,9 +71,8 @@ func (r taskmaster) readTasks(list node, prefix string, depth int) {
 			continue
 		}
 		id := markdown.Squeeze(members["id"].text())
-		t := Task{
-			Title: title, label: title, Line: r.position(item.offset).Line, Status: Pending, HasID: id != "", depth: depth,
-		}
+		t := Task{Title: title, label: title, Status: Pending, HasID: id != "", depth: depth}
+		t.Line = r.position(item.offset).Line
 		t.Number = prefix + strings.TrimPrefix(cmp.Or(id, strconv.Itoa(i+1)), prefix)
 		r.readStatus(&t, members["status"])
 		// Taskmaster appends a log of the work to the details.

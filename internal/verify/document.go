@@ -120,7 +120,8 @@ func slugOf(file string) string {
 				return stem
 			}
 		}
-		if stem, ok := strings.CutSuffix(entry.Name(), claimid.MapSuffix); ok && (!has(stem+".md") || stem+".md" == name) {
+		stem, isMap := strings.CutSuffix(entry.Name(), claimid.MapSuffix)
+		if isMap && (!has(stem+".md") || stem+".md" == name) {
 			unowned = append(unowned, stem)
 		}
 	}
