@@ -119,7 +119,8 @@ func gsdCommand(verify string) (command, problem string) {
 		case strings.HasPrefix(text, "MISSING"): // GSD's word for a test that is not written yet
 			return "", noCommand
 		case strings.HasPrefix(text, "`"), caseOf(text) == title && !strings.Contains(strings.Fields(text)[0], "="):
-			if text, problem = commandOfText(text); problem != "" {
+			text, problem = commandOfText(text)
+			if problem != "" {
 				return text, problem
 			}
 		}
