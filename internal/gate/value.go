@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tailscale/hujson"
+
 	"github.com/preflight/preflight/internal/words"
 )
 
@@ -59,37 +61,30 @@ func (v value) word() string {
 	return ""
 }
 
-// fields returns a lookup of an object's members, by their names in lower case.
+// fields returns a lookup of an object's members, by their names in any letter case.
 func (v value) fields() func(name string) value {
-	members := map[string][]json.RawMessage{}
-	if v.starts('{') {
-		decoder := json.NewDecoder(bytes.NewReader(v.raw))
-		_, err := decoder.Token()
-		for err == nil && decoder.More() {
-			var key json.Token
-			var member json.RawMessage
-			if key, err = decoder.Token(); err == nil {
-				err = decoder.Decode(&member)
-			}
-			name := strings.ToLower(strings.TrimSpace(fmt.Sprint(key)))
-			members[name] = append(members[name], member)
-		}
-		if err != nil {
-			v.fail("cannot be read: " + err.Error())
-		}
-	} else if v.word() != "" {
+	parsed, _ := hujson.Parse(v.raw)
+	object, isObject := parsed.Value.(*hujson.Object)
+	if !isObject {
+		object = &hujson.Object{}
+	}
+	if !isObject && v.word() != "" {
 		v.refuse("an object")
 	}
 	return func(name string) value {
-		member := value{path: v.path + "." + name, fault: v.fault}
-		for _, raw := range members[name] {
-			// Readers differ in which of two members they believe.
-			if member.raw != nil && !bytes.Equal(member.raw, raw) {
-				member.fail("is given twice")
+		found := value{path: v.path + "." + name, fault: v.fault}
+		for _, member := range object.Members {
+			if !strings.EqualFold(strings.TrimSpace(member.Name.Value.(hujson.Literal).String()), name) {
+				continue
 			}
-			member.raw = raw
+			raw := v.raw[member.Value.StartOffset:member.Value.EndOffset]
+			// Readers differ in which of two members they believe.
+			if found.raw != nil && !bytes.Equal(found.raw, raw) {
+				found.fail("is given twice")
+			}
+			found.raw = raw
 		}
-		return member
+		return found
 	}
 }
 

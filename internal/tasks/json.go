@@ -6,18 +6,21 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
+
+	"github.com/tailscale/hujson"
 )
 
 // maxNesting is how far below the top a list of tasks is looked for.
 const maxNesting = 4
 
-// jsonValues reads the values that follow each other in a text.
+// jsonValues reads the values that follow each other in a text. Only the first one's offsets are those of the text.
 func jsonValues(text []byte) (values []node, err error) {
+	// The decoder finds where each ends, and refuses the comments that hujson would take.
 	for decoder := json.NewDecoder(bytes.NewReader(text)); ; {
-		value, err := nextNode(decoder, 0)
+		start := decoder.InputOffset()
+		err := decoder.Decode(new(json.RawMessage))
 		syntax, isSyntax := errors.AsType[*json.SyntaxError](err)
 		switch {
 		case errors.Is(err, io.EOF):
@@ -28,80 +31,74 @@ func jsonValues(text []byte) (values []node, err error) {
 		case err != nil:
 			return nil, fmt.Errorf("its JSON is cut short: %w", err)
 		}
-		values = append(values, value)
+		value, err := hujson.Parse(text[start:decoder.InputOffset()])
+		if err != nil {
+			return nil, err
+		}
+		values = append(values, nodeOf("", value))
 	}
 }
 
-// node is a JSON value, and where in the text it starts.
+// node is a JSON value. Its zero value is a member that is missing.
 type node struct {
 	name   string
-	raw    json.RawMessage
+	kind   hujson.Kind
 	offset int
+	// literal is a string with its quotes, a number or a word. An object and a list have children instead.
+	literal  hujson.Literal
+	children []node
 }
 
-func nextNode(decoder *json.Decoder, start int) (n node, err error) {
-	err = decoder.Decode(&n.raw)
-	n.offset = start + int(decoder.InputOffset()) - len(n.raw)
-	return n, err
-}
-
-// opens reports whether the value starts with a bracket, a brace or a quote.
-func (n node) opens(sign byte) bool { return len(n.raw) > 0 && n.raw[0] == sign }
-
-// children lists an object's members or a list's items, in their order. The whole text is known to be JSON.
-func (n node) children() (children []node) {
-	decoder := json.NewDecoder(bytes.NewReader(n.raw))
-	for _, _ = decoder.Token(); decoder.More(); {
-		var name json.Token
-		if n.opens('{') {
-			name, _ = decoder.Token()
+func nodeOf(name string, value hujson.Value) node {
+	n := node{name: name, kind: value.Value.Kind(), offset: value.StartOffset}
+	switch value := value.Value.(type) {
+	case hujson.Literal:
+		n.literal = value
+	case *hujson.Object:
+		for _, member := range value.Members {
+			n.children = append(n.children, nodeOf(member.Name.Value.(hujson.Literal).String(), member.Value))
 		}
-		child, _ := nextNode(decoder, n.offset)
-		child.name, _ = name.(string)
-		children = append(children, child)
+	case *hujson.Array:
+		for _, element := range value.Elements {
+			n.children = append(n.children, nodeOf("", element))
+		}
 	}
-	return children
+	return n
 }
 
-// members returns an object's members by name. Of two with one name the last counts, as in JavaScript.
-func (n node) members() map[string]node {
-	members := map[string]node{}
-	for _, child := range n.children() {
-		members[child.name] = child
+// member takes the last of two with one name, as JavaScript does.
+func (n node) member(name string) node {
+	for _, child := range slices.Backward(n.children) {
+		if child.name == name {
+			return child
+		}
 	}
-	return members
+	return node{}
 }
+
+func (n node) has(name string) bool { return n.member(name).kind != 0 }
 
 // text returns a string or a number, and "" for anything else.
 func (n node) text() string {
-	var text string
-	var number json.Number
-	if json.Unmarshal(n.raw, &text) != nil && json.Unmarshal(n.raw, &number) == nil {
-		return number.String()
+	if n.kind != '"' && n.kind != '0' {
+		return ""
 	}
-	return text
+	return n.literal.String()
 }
 
 // oneLine writes any value as one line of text.
 func (n node) oneLine() string {
-	var decoded any
-	_ = json.Unmarshal(n.raw, &decoded)
-	return strings.Join(scalarsIn(decoded), "; ")
-}
-
-func scalarsIn(value any) (texts []string) {
-	switch value := value.(type) {
-	case nil:
-	case []any:
-		for _, item := range value {
-			texts = append(texts, scalarsIn(item)...)
-		}
-	case map[string]any:
-		for _, name := range slices.Sorted(maps.Keys(value)) {
-			texts = append(texts, scalarsIn(value[name])...)
-		}
-	default:
-		texts = []string{strings.Join(strings.Fields(fmt.Sprint(value)), " ")}
+	switch n.kind {
+	case '0':
+		return fmt.Sprint(n.literal.Float())
+	case '"', 't', 'f':
+		return strings.Join(strings.Fields(n.literal.String()), " ")
 	}
-	return texts
+	var texts []string
+	for _, child := range n.children {
+		if text := child.oneLine(); text != "" {
+			texts = append(texts, text)
+		}
+	}
+	return strings.Join(texts, "; ")
 }

@@ -24,7 +24,7 @@ func recordsIn(text []byte) (list List, err error) {
 const listFields = "tasks opentasks todos items stories userstories features phases 任务列表"
 
 func tasksIn(value node, status Status, depth int) (list List, known bool) {
-	if depth > maxNesting || string(value.raw) == "null" {
+	if depth > maxNesting || value.kind == 'n' {
 		return nil, false
 	}
 	descend := func(inner node, status Status) {
@@ -32,10 +32,10 @@ func tasksIn(value node, status Status, depth int) (list List, known bool) {
 		list = append(list, more...)
 		known = known || ok
 	}
-	members := value.children()
-	if value.opens('[') {
+	members := value.children
+	if value.kind == '[' {
 		for _, item := range members {
-			if !item.opens('"') {
+			if item.kind != '"' {
 				descend(item, status)
 				continue
 			}
@@ -52,7 +52,7 @@ func tasksIn(value node, status Status, depth int) (list List, known bool) {
 		name := fieldName(member.name)
 		inner := statusOfHeading(strings.ReplaceAll(strings.TrimSpace(member.name), "_", " "))
 		holdsTasks := slices.Contains(strings.Fields(listFields), name)
-		if holdsTasks || inner != unstated && member.opens('[') {
+		if holdsTasks || inner != unstated && member.kind == '[' {
 			descend(member, cmp.Or(inner, status))
 		}
 		f[name] = member.oneLine()
@@ -66,9 +66,9 @@ func tasksIn(value node, status Status, depth int) (list List, known bool) {
 	}
 	// Tasks by their ids, or a wrapper around the list.
 	for _, member := range members {
-		if member.opens('{') {
+		if member.kind == '{' {
 			descend(member, status)
 		}
 	}
-	return list, known || string(value.raw) == "{}"
+	return list, known || value.kind == '{' && len(members) == 0
 }

@@ -39,20 +39,20 @@ func (p *Plan) readTaskmaster() error {
 		}
 	}
 	values, err := jsonValues(text)
-	if err == nil && (len(values) != 1 || !values[0].opens('{')) {
+	if err == nil && (len(values) != 1 || values[0].kind != '{') {
 		err = errors.New("it is not one JSON object")
 	}
 	if err != nil {
 		return &preflight.Error{Message: err.Error(), Hint: "fix the JSON"}
 	}
-	for _, member := range values[0].children() {
+	for _, member := range values[0].children {
 		switch member.name {
 		case "tasks":
 			r.readTasks(member, "", 0)
 		case "master":
-			r.readTasks(member.members()["tasks"], "", 0)
+			r.readTasks(member.member("tasks"), "", 0)
 		default:
-			r.readTasks(member.members()["tasks"], markdown.Squeeze(member.name)+"/", 0)
+			r.readTasks(member.member("tasks"), markdown.Squeeze(member.name)+"/", 0)
 		}
 	}
 	return nil
@@ -64,37 +64,36 @@ func (r taskmaster) position(offset int) markdown.Position {
 }
 
 func (r taskmaster) readTasks(list node, prefix string, depth int) {
-	for i, item := range list.children() {
-		members := item.members()
-		title := markdown.Squeeze(members["title"].text())
-		if title == "" && members["id"].raw == nil {
+	for i, item := range list.children {
+		title := markdown.Squeeze(item.member("title").text())
+		if title == "" && !item.has("id") {
 			continue
 		}
-		id := markdown.Squeeze(members["id"].text())
+		id := markdown.Squeeze(item.member("id").text())
 		t := Task{Title: title, label: title, Status: Pending, HasID: id != "", depth: depth}
 		t.Line = r.position(item.offset).Line
 		t.Number = prefix + strings.TrimPrefix(cmp.Or(id, strconv.Itoa(i+1)), prefix)
-		r.readStatus(&t, members["status"])
+		r.readStatus(&t, item.member("status"))
 		// Taskmaster appends a log of the work to the details.
-		details, _, _ := strings.Cut(members["details"].text(), "<info added on")
-		t.notes = members["description"].text() + "\n\n" + details
-		strategy := members["testStrategy"].text()
+		details, _, _ := strings.Cut(item.member("details").text(), "<info added on")
+		t.notes = item.member("description").text() + "\n\n" + details
+		strategy := item.member("testStrategy").text()
 		t.hasCriteria = !isPlaceholder(strategy)
 		t.Command, t.Problem = commandOfText(strategy)
-		hasLinks := members["subtasks"].raw != nil && members["dependencies"].raw != nil
-		r.byTool = r.byTool || members["testStrategy"].raw != nil || hasLinks
+		hasLinks := item.has("subtasks") && item.has("dependencies")
+		r.byTool = r.byTool || item.has("testStrategy") || hasLinks
 		r.Tasks = append(r.Tasks, t)
 		if depth < maxNesting {
-			r.readTasks(members["subtasks"], t.Number+".", depth+1)
+			r.readTasks(item.member("subtasks"), t.Number+".", depth+1)
 		}
 	}
 }
 
 func (r taskmaster) readStatus(t *Task, value node) {
-	if !value.opens('"') {
+	if value.kind != '"' {
 		return
 	}
-	text := strings.TrimRight(string(value.raw[1:len(value.raw)-1]), " .")
+	text := strings.TrimRight(string(value.literal[1:len(value.literal)-1]), " .")
 	span := markdown.Span{Position: r.position(value.offset + 1), Markup: text}
 	word := from(span, len(text)-len(strings.TrimLeft(text, " ")))
 	t.mark = &mark{rest: word}
