@@ -123,7 +123,8 @@ func formatIn(args []string) (format render.Format) {
 
 func (a *App) showVersion(cmd *cobra.Command) error {
 	if a.NeedsReport() {
-		return UsageError(cmd, "--format %s is for a run, not for --version", a.Format())
+		a.WarnIgnored(cmd, "with --version", "format")
+		a.format = render.FormatText
 	}
 	value := struct {
 		Schema  int    `json:"schema"`

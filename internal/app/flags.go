@@ -3,6 +3,7 @@ package app
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -72,9 +73,11 @@ func AddBaseFlags(cmd *cobra.Command, options *subject.Options) {
 
 // refuseEmpty keeps a variable that is unset, in a CI script or a crontab, from falling back to a default.
 func refuseEmpty(cmd *cobra.Command, _ []string) (err error) {
+	// These mean "none" when they are empty. An empty -C stays in the folder, as git's does.
+	mayBeEmpty := []string{"skip", "text", "commit", "criterion", "directory"}
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		value, mayBeEmpty := strings.TrimSpace(flag.Value.String()), flag.Name == "skip" || flag.Name == "text"
-		if (value == "" || value == "[]") && !mayBeEmpty {
+		value := strings.TrimSpace(flag.Value.String())
+		if (value == "" || value == "[]") && !slices.Contains(mayBeEmpty, flag.Name) {
 			err = UsageError(cmd, "--%s is empty", flag.Name)
 		}
 	})

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -63,16 +64,17 @@ func TestEveryLengthOfTimeIsReadAsInTheConfiguration(t *testing.T) {
 
 func TestNoFlagFallsBackOnItsDefaultWhenEmpty(t *testing.T) {
 	eachFlag(func(cmd *cobra.Command, flag *pflag.Flag) {
-		if flag.Name == "skip" || flag.Name == "text" {
-			return
-		}
+		// A release has accepted these.
+		mayBeEmpty := slices.Contains([]string{"skip", "text", "directory"}, flag.Name) ||
+			cmd.Name() == "log" && (flag.Name == "commit" || flag.Name == "criterion")
 		root := newProgram().rootCommand()
 		fresh, _, err := root.Find(strings.Fields(cmd.CommandPath())[1:])
 		if err != nil {
 			t.Fatal(err)
 		}
-		if fresh.ParseFlags([]string{"--" + flag.Name + "="}) == nil && root.PersistentPreRunE(fresh, nil) == nil {
-			t.Errorf("%s takes an empty --%s", cmd.CommandPath(), flag.Name)
+		takes := fresh.ParseFlags([]string{"--" + flag.Name + "="}) == nil && root.PersistentPreRunE(fresh, nil) == nil
+		if takes != mayBeEmpty {
+			t.Errorf("%s takes an empty --%s: %t", cmd.CommandPath(), flag.Name, takes)
 		}
 	})
 }
