@@ -60,7 +60,7 @@ func (f Folder) StampOfTarget(name string) (Stamp, bool) { return f.stamp(name, 
 func (f Folder) stamp(name string, flags int) (Stamp, bool) {
 	var stat unix.Stat_t
 	for {
-		if err := fstatat(f.fd, name, &stat, flags); !errors.Is(err, unix.EINTR) {
+		if err := unix.Fstatat(f.fd, name, &stat, flags); !errors.Is(err, unix.EINTR) {
 			return Stamp{stat.Ctim.Nano(), stat.Mtim.Nano(), stat.Size, stat.Ino, uint64(stat.Mode)}, err == nil
 		}
 	}

@@ -1,9 +1,7 @@
-//go:build unix && !(linux && (amd64 || arm64))
+//go:build unix && !linux
 
 package fsutil
 
 import "golang.org/x/sys/unix"
 
 const openToLookUp = unix.O_RDONLY
-
-var fstatat = unix.Fstatat
