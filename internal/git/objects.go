@@ -156,7 +156,6 @@ type Commit struct {
 	// Parents may name commits that a shallow clone lacks.
 	Parents []string
 	Subject string
-	Message string
 	// Authored is the author's date, as git writes it.
 	Authored string
 	// date is the committer's, as git writes it.
@@ -171,7 +170,6 @@ func (r *Repo) Commit(rev string) (Commit, error) {
 	}
 	commit := Commit{ID: object.ID}
 	header, message, _ := strings.Cut(string(object.Data), "\n\n")
-	commit.Message = message
 	commit.Subject, _, _ = strings.Cut(message, "\n")
 	for line := range strings.SplitSeq(header, "\n") {
 		switch key, value, _ := strings.Cut(line, " "); key {
