@@ -154,6 +154,8 @@ type Criterion struct {
 	Binary bool
 	// Staged shows the command the change as staged, on top of its base.
 	Staged bool
+	// NeverStaged is set by staged = false. It keeps the change committed, whatever the command asks git.
+	NeverStaged bool
 	// JUnit names the reports that the command writes.
 	JUnit Globs
 	// Tests must each have run and passed. Without Run, they are looked up in the reports of other criteria.

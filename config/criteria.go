@@ -97,7 +97,10 @@ func (c *Config) readCriterion(entry value, inMap bool) (d Criterion, listed com
 	known["run"] = func(v value) { listed.run = v.commands(inMap) }
 	known["fix"] = func(v value) { listed.fix = v.fixCommands(inMap) }
 	known["files"] = func(v value) { d.Files = v.files() }
-	known["staged"] = func(v value) { d.Staged = v.bool() }
+	known["staged"] = func(v value) {
+		d.Staged = v.bool()
+		d.NeverStaged = !d.Staged
+	}
 	known["junit"] = func(v value) { d.JUnit = v.globs() }
 	known["tests"] = func(v value) { d.Tests = v.testNames() }
 	known["binary"] = func(v value) { d.Binary = v.bool() }

@@ -71,6 +71,8 @@ type Claim struct {
 	Isolated bool
 	// Staged moves the snapshot's HEAD to the base while the command runs. It takes Exclusive and DependsOnGit.
 	Staged bool
+	// NeverStaged keeps Staged from turning itself on.
+	NeverStaged bool
 	// JUnit names the reports that the command writes. It takes Exclusive, or another command could write them.
 	JUnit config.Globs
 	// Vacuous is the weight of a pass that proves nothing. It is not asked of a command that gives an answer or edits.

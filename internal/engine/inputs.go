@@ -66,7 +66,7 @@ func (s *Scope) Inputs(claim *Claim) (*Inputs, error) {
 	if err != nil {
 		return nil, err
 	}
-	if in.readsStaged() {
+	if !claim.NeverStaged && in.readsStaged() {
 		claim.Staged, claim.Exclusive, claim.DependsOnGit = true, true, true
 	}
 	in.GetsGitVariables = claim.DependsOnGit || in.reads(gitVariables...) || in.Facts.Calls("git") || in.namesRef(refs)

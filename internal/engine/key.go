@@ -80,6 +80,9 @@ func (b *keyBuilder) build(ctx context.Context, j *job) error {
 		k.Portable.Add("the list of files", in.Files...)
 	}
 	k.Portable.Add(definition, fmt.Sprint(claim.Edits, claim.Staged, claim.JUnit), claim.script())
+	if claim.NeverStaged {
+		k.Portable.Add(definition, "never staged")
+	}
 	k.Portable.Add(versionPart, preflight.Version)
 	k.Portable.Add("snapshot.keep", b.target.Config.Snapshot.Keep...)
 	for _, needed := range j.setups {

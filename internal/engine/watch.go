@@ -28,7 +28,7 @@ func (s *Scope) Gather(ctx context.Context, claims []*Claim, limit int) ([]prefl
 	for _, claim := range InOrder(again) {
 		if claim.askedStaged {
 			const note = "it asked git what is staged, so it ran again with the change staged; " +
-				"staged = true saves a run"
+				"staged = true saves a run, and false keeps the change committed"
 			s.Notice(claimid.Whole(claim.ID), note)
 			claim.Staged, claim.Exclusive, claim.DependsOnGit = true, true, true
 			claim.askedStaged, claim.inputs = false, nil
@@ -56,7 +56,7 @@ func (b *sandbox) runWatched(ctx context.Context, claim *Claim, spec command.Spe
 		}
 	}
 	// A task, a reviewer and a set-up are about no change.
-	if claim.Staged || claim.Isolated || claim.MaxStdout > 0 || claim.Kind == preflight.KindSetup {
+	if claim.Staged || claim.NeverStaged || claim.Isolated || claim.MaxStdout > 0 || claim.Kind == preflight.KindSetup {
 		return command.Run(ctx, spec)
 	}
 	trace, err := b.slot.WriteNote("trace-"+fsutil.NewDigest(claim.ID, fmt.Sprint(claim.Notes)).String()[:16], "")

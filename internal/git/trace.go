@@ -26,6 +26,21 @@ func (c *tracedCall) has(flags ...string) bool {
 
 func (c *tracedCall) is(names string) bool { return slices.Contains(strings.Fields(names), c.Name) }
 
+// stages reports whether a call may change what is staged.
+func (c *tracedCall) stages() bool {
+	switch {
+	case c.has("--dry-run", "--refresh", "--really-refresh"):
+		return false
+	case c.is("add rm mv"):
+		return !c.has("-n")
+	case c.is("apply"):
+		return c.has("--index", "--cached", "--3way", "-3") && !c.has("--check")
+	case c.is("stash"):
+		return !c.has("list", "show", "create")
+	}
+	return c.is("update-index reset commit merge")
+}
+
 // readTrace lists the processes of a trace in the order in which they started.
 func readTrace(file string) (calls []*tracedCall) {
 	trace, err := os.Open(file)
@@ -64,7 +79,7 @@ func readTrace(file string) (calls []*tracedCall) {
 func AskedWhatIsStaged(trace, worktree string) bool {
 	var askedIfStaged, askedIfEdited bool
 	for _, call := range readTrace(trace) {
-		stages := call.is("add update-index rm mv apply reset stash commit merge") && !call.has("--refresh")
+		stages := call.stages()
 		compares := call.is("diff diff-index diff-files")
 		if !stages && !compares || call.Worktree == "" || fsutil.Real(call.Worktree) != fsutil.Real(worktree) {
 			continue

@@ -44,6 +44,7 @@ func ClaimsOf(criteria []config.Criterion) []*engine.Claim {
 			JUnit:        criterion.JUnit,
 			Vacuous:      preflight.Warn,
 			Staged:       criterion.Staged,
+			NeverStaged:  criterion.NeverStaged,
 			Reuse:        engine.RememberFailures,
 			Paths:        criterion.Paths,
 			DependsOnGit: criterion.DependsOnGit || criterion.Staged,

@@ -203,6 +203,8 @@ func (w *weakening) criterion(before, after *config.Criterion) {
 	w.narrowed(what, "paths", before.Triggers(), after.Triggers())
 	w.narrowed(what, "files", before.Files, after.Files)
 	w.add(before.Binary && !after.Binary, "weakens %s: it leaves out binary files", what)
+	unstaged := before.Staged && !after.Staged || !before.NeverStaged && after.NeverStaged
+	w.add(unstaged, "may weaken %s: it may no longer see the change as staged", what)
 	w.add(!before.Fixes && after.Fixes, "may weaken %s: its command is now a fix", what)
 	w.lost(before.Tests, after.Tests, "weakens %[2]s: it no longer requires %[1]s", what)
 	w.add(len(before.JUnit) > 0 && len(after.JUnit) == 0, "weakens %s: its report is no longer read", what)
