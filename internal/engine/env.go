@@ -15,6 +15,7 @@ import (
 	"github.com/preflight/preflight/internal/fsutil"
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/proc"
+	"github.com/preflight/preflight/internal/shell"
 	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
@@ -71,7 +72,8 @@ func commandEnv(env proc.Env) proc.Env {
 	}
 	return git.Detach(env).Without(treeVariable, commitVariable, baseVariable, filesVariable, skipVariable,
 		"PRE_COMMIT", "PRE_COMMIT_FROM_REF", "PRE_COMMIT_TO_REF", "PRE_COMMIT_ORIGIN", "PRE_COMMIT_SOURCE",
-		"PRE_COMMIT_LOCAL_BRANCH", "PRE_COMMIT_REMOTE_*", "OLDPWD", "INIT_CWD", "PREFLIGHT_VERBOSE")
+		"PRE_COMMIT_LOCAL_BRANCH", "PRE_COMMIT_REMOTE_*", "OLDPWD", "INIT_CWD", "PREFLIGHT_VERBOSE",
+		shell.OutputVariable)
 }
 
 // isNpmFlag reports whether a NAME=value entry changes what npm runs or installs.

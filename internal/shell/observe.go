@@ -86,7 +86,11 @@ func runsGoTests(words []string) bool {
 }
 
 // MarksOutput goes before a command, so that a [GoWrapper] can tell the command's own output from any other.
-const MarksOutput = "exec 9>&1; "
+// npm and Python do not hand the descriptor down, so on Linux a variable leads to it too.
+const MarksOutput = "exec 9>&1; export " + OutputVariable + "=/proc/$$/fd/9; "
+
+// OutputVariable is the variable that [MarksOutput] sets.
+const OutputVariable = "PREFLIGHT_OUTPUT"
 
 // GoWrapper is a go for a folder at the front of PATH. It does what [WithGoEvents] does, for a go test
 // that make or a script starts. With -v, go test says what it skips anyway.
@@ -96,7 +100,8 @@ own=%s: PATH=$PATH:
 while [ "${PATH#*"$own"}" != "$PATH" ]; do PATH=${PATH%%%%"$own"*}${PATH#*"$own"}; done
 PATH=${PATH%%:}
 if [ "$1" = -C ] && [ "$3" = test ]; then CDPATH= cd -- "$2" && shift 2 || exit; fi
-[ "$1" = test ] && [ /dev/fd/1 -ef /dev/fd/9 ] || exec go "$@"
+[ "$1" = test ] || exec go "$@"
+[ /dev/fd/1 -ef /dev/fd/9 ] || [ /dev/fd/1 -ef "$` + OutputVariable + `" ] || exec go "$@"
 for word; do
 	case ${word%%%%=*} in -v|--v|-%s|--%s) exec go "$@" ;; esac
 done

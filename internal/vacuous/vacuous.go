@@ -30,14 +30,12 @@ type Run struct {
 // Why says why a run proves nothing, or "" if we see no reason.
 func Why(run Run) string {
 	tests := run.Tests
-	// A command that negates may expect tests to fail.
-	mayHide := tests != nil && !strings.Contains(run.Command, "! ")
 	switch {
 	case !shell.CanFail(run.Command):
 		return CannotFail
-	case mayHide && tests.Failed > 0:
+	case tests != nil && tests.Failed > 0 && !expectsFailure(run):
 		return "its exit code hides " + words.Count(tests.Failed, "failed test")
-	case mayHide && bytes.Contains(run.Output, []byte(" [build failed]\n")):
+	case tests != nil && bytes.Contains(run.Output, []byte(" [build failed]\n")) && !expectsFailure(run):
 		return "its exit code hides tests that do not compile"
 	case !provesNoTest(run):
 		return unanswered(run)
@@ -47,6 +45,24 @@ func Why(run Run) string {
 		return "all its tests were skipped"
 	}
 	return "it found no test to run"
+}
+
+// expectsFailure reports whether the command negates anything, or one of its scripts negates a go test.
+func expectsFailure(run Run) bool {
+	isGoTest := func(call shell.Negated) bool {
+		return (call.Program == "go" || call.Program == shell.Expansion) && slices.Contains(call.Args, "test")
+	}
+	return strings.Contains(run.Command, "! ") || slices.ContainsFunc(negations(run), isGoTest)
+}
+
+// negations lists the negated calls of a command, and of the scripts and Makefiles that it reaches.
+func negations(run Run) (calls []shell.Negated) {
+	for _, text := range append([]string{run.Command}, run.Scripts...) {
+		for _, script := range slices.Concat([]string{text}, recipes(text), shell.Inspect(text).Words) {
+			calls = append(calls, shell.Negations(script)...)
+		}
+	}
+	return calls
 }
 
 func provesNoTest(run Run) bool {
@@ -67,12 +83,7 @@ func unwatched(run Run) string {
 	if !bytes.Contains(run.Output, []byte("No such file")) && !bytes.Contains(run.Output, []byte("not found")) {
 		return ""
 	}
-	var calls []shell.Negated
-	for _, text := range append([]string{run.Command}, run.Scripts...) {
-		for _, script := range slices.Concat([]string{text}, recipes(text), shell.Inspect(text).Words) {
-			calls = append(calls, shell.Negations(script)...)
-		}
-	}
+	calls := negations(run)
 	for _, match := range complaint().FindAllStringSubmatch(string(run.Output), -1) {
 		program, file, missing := match[1], match[2], match[3]
 		mayName := func(arg string) bool {
