@@ -103,9 +103,9 @@ func findingEntry(set *spec.Set, finding *consistency.Finding, risk int) *Entry 
 		Reason: "the check " + string(finding.Rule) + " found it",
 	}
 	if i := slices.IndexFunc(finding.Places, func(p *spec.Passage) bool { return p.Document.Role.Audited() }); i >= 0 {
-		p := finding.Places[i]
-		e.File, e.Line, e.Section, e.Quote = p.Document.Path, p.Line, p.Section(), e.Written(i)
-		e.Source = finding.Citations()[min(1, len(finding.Places)-1)]
+		places := e.Places()
+		e.File, e.Line, e.Section, e.Quote = places[i].File, places[i].Line, finding.Places[i].Section(), e.Written(i)
+		e.Source = places[min(1, len(places)-1)]
 	}
 	return e
 }

@@ -87,7 +87,16 @@ func (e *Entry) Original() string {
 // Places cites a finding's places, or a statement and its repeats.
 func (e *Entry) Places() (all []spec.Citation) {
 	if e.Finding != nil {
-		return e.Finding.Citations()
+		for i, p := range e.Finding.Places {
+			cited := spec.Citation{File: p.Document.Path, Line: p.Line, Quote: e.Finding.Quotes[i]}
+			// A sentence may start on a later line than its paragraph.
+			if len(p.Source) > 1 {
+				from, _ := statement.Around(p, cited.Quote)
+				cited.Line = from.Line
+			}
+			all = append(all, cited)
+		}
+		return all
 	}
 	for _, s := range e.statements {
 		all = append(all, spec.Citation{File: s.Passage.Document.Path, Line: s.From.Line, Quote: s.Quote()})

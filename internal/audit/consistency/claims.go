@@ -219,7 +219,10 @@ func (f *figure) isOneLimitWith(other *figure, oneSubject bool) bool {
 	// A heading over just one of them tells nothing apart.
 	areBare := len(f.about)+len(other.about)-max(f.fromHeading, other.fromHeading) == 2
 	saysNoMore := areBare && (isLimit || shape(f.quote) == shape(other.quote))
-	return saysNoMore && oneSubject || isLimit && f.isLinked(other)
+	// A subject has many times, but few sizes and counts. So "photo" is enough, unless the other is a thumbnail's size.
+	areClose := shape(f.written) == shape(other.written) && max(f.Value, other.Value) <= 5*min(f.Value, other.Value)
+	isTerse := isLimit && areClose && min(len(f.about), len(other.about)) == 1 && f.Unit != "s" && f.Unit != "%"
+	return (saysNoMore || isTerse) && oneSubject || isLimit && f.isLinked(other)
 }
 
 // isLinked reports whether one figure is in a requirement, and the other in a sentence that cites only that.

@@ -29,7 +29,9 @@ var (
 	// The name, then perhaps a few words about it, then the value.
 	defaultsTo = words.Pattern(`(?i)^.{0,80}?(?:\bdefault(?:(?:s|ing)? to| is| of| value is| ?[:=])|` +
 		`(?:\(|, )default ) ?(\S.*)`)
-	isSetTo    = words.Pattern(`(?i)^(?: defaults to| is(?: set to)?| ?=) (\S.*)`)
+	isSetTo = words.Pattern(`(?i)^(?: defaults to| is(?: set to)?| ?=) (\S.*)`)
+	// isAmount follows a constant that is given a number outright.
+	isAmount   = words.Pattern(`^(?: is(?: set to)?| ?[=:]) (\d\S*(?: \w+)?)\.?$`)
 	assignment = words.Pattern(`(?m)^\s*"?([A-Za-z][\w.-]*)"? ?[=:] ?([^#\n]*[^#\s,])`)
 	// plainSetting gives the few words that name a setting, in its first or its second group.
 	plainSetting = words.Pattern(`^(?:(?:The d|D)efault ((?:[a-z]+ ){0,2}[a-z]+) is|` +
@@ -86,19 +88,22 @@ func samples(nodes []*node, known []setting) (all []setting) {
 	return all
 }
 
-// settings reads a row with a Default column, or the sentences that give a default to a name in code.
+// settings reads a row with a Default column, or the sentences that give a name in code its default or number.
 func (n *node) settings() (all []setting) {
 	if cell := n.field("default"); n.Form == spec.Row && cell != "" {
 		return appendSetting(nil, whole(n), spec.CellText(n.Cells[0]), cell)
 	}
-	if !strings.Contains(strings.ToLower(n.text), "default") {
+	if !english.ContainsAny(strings.ToLower(n.text), "default", "_") {
 		return nil
 	}
 	names := filter(n.code(), isName().MatchString)
 	for _, name := range names {
 		at := n.around(name)
-		_, rest, _ := strings.Cut(at.quote, name)
+		before, rest, _ := strings.Cut(at.quote, name)
 		match := defaultsTo().FindStringSubmatch(rest)
+		if match == nil && before == "" && constant().MatchString(name) && variantOf(at) == "" {
+			match = isAmount().FindStringSubmatch(rest)
+		}
 		if match == nil {
 			continue
 		}

@@ -36,11 +36,12 @@ const (
 	byDefault
 )
 
-func boundOf(word string) bound {
-	switch word {
-	case "<", "<=", "≤", "max", "most", "up", "under", "within", "less", "below", "limit", "cap":
+// boundOf takes a stem, such as "mor" for "more".
+func boundOf(stem string) bound {
+	switch stem {
+	case "<", "<=", "≤", "max", "most", "up", "under", "within", "les", "below", "limit", "cap":
 		return atMost
-	case ">", ">=", "≥", "+", "min", "least", "more", "over", "abov", "exceed":
+	case ">", ">=", "≥", "+", "min", "least", "mor", "over", "abov", "exceed", "larger", "longer":
 		return atLeast
 	case "~", "≈", "about", "approximately", "roughly", "around":
 		return roughly
@@ -142,7 +143,7 @@ func figuresIn(tokens []english.Token) (all []*figure) {
 				f.bound = exactly
 			}
 		}
-		if f.bound == atLeast && negatedBefore(tokens[:at], "exceed", "mor") {
+		if f.bound == atLeast && forbids(tokens, at) {
 			f.bound = atMost
 		}
 		// "+5 lines" is a change, and "Phase 1D" no duration.
@@ -160,6 +161,7 @@ func figuresIn(tokens []english.Token) (all []*figure) {
 			if noun < 0 || tokens[end+noun].Apart || !isWord(tokens[end+noun]) {
 				continue
 			}
+			f.addWords(slices.All(tokens[end : end+noun]))
 			end += noun + 1
 			// Any other count is most often an example's.
 			f.Unit = tokens[end-1].Stem
@@ -189,14 +191,14 @@ func figuresIn(tokens []english.Token) (all []*figure) {
 	return all
 }
 
-// negatedBefore reports whether one of the last few tokens is one of some words, right after a negation.
-func negatedBefore(tokens []english.Token, words ...string) bool {
-	for i := max(len(tokens)-3, 1); i < len(tokens); i++ {
-		if slices.Contains(words, tokens[i].Stem) && english.IsNegation(tokens[i-1].Lower) {
-			return true
-		}
-	}
-	return false
+// forbids reports whether a clause rules out what is over an amount, as "must not hold more than" and "rejects" do.
+func forbids(tokens []english.Token, at int) bool {
+	negates := func(t english.Token) bool { return english.IsNegation(t.Lower) }
+	refuses := func(t english.Token) bool { return t.Stem == "reject" || t.Stem == "refus" }
+	exceeds := !slices.ContainsFunc(tokens[max(at-3, 0):at], func(t english.Token) bool {
+		return t.Lower == "least" || t.Stem == "min"
+	})
+	return exceeds && (slices.ContainsFunc(tokens[max(at-5, 0):at], negates) || slices.ContainsFunc(tokens, refuses))
 }
 
 func isWord(t english.Token) bool {
@@ -222,14 +224,19 @@ func (f *figure) addWords(tokens iter.Seq2[int, english.Token]) {
 
 var (
 	// idle stems add nothing to what a figure's unit and bound say.
-	idle = strings.Fields("than not system spec specificat siz length limit max min string allow use after")
-	// lifetimes are the stems that say when something ends.
-	lifetimes = strings.Fields("timeout ttl expir expiry expirat lifetim")
+	idle = strings.Fields("than not system spec specificat siz length limit max min string allow use after " +
+		"each per enforc constraint")
+	// synonyms has the stems that say when something ends, and those that say how long it is kept.
+	synonyms = [][]string{
+		strings.Fields("timeout ttl expir expiry expirat lifetim"), strings.Fields("keep kept retain retent"),
+	}
 )
 
 func (f *figure) addWord(stem string) {
-	if slices.Contains(lifetimes, stem) {
-		stem = lifetimes[0]
+	for _, same := range synonyms {
+		if slices.Contains(same, stem) {
+			stem = same[0]
+		}
 	}
 	if !slices.Contains(idle, stem) {
 		f.about = append(f.about, root(stem))

@@ -45,15 +45,6 @@ type Finding struct {
 	faults []fault
 }
 
-// Citations returns the places with their quotes.
-func (f *Finding) Citations() []spec.Citation {
-	all := make([]spec.Citation, len(f.Places))
-	for i, place := range f.Places {
-		all[i] = spec.Citation{File: place.Document.Path, Line: place.Line, Quote: f.Quotes[i]}
-	}
-	return all
-}
-
 // Outcome is what one rule read and found.
 type Outcome struct {
 	Rule  Rule

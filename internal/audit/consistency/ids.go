@@ -169,6 +169,7 @@ func (p *plan) otherDefinitions() map[scoped]bool {
 
 // checkDuplicates compares the definitions of one form in one document, since a summary may repeat them in another.
 func (p *plan) checkDuplicates(r *report) {
+	p.compareRequirementNames(r)
 	type kind struct {
 		document *spec.Document
 		form     spec.Form
@@ -188,15 +189,37 @@ func (p *plan) checkDuplicates(r *report) {
 			for _, pair := range repeats(own) {
 				it, earlier := pair[0], pair[1]
 				if it.Title != earlier.Title || it.Title == "" && it.node.Form == spec.Heading {
-					r.add(fault{
-						cause: it.node.Document.Path + " " + s.name, severity: High, subject: string(it.ID),
-						lead:   "Defined twice in " + it.node.file() + ": ",
-						places: []place{whole(it.node), whole(earlier.node)},
-					})
+					r.definedTwice(it.node, earlier.node, s.name, string(it.ID))
 				}
 			}
 		}
 	}
+}
+
+// compareRequirementNames reads OpenSpec's requirements, whose name is their id.
+func (p *plan) compareRequirementNames(r *report) {
+	named := filter(p.nodes, func(n *node) bool {
+		return n.Form == spec.Heading && n.zone == body && strings.HasPrefix(n.text, "Requirement: ")
+	})
+	r.Read += len(named)
+	type key struct {
+		section *node
+		name    string
+	}
+	for _, same := range groups(named, func(n *node) key { return key{n.parent, strings.ToLower(n.text)} }) {
+		for _, n := range same[1:] {
+			if n.Document == same[0].Document {
+				r.definedTwice(n, same[0], "names", quoted(strings.TrimPrefix(n.text, "Requirement: ")))
+			}
+		}
+	}
+}
+
+func (r *report) definedTwice(n, earlier *node, series, id string) {
+	r.add(fault{
+		cause: n.Document.Path + " " + series, severity: High, places: []place{whole(n), whole(earlier)},
+		lead: "Defined twice in " + n.file() + ": ", subject: id,
+	})
 }
 
 // compareDocuments reports an id to which a second document of requirements gives an unrelated meaning.

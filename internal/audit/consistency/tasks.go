@@ -85,10 +85,10 @@ func (p *plan) followingWords(scope string) func() vocabulary {
 	return sync.OnceValue(func() vocabulary { return vocabularyOf(filter(p.scopes[scope], follows)) })
 }
 
-// isForeign reports whether a text has several words, and most of all it has, that a vocabulary lacks.
+// isForeign reports whether a vocabulary lacks most of a text's words, or all of a short one's.
 func isForeign(v vocabulary, text string) bool {
 	lacked, all := v.lacks(text)
-	return lacked >= 4 && 4*lacked >= 3*all
+	return lacked >= 4 && 4*lacked >= 3*all || lacked == 3 && all == 3
 }
 
 // isMostlyForeign reports whether the design and the tasks are so brief beside many requirements that none stands out.

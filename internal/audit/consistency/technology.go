@@ -50,15 +50,24 @@ func (p *plan) checkTechnology(r *report) {
 		}
 		for _, odd := range filter(kind, func(u *usage) bool { return u != usual && len(u.documents) == 1 }) {
 			a, b := odd.meets(usual, func(a, b place) bool {
-				// Outside a feature folder the two may be of different systems, unless their sentences are alike.
+				// Outside a feature folder the two may be of different systems, unless their sentences or labels are alike.
 				shared, all := overlap(a.quote, b.quote)
-				related := isOneFeature(a.node, b.node) || shared >= 2 && 2*shared >= all-1
+				oneLabel := a.topic() != "" && a.topic() == b.topic() && p.isOneSubject(a.node, b.node)
+				related := isOneFeature(a.node, b.node) || oneLabel || shared >= 2 && 2*shared >= all-1
 				both := english.ContainsAny(a.text, usual.parts...) || english.ContainsAny(b.text, odd.parts...)
 				return related && !both && odd.isChosen(a) && usual.isChosen(b)
 			})
 			r.differ(a, b, odd.name, usual.name)
 		}
 	}
+}
+
+// topic is "Database" both in "Database: MySQL" and in a row that starts with it.
+func (n *node) topic() string {
+	if n.Form == spec.Row {
+		return spec.CellText(n.Cells[0])
+	}
+	return n.label()
 }
 
 func (u *usage) isChosen(at place) bool {
