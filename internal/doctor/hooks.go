@@ -289,9 +289,8 @@ func worst(faults ...hookFault) hookFault {
 
 // calls reports whether a script or a manager's settings run preflight for a hook, if only a single check.
 func calls(text string, name hooks.Name) bool {
-	hasProgram := func(id preflight.Check) bool {
-		return strings.Contains(hooks.WithoutComments(text), "preflight-"+string(id))
-	}
+	code := hooks.WithoutComments(text)
+	hasProgram := func(id preflight.Check) bool { return strings.Contains(code, "preflight-"+string(id)) }
 	judgesTree := slices.Contains(hooks.Names(), name)
 	return hooks.CallsGate(text, name) ||
 		judgesTree && slices.ContainsFunc(append(preflight.Checks(), "criteria"), hasProgram)

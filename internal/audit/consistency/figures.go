@@ -85,9 +85,11 @@ func (s setting) figure() *figure {
 func readFigures(nodes []*node) (all []*figure) {
 	var tokens []english.Token
 	for _, n := range nodes {
-		if n.Form == spec.Row && n.settings() != nil {
-			all = append(all, n.settings()[0].figure())
-			continue
+		if n.Form == spec.Row {
+			if settings := n.settings(); settings != nil {
+				all = append(all, settings[0].figure())
+				continue
+			}
 		}
 		for _, sentence := range n.sentences() {
 			var found []*figure

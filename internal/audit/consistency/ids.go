@@ -199,7 +199,8 @@ func (p *plan) checkDuplicates(r *report) {
 // compareRequirementNames reads OpenSpec's requirements, whose name is their id.
 func (p *plan) compareRequirementNames(r *report) {
 	named := filter(p.nodes, func(n *node) bool {
-		return n.Form == spec.Heading && n.zone == body && strings.HasPrefix(n.text, "Requirement: ")
+		_, found := n.requirementName()
+		return found && n.zone == body
 	})
 	r.Read += len(named)
 	type key struct {
@@ -208,8 +209,8 @@ func (p *plan) compareRequirementNames(r *report) {
 	}
 	for _, same := range groups(named, func(n *node) key { return key{n.parent, strings.ToLower(n.text)} }) {
 		for _, n := range same[1:] {
-			if n.Document == same[0].Document {
-				r.definedTwice(n, same[0], "names", quoted(strings.TrimPrefix(n.text, "Requirement: ")))
+			if name, _ := n.requirementName(); n.Document == same[0].Document {
+				r.definedTwice(n, same[0], "names", quoted(name))
 			}
 		}
 	}

@@ -102,16 +102,22 @@ func isMostlyForeign(v vocabulary, requirements []*item) bool {
 	return len(requirements) > many && 3*lacked > all
 }
 
+// requirementName reads the heading of one of OpenSpec's requirements.
+func (n *node) requirementName() (name string, found bool) {
+	name, found = strings.CutPrefix(n.text, "Requirement: ")
+	return name, found && n.Form == spec.Heading
+}
+
 // checkNamedRequirements reads OpenSpec's, which have a name and no id.
 func (p *plan) checkNamedRequirements(r *report) {
 	for _, folder := range p.folders {
 		work := filter(folder, func(n *node) bool { return n.role() == spec.Tasks })
 		said := p.followingWords(folder[0].Document.Folder)
 		for i, n := range folder[:len(folder)-1] {
-			name, found := strings.CutPrefix(n.text, "Requirement: ")
+			name, found := n.requirementName()
 			// One that is modified is quoted whole, though the tasks are only for what changes.
 			isAdded := n.parent != nil && strings.HasPrefix(n.parent.text, "ADDED")
-			if !found || !isAdded || work == nil || n.Form != spec.Heading {
+			if !found || !isAdded || work == nil {
 				continue
 			}
 			r.Read++
