@@ -25,6 +25,12 @@ var ErrNoShell = &preflight.Error{
 	Hint:    "put a POSIX sh on PATH; on Windows, install Git for Windows",
 }
 
+// The shell's exit codes for a program that it cannot run, and for one that it cannot find.
+const (
+	ExitNotRunnable = 126
+	ExitNotFound    = 127
+)
+
 // keptStderr is how much of each end of [Result.Stderr] is kept.
 const keptStderr = 4 << 10
 

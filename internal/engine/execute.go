@@ -212,6 +212,9 @@ func (b *sandbox) spawn(ctx context.Context, a *attempt, claim *Claim, spec comm
 		return nil, nil
 	case errors.Is(err, command.ErrNoShell):
 		return nil, err
+	case errors.Is(err, errTraceLost):
+		a.judgment = Judgment{Status: preflight.Errored, Reason: err.Error()}
+		return ended.Output, nil
 	case err != nil:
 		a.judgment = Judgment{Status: preflight.Errored, Reason: "cannot start it: " + err.Error()}
 		return nil, nil

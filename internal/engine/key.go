@@ -23,6 +23,9 @@ const (
 	filesPart    = "the tracked files"
 	platformPart = "the platform"
 	versionPart  = "preflight's version"
+	// A claim's id, or a set-up's name, follows these.
+	definitionPart = "the definition of "
+	setupPart      = "the set-up "
 )
 
 // contentID is the id of what a key has in common with that of any other machine and release.
@@ -62,7 +65,7 @@ func (b *keyBuilder) build(ctx context.Context, j *job) error {
 	if needsBase && b.target.BaseErr != nil {
 		return b.target.BaseErr
 	}
-	definition := "the definition of " + claim.ID
+	definition := definitionPart + claim.ID
 	if claim.Anonymous {
 		definition = "the command"
 	}
@@ -125,7 +128,7 @@ func (b *keyBuilder) buildForSetup(ctx context.Context, s *setup) error {
 	if s.keyID != "" {
 		return nil
 	}
-	definition := "the set-up " + s.config.Name
+	definition := setupPart + s.config.Name
 	k, err := b.commandKey(ctx, definition, s.inputs, s.inputs.covers)
 	if err != nil {
 		return err

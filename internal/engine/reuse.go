@@ -165,6 +165,10 @@ func (c *cache) whatChanged(ctx context.Context, j *job) string {
 	if last == nil {
 		return "no earlier run is on record"
 	}
+	// Each need is mixed into every part, so all of them would be named.
+	if !slices.Equal(commandsIn(last.Key), commandsIn(j.key)) {
+		return "what it needs changed"
+	}
 	var changes []string
 	for _, part := range key.Changes(last.Key, j.key) {
 		if part == filesPart {
@@ -179,6 +183,13 @@ func (c *cache) whatChanged(ctx context.Context, j *job) string {
 		changes = append(changes[:mostChanges], fmt.Sprint("and ", len(changes)-mostChanges, " more"))
 	}
 	return strings.Join(changes, "; ")
+}
+
+// commandsIn lists the parts of a key that are the definition of a claim or of a set-up.
+func commandsIn(k key.Key) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(k.Portable)), func(part string) bool {
+		return !strings.HasPrefix(part, definitionPart) && !strings.HasPrefix(part, setupPart)
+	})
 }
 
 // changedFiles names the inputs of a job that differ from those in another tree.

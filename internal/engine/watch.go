@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -66,9 +67,17 @@ func (b *sandbox) runWatched(ctx context.Context, claim *Claim, spec command.Spe
 	defer func() { _ = os.Remove(trace) }()
 	spec.Env = spec.Env.With(git.TraceVariable, trace)
 	ended, err := command.Run(ctx, spec)
-	claim.askedStaged = err == nil && !ended.Exit.TimedOut && git.AskedWhatIsStaged(trace, b.slot.Dir)
-	return ended, err
+	if err != nil || ended.Exit.TimedOut {
+		return ended, err
+	}
+	claim.askedStaged, err = git.AskedWhatIsStaged(trace, b.slot.Dir)
+	if err != nil && ended.Exit.OK() {
+		return ended, errTraceLost
+	}
+	return ended, nil
 }
+
+var errTraceLost = errors.New("the file in " + git.TraceVariable + " is gone, so it may have asked git what is staged")
 
 // wrapsGo reports whether a command may reach a plain go test, whose skips would matter.
 func (c *Claim) wrapsGo() bool {

@@ -3,6 +3,8 @@ package git
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -42,17 +44,20 @@ func (c *tracedCall) stages() bool {
 }
 
 // readTrace lists the processes of a trace in the order in which they started.
-func readTrace(file string) (calls []*tracedCall) {
+func readTrace(file string) (calls []*tracedCall, err error) {
 	trace, err := os.Open(file)
 	if err != nil {
-		return nil
+		return nil, err
 	}
 	defer func() { _ = trace.Close() }()
 	byID := map[string]*tracedCall{}
 	for lines := bufio.NewReader(trace); ; {
 		line, err := lines.ReadString('\n')
+		if errors.Is(err, io.EOF) {
+			return calls, nil
+		}
 		if err != nil {
-			return calls
+			return nil, err
 		}
 		kind, _, _ := strings.Cut(strings.TrimPrefix(line, `{"event":"`), `"`)
 		var event struct {
@@ -76,9 +81,13 @@ func readTrace(file string) (calls []*tracedCall) {
 
 // AskedWhatIsStaged reports whether a trace has a git in some worktree that is asked for the staged
 // change before any has staged one. Asking only whether both the index and the files are clean is not that.
-func AskedWhatIsStaged(trace, worktree string) bool {
+func AskedWhatIsStaged(trace, worktree string) (bool, error) {
+	calls, err := readTrace(trace)
+	if err != nil {
+		return false, err
+	}
 	var askedIfStaged, askedIfEdited bool
-	for _, call := range readTrace(trace) {
+	for _, call := range calls {
 		stages := call.stages()
 		compares := call.is("diff diff-index diff-files")
 		if !stages && !compares || call.Worktree == "" || fsutil.Real(call.Worktree) != fsutil.Real(worktree) {
@@ -89,12 +98,12 @@ func AskedWhatIsStaged(trace, worktree string) bool {
 		}
 		switch ofIndex, yesOrNo := call.has("--cached", "--staged"), call.has("--quiet", "--exit-code"); {
 		case ofIndex && !yesOrNo:
-			return true
+			return true, nil
 		case ofIndex:
 			askedIfStaged = true
 		case yesOrNo:
 			askedIfEdited = true
 		}
 	}
-	return askedIfStaged && !askedIfEdited
+	return askedIfStaged && !askedIfEdited, nil
 }

@@ -38,8 +38,7 @@ const (
 	// maxOutput is how much is kept of each end of the executor's output.
 	maxOutput = 64 << 10
 	// maxTask keeps a title within what an environment can hold.
-	maxTask  = 8 << 10
-	notFound = 127
+	maxTask = 8 << 10
 )
 
 // spec lacks the script.
@@ -135,7 +134,7 @@ func (ran *execution) diagnose() (cause, string) {
 	if i := slices.IndexFunc(lines, errorLine().MatchString); i >= 0 && !ran.exit.OK() {
 		said = lines[i]
 	}
-	if ran.exit.Code == notFound {
+	if ran.exit.Code == command.ExitNotFound {
 		return missingDependency, said
 	}
 	return unknownCause, said

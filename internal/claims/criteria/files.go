@@ -7,6 +7,7 @@ import (
 
 	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/claimid"
+	"github.com/preflight/preflight/internal/command"
 	"github.com/preflight/preflight/internal/engine"
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/shell"
@@ -48,12 +49,12 @@ func earlierCommand(ctx context.Context, scope *engine.Scope, id string) *config
 	return &before.Criterion(id).Command
 }
 
-// tryOnAllFiles runs the new command of an untried criterion. A failure blocks only if the earlier
-// command passes there, since a list of files is how a linter comes to old code that it would refuse.
+// tryOnAllFiles runs the new command of an untried criterion. If it refuses the files and so did the earlier
+// command, that only warns, since a list of files is how a linter comes to old code that it would refuse.
 func tryOnAllFiles(ctx context.Context, scope *engine.Scope, claim *engine.Claim) (preflight.Result, error) {
-	run := func(command config.Command) (preflight.Result, error) {
+	run := func(tried config.Command) (preflight.Result, error) {
 		trial := Find(scope.Target.Config.Criteria, claim.ID)
-		trial.Command, trial.Level, trial.Vacuous, trial.Rerun = command, claim.Level, claim.Vacuous, claim.Rerun
+		trial.Command, trial.Level, trial.Vacuous, trial.Rerun = tried, claim.Level, claim.Vacuous, claim.Rerun
 		if inputs, err := scope.Inputs(trial); err != nil || inputs.NoFiles {
 			return claim.Result(), err
 		}
@@ -67,11 +68,11 @@ func tryOnAllFiles(ctx context.Context, scope *engine.Scope, claim *engine.Claim
 	if claim.Edits {
 		result.Hints = append(result.Hints, fixHint(scope, true))
 	}
-	if !result.Blocks() {
+	if !result.Blocks() || !refuses(result) {
 		return result, nil
 	}
 	control, err := run(*earlierCommand(ctx, scope, claim.ID))
-	if !control.Status.Satisfied() {
+	if control.Status == preflight.Fail && control.ExitCode != nil {
 		result.Level = preflight.Warn
 		result.Hints = append(result.Hints, "this does not block, since the earlier command does not pass on them either")
 	}
@@ -79,6 +80,14 @@ func tryOnAllFiles(ctx context.Context, scope *engine.Scope, claim *engine.Claim
 		scope.Store.Remove(control.EvidenceID)
 	}
 	return result, err
+}
+
+// refuses reports whether a command has looked at its files and failed them: it started, and it ended in time.
+func refuses(result preflight.Result) bool {
+	if result.Status != preflight.Fail || result.ExitCode == nil {
+		return false
+	}
+	return *result.ExitCode != command.ExitNotRunnable && *result.ExitCode != command.ExitNotFound
 }
 
 // noticeDeadFiles names the globs that match nothing in the tree, in a manual check and when they are

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/command"
 	"github.com/preflight/preflight/internal/engine"
 	"github.com/preflight/preflight/internal/shell"
 	"github.com/preflight/preflight/internal/words"
@@ -70,13 +71,10 @@ func replay(scope *engine.Scope, recorded *preflight.Evidence) (*engine.Claim, e
 	return newClaim(scope, recorded.Check, recorded.Title, recorded.Command, timeout, earlier)
 }
 
-// exitNotFound is the shell's exit code for a program that it cannot find.
-const exitNotFound = 127
-
 // judge keeps a missing program from making a command pass, and from counting as a regression.
 func judge(run *engine.Run) engine.Judgment {
 	byExit := engine.ByExitCode(run)
-	if run.Exit.TimedOut || run.Exit.Code != 0 && run.Exit.Code != exitNotFound {
+	if run.Exit.TimedOut || run.Exit.Code != 0 && run.Exit.Code != command.ExitNotFound {
 		return byExit
 	}
 	missing := missingProgram(run)
@@ -101,7 +99,7 @@ func missingProgram(run *engine.Run) string {
 		_, found := run.Env.LookPath(name, run.Dir)
 		return found
 	})
-	shellSaysSo := run.Exit.Code == exitNotFound
+	shellSaysSo := run.Exit.Code == command.ExitNotFound
 	if len(absent) == 0 && !shellSaysSo {
 		return ""
 	}
