@@ -159,8 +159,14 @@ func (a *Answer) add(o object) error {
 		}
 	}
 	// SARIF's properties may hold any key.
-	if !o.has("runs") && len(plainVerdict().FindAllIndex(o.text, -1)) > a.verdicts()-before {
+	if o.has("runs") {
+		return nil
+	}
+	if len(plainVerdict().FindAllIndex(o.text, -1)) > a.verdicts()-before {
 		return errStray
+	}
+	if key := o.objection(); key != "" && a.verdicts() == before {
+		return fmt.Errorf(`its "findings" is empty, but its %.40q finds fault`, key)
 	}
 	return nil
 }

@@ -21,6 +21,8 @@ func sarif(results string) string {
 func TestReadableAnswers(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"findings":[]}`: "",
+		`{"findings":[],"verdict":"PASS","files":[{"path":"a"}]}`: "",
+		"{ error: err } is now returned.\n" + `{"findings":[]}`:   "",
 		"\uFEFFSure!\r\n```json\r\n  {\"Findings\":[{\"severity\":\" low \",\"line\":null,\"message\":\"a\"},\r\n" +
 			"{\"severity\":\"Critical\",\"file\":\"f\",\"line\":\"4-6\",\"message\":\"b\"}]}\r\n```\r\nDone.": "f:4 CRITICAL: b| LOW: a",
 		`{"event":"start"}` + "\n" + `{"findings":[]}` + "\n" + `{"findings":[{"severity":"HIGH","message":"later"}]}`: " HIGH: later",
@@ -58,6 +60,7 @@ func TestUnreadableAnswers(t *testing.T) {
 		`{"findings":[],"criteria":[{"id":"a","verdict":"maybe"}]}`, `{"findings":[]}` + "\n" + `{"findings":[{"severity":"CRIT`,
 		`{"findings":[]}` + "\nOn second thought: " + `{"findings":[{"severity":"CRITICAL"}]}`, `{"findings":[],"error":"rate limit"}`,
 		`{"findings":[{"severity":"CRITICAL"}],"findings":[]}`, `{"findings":[],"issues":[{"severity":"HIGH"}]}`,
+		`{"findings":[],"verdict":"FAIL"}`, `{"findings":[],"approved":false}`, `{"findings":[],"issues":[{"message":"m"}]}`,
 		`{"runs":[]}`, `{"runs":[{}]}`, `{"runs":[{"results":[],"invocations":[{"executionSuccessful":false}]}]}`, sarif(`{"level":"fatal"}`),
 	} {
 		if answer, err := Parse([]byte(text)); err == nil {

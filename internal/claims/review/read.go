@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/preflight/preflight/internal/words"
@@ -17,9 +19,13 @@ var (
 	verdictText = words.Pattern(`(?i)"severity\\*"\s*:\s*\\*"|"verdict\\*"\s*:\s*\\*"\s*violated`)
 	// plainVerdict is one that is not inside a string.
 	plainVerdict = words.Pattern(`(?i)"severity"\s*:\s*"|"verdict"\s*:\s*"\s*violated`)
-	// answerKey is a key of an answer or of an envelope, however it is quoted.
-	answerKey = words.Pattern(`(?i)(["']|[{,]\s*)` +
-		`(findings|criteria|runs|severity|verdict|error|session_id)\\*["']?\s*:`)
+	// answerKey is a key of an answer or of an envelope, however it is quoted. A bare error is most likely code.
+	answerKey = words.Pattern(`(?i)(["']error|(["']|[{,]\s*)` +
+		`(findings|criteria|runs|severity|verdict|session_id))\\*["']?\s*:`)
+	// listsRemarks opens a list of what look like findings.
+	listsRemarks = words.Pattern(`(?is)\A\[\s*\{.*"(message|description|level|priority|issue)"\s*:`)
+	// refusal is a verdict in words.
+	refusal = words.Pattern(`(?i)\A"(fail|reject|block|not.approved|request.changes|changes.requested|needs.)`)
 
 	errStray = errors.New(`it holds findings outside the "findings" of an object that starts a line`)
 )
@@ -55,6 +61,28 @@ func (o object) isSet(key string) bool {
 		return false
 	}
 	return true
+}
+
+// objection names a key outside the protocol that finds fault, or is "".
+func (o object) objection() string {
+	for _, key := range slices.Sorted(maps.Keys(o.keys)) {
+		switch value := o.keys[key]; key {
+		case "findings", "criteria":
+		case "verdict", "status", "result", "decision":
+			if refusal().Match(value) {
+				return key
+			}
+		case "pass", "passed", "approved", "ok":
+			if string(value) == "false" {
+				return key
+			}
+		default:
+			if listsRemarks().Match(value) {
+				return key
+			}
+		}
+	}
+	return ""
 }
 
 // isAnswer is false for the request too, so that cat is no reviewer.
