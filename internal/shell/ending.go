@@ -135,7 +135,8 @@ func wellKnown(call []string) Ending {
 		succeeds = searchesHere && !has("+", "-delete")
 	case "git":
 		shows := len(operands) == 1 && slices.Contains([]string{"status", "diff", "log"}, args[0])
-		succeeds = shows && !has("--exit-code", "--quiet", "--check")
+		lists := len(args) > 0 && args[0] == "ls-files"
+		succeeds = (shows || lists) && !has("--exit-code", "--quiet", "--check", "--error-unmatch")
 	case "sed", "awk":
 		succeeds = len(operands) == 1 && !setsStatus().MatchString(operands[0])
 	}

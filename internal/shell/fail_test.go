@@ -20,10 +20,10 @@ func TestCanFail(t *testing.T) {
 			"x | cat", "x 2>&1 | tail -n 20", "x | tee log", "x | wc -l", "x | sort | uniq -c", "x | sed 's/a/b/'", "x | awk '{print $1}'",
 			"sh -c 'x || true'", "echo a\necho b", "x || true\ny || true", "set +e\nx\necho done", "f() { x || true; }; f",
 			"for f in a b; do echo $f; done", "export A=$(x)", "ls -la", "cd a && x || true", "x || echo no >> log", "(exit 1); true",
-			"find . -name a", "git status --short", "git diff", "git log --oneline -5",
+			"find . -name a", "git status --short", "git diff", "git log --oneline -5", "git ls-files a",
 		},
 		true: {
-			"x", "false", "exit 1", "! true", "! x", "x && true", "x && echo ok", "true; x", "true && x", "x || y", "x || exit 1", "x || exit",
+			"git ls-files --error-unmatch a", "x", "false", "exit 1", "! true", "! x", "x && true", "x && echo ok", "true; x", "true && x", "x || y", "x || exit 1", "x || exit",
 			"x || { echo no; exit 1; }", "x || (echo no; exit 1)", "x || false", "x && exit 1 || true", "echo a | grep -q b", "x; exit $?",
 			"set -e; x; true", "set -o pipefail; x | cat", "bash -o pipefail -c 'x | cat'", "x\necho done", "x && y\ntrue", "! x\ntrue",
 			"if x; then exit 1; fi", "if x; then y; fi", "A=$(x)", ": ${A:?}", "cat file", "wc -l < file", "x | sort -c", "x & wait $!",

@@ -20,6 +20,7 @@ var (
 	nextStep = words.Pattern(`(?i)(?:\b(?:and|then|or|also|plus|run|after|before|by)|[;+&])[ :,]*$`)
 	failure  = words.Pattern(`(?i)\b(?:(?:should|must|will|to|expected:?|expects?|still|now) fail|fails\b|` +
 		`exits?(?: with)?(?: code| status)? [1-9]|non-?zero exit|exits? non-?zero|` +
+		`(?:(?:must|should|does|do|is)(?: not|n't)|no longer) (?:be )?(?:match|exist|find|found)|` +
 		`(?:no|zero|0) (?:\w+ )?(?:match|hit|result|output|occurrence|line)|` +
 		`(?:returns?|prints?|finds?|shows?|outputs?|matches) (?:nothing|empty|none|0$)|` +
 		`(?:is|be|expected:?) (?:empty|nothing|none|0$))|^\W*(?:nothing|empty|none)\b`)

@@ -30,7 +30,8 @@ const ourReason = "Block reason"
 func roleOf(label string) role {
 	name, _, _ := strings.Cut(strings.ToLower(label), "(")
 	switch strings.Join(strings.Fields(name), " ") {
-	case "verify", "verify command", "verify with", "verify by", "verification command", "验证":
+	case "verify", "verify command", "verify with", "verify by", "verification command", "验证",
+		"also verify", "then verify":
 		return verifyRole
 	case "verification", "verification commands", "validate", "validation":
 		return verificationRole

@@ -105,6 +105,7 @@ func TestCommandsOfOtherFormats(t *testing.T) {
 		"npm run build succeeds": "npm run build", "test -f x\n  grep -q 'a b' c": "test -f x\ngrep -q 'a b' c", "´make x´ passes": "make x",
 		"Verify: ´a´": "a", "<automated>\n  a\n  b\n</automated><manual>look</manual>": "a\nb",
 		"<automated>a</automated><automated>´b´</automated>": "a\nb", "<automated>´a´</automated><automated>b</automated>": "a\nb",
+		`<automated>a</automated><automated type="e2e">b</automated>`: "a\nb",
 		"test the form": "", "make sure it works": "", "npm test shows 3 tests": "", "File exists": "", "go to /login": "", "Run ´a´ and look": "",
 		"<automated>MISSING - write it first</automated>": "", "<automated>cd /home/me/app && a</automated>": "", "<automated>a | tail</automated>": "a | tail",
 	} {
@@ -114,6 +115,27 @@ func TestCommandsOfOtherFormats(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("%q: got %q (%s), want %q", text, got, problem, want)
+		}
+	}
+}
+
+// A step that may have to pass is never just left out.
+func TestExpectationsOfSteps(t *testing.T) {
+	for step, want := range map[string]string{
+		"Run all**\n\nRun: ´b´\nExpected: PASS, no failures":                        "a\nb",
+		"Run all**\n\nRun: ´b´\nExpected: 12 passed, 0 failed":                      "a\nb",
+		"Run all**\n\nRun: ´b´\nExpected: PASS except for the old failure":          "",
+		"Run it**\n\nRun: ´b´\nExpected: FAIL, it cannot pass yet":                  "a",
+		"Run it**\n\nRun: ´b´\nExpected: it does not pass":                          "a",
+		"Verify it fails**\n\nRun: ´b´\nExpected: old tests pass, but the new fail": "a",
+	} {
+		const start = "### Task 1: A\n- [ ] **Step 1: Build**\n\nRun: ´a´\nExpected: PASS\n\n- [ ] **Step 2: "
+		plan, err := ParsePlan([]byte(ticked(start + step)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if task := plan.Tasks[0]; task.Command != want {
+			t.Errorf("%q: got %q (%s), want %q", step, task.Command, task.Problem, want)
 		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 var (
 	taskTag      = words.Pattern(`^(?:<tasks>\s*)?<task(?:\s[^>]*)?>`)
 	taskOrRemark = words.Pattern(`(?m)^[ \t]*(?:<tasks>[ \t]*)?(<!--|<task(?:\s[^>\n]*)?>)`)
+	automatedTag = words.Pattern(`<automated\s[^>]*>`)
 	attribute    = words.Pattern(`\b(id|name)="([^"]*)"`)
 	entities     = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">", "&quot;", `"`, "&apos;", "'",
 		"<![CDATA[", "", "]]>", "")
@@ -108,7 +109,7 @@ func gsdTask(tag, body string, line, place int) Task {
 
 // gsdCommand makes one command of every <automated> part, or else reads the whole text.
 func gsdCommand(verify string) (command, problem string) {
-	parts := elements(verify, "automated")
+	parts := elements(automatedTag().ReplaceAllString(verify, "<automated>"), "automated")
 	if len(parts) == 0 {
 		return commandOfText(entities.Replace(verify))
 	}

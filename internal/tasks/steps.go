@@ -15,7 +15,11 @@ var (
 	// expectsPass is an expectation that an exit code of 0 bears out.
 	expectsPass = words.Pattern(`(?i)^\W*(?:(?:[\w-]+ ){0,5}?(?:pass(?:es|ed|ing)?|succeeds?|green)\b|` +
 		`success|exits?(?: with)?(?: code)? 0|(?:no|0|zero) (?:\w+ )?errors|clean\W*$|no output \(success)`)
-	mayFail = words.Pattern(`(?i)\b(?:not|except|but|only|some|most)\b|(?:^|[^0] )fail`)
+	// expectsRed is an expectation, or the title of a step, that asks for a failure.
+	expectsRed = words.Pattern(`(?i)^\W*fail|\b(?:not|n't) (?:yet )?pass|\b(?:it|they|tests?) fails?\W*$`)
+	// partialPass makes an expected pass uncertain, unless it is a part of noFailure.
+	partialPass = words.Pattern(`(?i)\b(?:not|except|but|only|some|most)\b|\bfail`)
+	noFailure   = words.Pattern(`(?i)\b(?:no|0|zero|none|without) (?:\w+ ){0,2}fail\w*|\bfail\w*[:=]? ?0\b`)
 )
 
 // unreadSteps takes a task's number.
@@ -80,7 +84,7 @@ func commandOfSteps(blocks []markdown.Block) (command, problem string) {
 	var passing []source
 	// last is the latest command, until its expectation is read. titled is set if its step's title gives one.
 	var last *source
-	titled := false
+	titled, isRed := false, false
 	settle := func(passes bool) {
 		if last != nil && passes && !last.publishes() {
 			passing = append(passing, *last)
@@ -96,6 +100,7 @@ func commandOfSteps(blocks []markdown.Block) (command, problem string) {
 			if stepTitle().MatchString(line.Markup) {
 				settle(titled)
 				titled = stepPasses().MatchString(line.Markup)
+				isRed = expectsRed().MatchString(line.Markup)
 			}
 			for _, f := range fieldsOn(line) {
 				switch value := markdown.Plain(f.markup()); {
@@ -103,7 +108,14 @@ func commandOfSteps(blocks []markdown.Block) (command, problem string) {
 					settle(titled)
 					last = &source{markup: f.markup()}
 				case f.role == remarkRole:
-					settle((titled || expectsPass().MatchString(value)) && !mayFail().MatchString(value))
+					doubts := noFailure().ReplaceAllString(value, "")
+					passes := (titled || expectsPass().MatchString(value)) && !expectsRed().MatchString(doubts)
+					isHedged := partialPass().MatchString(doubts)
+					// Were it only left out, the other steps would complete the task.
+					if last != nil && isHedged {
+						last.ambiguity = "a step expects only a partial pass"
+					}
+					settle(passes && (!isHedged || !isRed))
 				}
 			}
 		}
