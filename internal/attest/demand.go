@@ -20,6 +20,7 @@ import (
 // A change of the rules or of the signers affects all.
 func AsPushed(ctx context.Context, target *subject.Target) error {
 	target.Unasked, target.Prior = true, ""
+	target.StandsFor = []preflight.Stage{preflight.Commit, preflight.Push}
 	if target.Base == "" {
 		return nil
 	}
@@ -217,6 +218,10 @@ func (s *Server) demand(ctx context.Context, scope *engine.Scope, claims []*engi
 		return nil, err
 	}
 	newRules = newRules && slices.Contains(s.bases, ref)
+	// The member's consent stands for a criterion that is no longer shared. One that nobody can sign must be able to go.
+	if next, err := scope.Target.ConfigAt(ctx, scope.Target.Tree); newRules && err == nil {
+		demanded = slices.DeleteFunc(demanded, func(claim *engine.Claim) bool { return !isShared(next.Criterion(claim.ID)) })
+	}
 	if len(demanded) == 0 && !newRules {
 		none := engine.Claim{ID: ID, Title: "Signed passes"}
 		none.Decide(preflight.NotApplicable, "the change needs no signed pass")

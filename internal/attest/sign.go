@@ -47,13 +47,16 @@ func (s *Signer) Resolve(resolve engine.Resolve) engine.Resolve {
 		s.policy, s.policyErr = findPolicy(ctx, r, targets[0].Commit)
 		if s.policyErr == nil && r.ConfigFrom == "" && sharesAny(s.policy.Config) {
 			r.ConfigFrom = s.policy.base.Commit
-			return resolve(ctx, r)
-		}
-		if !sharesAny(targets[0].Config.Config) {
+			targets, err = resolve(ctx, r)
+		} else if !sharesAny(targets[0].Config.Config) {
 			const hint = "add share = true to the criteria whose passes a teammate may rely on"
 			return nil, &preflight.Error{Message: "no criterion is shared, so there is nothing to sign", Hint: hint}
 		}
-		return targets, nil
+		// A server goes by the hooks' levels, and CI by the manual one.
+		for _, target := range targets {
+			target.StandsFor = []preflight.Stage{preflight.Commit, preflight.Push, preflight.Manual}
+		}
+		return targets, err
 	}
 }
 

@@ -162,9 +162,16 @@ func (s *survey) questionsFor(claim *engine.Claim) (questions []*question, err e
 		return questions, nil
 	}
 	add := func(in *engine.Inputs, where config.Command) {
-		for _, program := range s.scope.ProgramsOutside(in, implied) {
+		called := s.scope.ProgramsOutside(in, implied)
+		for _, program := range called {
 			if name := filepath.Base(program.Name); !isAmong(utilities, name) {
 				questions = append(questions, s.question(name, versionCommand(program.Name), where, program.SHA256))
+			}
+		}
+		// It may belong to a recipe that deploys, so it is not started, and is compared by its file.
+		for _, program := range s.scope.ProgramsInRecipes(in) {
+			if name := filepath.Base(program.Name); !isAmong(utilities, name) && !slices.Contains(called, program) {
+				questions = append(questions, s.question(name, ":", where, program.SHA256))
 			}
 		}
 		named := s.scope.ProgramsInVariables(in)

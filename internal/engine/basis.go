@@ -83,6 +83,23 @@ func (s *Scope) ProgramsOutside(in *Inputs, implied func(word string) []string) 
 	return programs
 }
 
+// ProgramsInRecipes lists the programs outside the snapshot that the task files of a command name as such.
+func (s *Scope) ProgramsInRecipes(in *Inputs) (programs []preflight.Program) {
+	env := s.session.env.forCommand(in.command, anySnapshot)
+	var names []string
+	for _, r := range in.recipes {
+		for _, command := range r.commands() {
+			names = append(names, shell.Inspect(command).Programs...)
+		}
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		if program := s.session.programs.called(name, env); program.SHA256 != "" {
+			programs = append(programs, program.Program)
+		}
+	}
+	return programs
+}
+
 // ProgramsInVariables returns the programs outside the tree that a call such as "$PYTHON" may stand for,
 // by the name of the variable that starts with each.
 func (s *Scope) ProgramsInVariables(in *Inputs) map[string]preflight.Program {

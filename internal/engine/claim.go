@@ -65,6 +65,8 @@ type Claim struct {
 	Setups []string
 	// Needs must pass before the command runs. After only have to end. It sees the files of both.
 	Needs, After []*Claim
+	// OfBase marks a rule that a branch must not sway. It runs apart from what the branch adds.
+	OfBase bool
 	// Exclusive keeps other commands from running at the same time.
 	Exclusive bool
 	// Isolated hides the files of all other commands from it, and records what it leaves behind.

@@ -136,12 +136,21 @@ func folded(text string) string {
 
 // intoSnapshot replaces each of the roots in a value, however it is reached, by [anySnapshot].
 func intoSnapshot(value string, roots []string) string {
+	// A path that only passes through a root stays outside.
+	if strings.Contains(value, "..") {
+		value = absolutePath().ReplaceAllStringFunc(value, func(file string) string {
+			if clean := path.Clean(file); !fsutil.WithinAny(roots, clean) && startsInAny(file, roots) {
+				return clean
+			}
+			return file
+		})
+	}
 	for _, root := range roots {
 		for _, spelling := range slices.Compact([]string{root, fsutil.ToShell(root)}) {
 			value = replaceRoot(value, spelling)
 		}
 	}
-	// A path may lead there through a symlink, as a shell's $PWD does.
+	// A path may lead there through a symlink, as a shell's $PWD does, or by a detour.
 	resolve := func(file string) string {
 		native := fsutil.FromShell(file)
 		if !filepath.IsAbs(native) || strings.HasPrefix(file, anySnapshot) {
@@ -149,7 +158,7 @@ func intoSnapshot(value string, roots []string) string {
 		}
 		target := fsutil.Real(native)
 		for _, root := range roots {
-			if rel, inside := fsutil.Within(root, target); inside && target != filepath.Clean(native) {
+			if rel, inside := fsutil.Within(root, target); inside && target != filepath.FromSlash(native) {
 				return path.Join(anySnapshot, filepath.ToSlash(rel))
 			}
 		}
@@ -164,6 +173,10 @@ func intoSnapshot(value string, roots []string) string {
 		}
 	}
 	return strings.Join(list, string(filepath.ListSeparator))
+}
+
+func startsInAny(file string, roots []string) bool {
+	return slices.ContainsFunc(roots, func(root string) bool { return strings.HasPrefix(file, root+"/") })
 }
 
 // replaceRoot leaves alone a longer name such as /app-old, and the end of another path such as /usr/app.

@@ -204,6 +204,10 @@ func (b *sandbox) spawn(ctx context.Context, a *attempt, claim *Claim, spec comm
 	running, done := b.halt.watch(ctx, claim)
 	defer done()
 	ended, err := b.runWatched(running, claim, spec)
+	lostTrace := errors.Is(err, errTraceLost)
+	if lostTrace {
+		err = nil
+	}
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -212,9 +216,6 @@ func (b *sandbox) spawn(ctx context.Context, a *attempt, claim *Claim, spec comm
 		return nil, nil
 	case errors.Is(err, command.ErrNoShell):
 		return nil, err
-	case errors.Is(err, errTraceLost):
-		a.judgment = Judgment{Status: preflight.Errored, Reason: err.Error()}
-		return ended.Output, nil
 	case err != nil:
 		a.judgment = Judgment{Status: preflight.Errored, Reason: "cannot start it: " + err.Error()}
 		return nil, nil
@@ -239,6 +240,9 @@ func (b *sandbox) spawn(ctx context.Context, a *attempt, claim *Claim, spec comm
 	run.Tests, reportFault = tests.read(spec.Dir, spec.Masker())
 	a.judgment = judge(run)
 	weigh(a, claim, run, reportFault)
+	if lostTrace {
+		a.judgment = Judgment{Status: preflight.Errored, Reason: errTraceLost.Error()}
+	}
 	if !alone {
 		return run.Output, nil
 	}

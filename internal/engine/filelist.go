@@ -2,8 +2,10 @@ package engine
 
 import (
 	"bytes"
+	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/git"
@@ -45,6 +47,9 @@ func (s *Scope) listFiles(claim *Claim, in *Inputs) error {
 			if wanted, err = isText(s.Repo, attributes, change.New); err != nil {
 				return err
 			}
+			if !wanted && namesEnding(list.Globs, change.Path) {
+				s.Notice(claim.ID, "%s is left out, since it is not text; binary = true lets it in", change.Path)
+			}
 		}
 		if wanted {
 			in.Files = append(in.Files, change.Path)
@@ -53,6 +58,14 @@ func (s *Scope) listFiles(claim *Claim, in *Inputs) error {
 	in.NoFiles = len(in.Files) == 0
 	in.reach(in.Files...)
 	return nil
+}
+
+// namesEnding reports whether a glob asks for a file's very type, as *.py does and ** does not.
+func namesEnding(globs config.Globs, file string) bool {
+	ending := strings.TrimPrefix(path.Ext(file), ".")
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		return ending != "" && strings.Contains(path.Ext(glob), ending)
+	})
 }
 
 func (s *Scope) changedSince(list FileList) (changes []git.Change, err error) {

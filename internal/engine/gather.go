@@ -189,7 +189,13 @@ func (s *Scope) runCommands(ctx context.Context, jobs []*job, keys *keyBuilder, 
 			}
 			return nil
 		}
-		if err := runRound(ctx, s.newSandbox(next, keys), next, limit); err != nil {
+		box := s.newSandbox(next, keys)
+		ofBase := func(j *job) bool { return j.claim.OfBase && j.due && j.wantsAnotherRun(s.Options.Repeat) }
+		if first := withNeeds(next, ofBase); len(first) > 0 {
+			next, box = first, s.newSandbox(first, keys)
+			box.settings = s.Target.Config.WithBaseSetups().Config
+		}
+		if err := runRound(ctx, box, next, limit); err != nil {
 			return err
 		}
 	}

@@ -45,6 +45,8 @@ type Inputs struct {
 	packageScripts []shell.Facts
 	// texts are those of the scripts and task files that it reaches.
 	texts []string
+	// recipes are those of the task files among them.
+	recipes []recipes
 	// programs is filled in along with the key.
 	programs []preflight.Program
 }

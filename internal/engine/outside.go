@@ -22,8 +22,10 @@ var (
 	variable = words.Pattern(variablePattern)
 	// outsidePath matches a path that starts at the root, at ~ or at a variable, in any language.
 	outsidePath = words.Pattern(`(?:^|[^\w./*})-]|:-)((?:~|` + onWindows(`[A-Za-z]:|`, "") + variablePattern + `)?` +
-		`(?:/(?:[\pL\d_.+@%*-]|` + variablePattern + `)+)+)`)
-	unquote = strings.NewReplacer(`"/`, "/", `'/`, "/")
+		`(?:/(?:[\pL\d_.+@%*\x00-]|` + variablePattern + `)+)+)`)
+	// spacedPath matches a path in quotes, or a space that a backslash keeps in one.
+	spacedPath = words.Pattern(`["'](?:~|` + variablePattern + `)?/[^"'\n]*["']|\\ `)
+	unquote    = strings.NewReplacer(`"/`, "/", `'/`, "/")
 )
 
 // outsidePaths lists the absolute paths that a text names. A part that is computed becomes a *.
@@ -33,9 +35,10 @@ func outsidePaths(text string, env proc.Env) []string {
 		return nil
 	}
 	var paths []string
-	// The second reading is for "$HOME"/bin.
-	for _, match := range outsidePath().FindAllStringSubmatch(text+"\n"+unquote.Replace(text), -1) {
-		name := match[1]
+	// The second reading is for "$HOME"/bin, and for a path with spaces, in which a NUL stands for each.
+	joined := spacedPath().ReplaceAllStringFunc(text, strings.NewReplacer(`\ `, "\x00", " ", "\x00").Replace)
+	for _, match := range outsidePath().FindAllStringSubmatch(text+"\n"+unquote.Replace(joined), -1) {
+		name := strings.ReplaceAll(match[1], "\x00", " ")
 		if rest, inHome := strings.CutPrefix(name, "~"); inHome {
 			name = "${HOME}" + rest
 		}
@@ -62,7 +65,7 @@ func isProgram(file string) bool {
 	name := strings.ToLower(filepath.Base(file))
 	isPin := slices.Contains([]string{"current", "default", "global"}, name) ||
 		strings.HasSuffix(strings.TrimSuffix(name, "s"), "version")
-	if isPin || isExecutable(file) || slices.Contains(scriptTypes, filepath.Ext(name)) {
+	if isPin || isExecutable(file) || isScriptName(name) {
 		return true
 	}
 	start, _ := textfile.ReadStart(file, 2)
@@ -145,16 +148,28 @@ func stampPath(name string, list func(dir string) []string) string {
 	return fsutil.NewDigest(fsutil.Real(dir), string(text)).String()
 }
 
-// stampTree sums up all that is below a folder, without reading any file.
+// stampTree sums up all that is below a folder, and below those that it links to, without reading any file.
 func stampTree(top string) string {
 	digest := fsutil.NewDigest()
-	_ = filepath.WalkDir(fsutil.Real(top), func(name string, _ fs.DirEntry, _ error) error {
-		if info, err := os.Stat(name); err == nil && !info.IsDir() {
-			changed, _ := fsutil.ChangeTime(name)
-			digest.Add(name, fmt.Sprint(info.Size(), info.Mode(), info.ModTime().UnixNano(), changed))
-		}
-		return nil
-	})
+	tops := []string{fsutil.Real(top)}
+	for i := 0; i < len(tops); i++ {
+		_ = filepath.WalkDir(tops[i], func(name string, entry fs.DirEntry, _ error) error {
+			info, err := os.Stat(name)
+			switch {
+			case err != nil:
+			case !info.IsDir():
+				changed, _ := fsutil.ChangeTime(name)
+				digest.Add(name, fmt.Sprint(info.Size(), info.Mode(), info.ModTime().UnixNano(), changed))
+			case !entry.IsDir():
+				target := fsutil.Real(name)
+				digest.Add(name, target)
+				if !fsutil.WithinAny(tops, target) {
+					tops = append(tops, target)
+				}
+			}
+			return nil
+		})
+	}
 	return digest.String()
 }
 

@@ -97,7 +97,7 @@ func (f *programFinder) namedIn(file string, env proc.Env) []string {
 	script := remembered(f, func() string {
 		const maxWrapper = 8 << 10
 		start, _ := textfile.ReadStart(file, maxWrapper)
-		if interpreter(string(start)) == "" && !slices.Contains(scriptTypes, filepath.Ext(file)) {
+		if interpreter(string(start)) == "" && !isScriptName(filepath.Base(file)) {
 			return ""
 		}
 		return string(start)

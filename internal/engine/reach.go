@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/fsutil"
@@ -39,7 +38,23 @@ var taskFiles = map[string][]string{
 }
 
 // scriptTypes are the endings of files that are programs even if they are not executable.
-var scriptTypes = strings.Fields(".sh .bash .zsh .mk .py .rb .pl .php .js .cjs .mjs .ts .jar .lua .awk .ps1")
+var scriptTypes = strings.Fields(".sh .bash .zsh .mk .make .mak .inc .py .rb .pl .php .js .cjs .mjs .ts .jar .lua " +
+	".awk .ps1")
+
+func isScriptName(file string) bool {
+	return slices.Contains(scriptTypes, path.Ext(file)) || isMakefile(file)
+}
+
+// isTaskFile reports whether a file holds the commands of make or its like.
+func isTaskFile(file string) bool {
+	isKnown := slices.Contains(slices.Concat(slices.Collect(maps.Values(taskFiles))...), path.Base(file))
+	return isKnown || isMakefile(file)
+}
+
+func isMakefile(file string) bool {
+	hasEnding := slices.Contains([]string{".mk", ".make", ".mak"}, path.Ext(file))
+	return hasEnding || strings.Contains(strings.ToLower(path.Base(file)), "makefile")
+}
 
 // tracer follows a command to what it reaches: its scripts, what those name in turn, and
 // programs outside the tree. This only ever adds inputs. Where it loses the trail, it takes the whole tree.
@@ -53,7 +68,9 @@ type tracer struct {
 	// tools are the folders of the tree that are on the command's PATH.
 	tools []string
 	seen  map[string]bool
-	err   error
+	// scripts holds the tree's scripts by their names, with and without the ending. It is filled on first use.
+	scripts map[string]git.Files
+	err     error
 }
 
 func (t *tracer) trace() error {
@@ -131,33 +148,6 @@ func (t *tracer) followValue(value string, dirs []string, depth int) {
 			t.followWord(word, false, dirs, depth)
 		}
 	}
-}
-
-// followText looks for programs in a file that is no shell script, such as a Makefile. Its other words are data.
-func (t *tracer) followText(text string, dirs []string, depth int) {
-	t.in.outside = append(t.in.outside, outsidePaths(text, t.env)...)
-	named := pathWords(text)
-	t.in.words = append(t.in.words, named...)
-	for _, word := range named {
-		for _, dir := range slices.Concat(dirs, t.tools) {
-			entry, links := t.resolve(path.Join(dir, "./"+word))
-			isScript := entry.IsExecutable() || slices.Contains(scriptTypes, path.Ext(word))
-			if isScript || entry.IsSubmodule() || entry.ID == "" && strings.Contains(word, "/") {
-				t.in.reach(links...)
-				t.add(entry, true, dirs, depth)
-			}
-		}
-	}
-	t.followTaskFiles(named, dirs, depth)
-}
-
-// pathWords splits a text at all that is not usual in a path.
-func pathWords(text string) []string {
-	list := strings.FieldsFunc(text, func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("/._-+<>", r)
-	})
-	slices.Sort(list)
-	return slices.Compact(list)
 }
 
 // followTaskFiles adds the Makefile of make, and its like. Any named folder may be the one that it runs in.
@@ -322,8 +312,7 @@ func (t *tracer) add(entry git.Entry, called bool, dirs []string, depth int) {
 	t.in.reach(entry.Path)
 	// What a script in a submodule calls cannot be read from here.
 	t.in.wholeTree = t.in.wholeTree || entry.Path == "." || called && entry.IsSubmodule()
-	ending := path.Ext(entry.Path)
-	isScript := called || entry.IsExecutable() || slices.Contains(scriptTypes, ending)
+	isScript := called || entry.IsExecutable() || isScriptName(entry.Path)
 	if !entry.IsFile() || !isScript || t.seen[entry.Path] {
 		return
 	}
@@ -353,8 +342,7 @@ func (t *tracer) read(file, text string, dirs []string, depth int) {
 	if runner != "" {
 		scripts.Programs = append(scripts.Programs, runner)
 	}
-	isTaskFile := slices.Contains(slices.Concat(slices.Collect(maps.Values(taskFiles))...), path.Base(file))
-	looksLikeShell := !isTaskFile && (ending == "" || strings.HasSuffix(ending, "sh"))
+	looksLikeShell := !isTaskFile(file) && (ending == "" || strings.HasSuffix(ending, "sh"))
 	isShell := strings.HasSuffix(runner, "sh") || runner == "" && looksLikeShell
 	if !isShell {
 		// A script can import its neighbours without naming their files.
@@ -362,6 +350,9 @@ func (t *tracer) read(file, text string, dirs []string, depth int) {
 			t.reachGlob(path.Join(path.Dir(file), "*"+ending))
 		}
 		t.followText(text, dirs, depth)
+		if isTaskFile(file) {
+			t.followRecipes(file, text, dirs, depth)
+		}
 		return
 	}
 	facts := shell.Inspect(text)

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/snapshot"
 	"github.com/preflight/preflight/internal/subject"
@@ -33,14 +34,16 @@ func (l *lazySlot) release() {
 
 // sandbox is the snapshot of one target, made ready for some commands.
 type sandbox struct {
-	repo    *git.Repo
-	target  *subject.Target
-	env     *environment
-	records recorder
-	keys    *keyBuilder
-	options Options
-	notice  func(id, format string, args ...any)
-	acquire func() (*snapshot.Slot, error)
+	repo   *git.Repo
+	target *subject.Target
+	// settings says what the snapshot keeps.
+	settings *config.Config
+	env      *environment
+	records  recorder
+	keys     *keyBuilder
+	options  Options
+	notice   func(id, format string, args ...any)
+	acquire  func() (*snapshot.Slot, error)
 
 	// runHalt is the run's, and halt that of the round.
 	runHalt, halt *halt
@@ -68,6 +71,7 @@ func (s *Scope) newSandbox(jobs []*job, keys *keyBuilder) *sandbox {
 	box := &sandbox{
 		repo:         s.Repo,
 		target:       s.Target,
+		settings:     s.Target.Config.Config,
 		env:          s.session.env,
 		records:      s.recorder(),
 		keys:         keys,
@@ -139,7 +143,7 @@ func (b *sandbox) checkOut(ctx context.Context) (staleSetups []string, err error
 	}
 	plan := snapshot.Plan{
 		Revision:   git.Revision{Tree: b.target.Tree, Commit: b.target.Commit, Parents: b.target.Parents},
-		Config:     b.target.Config.Config,
+		Config:     b.settings,
 		Diff:       b.target.Diff,
 		SetupKeys:  b.setupKeys(),
 		CheckLater: b.checkLater,

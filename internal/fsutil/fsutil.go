@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -56,6 +57,14 @@ func Real(path string) string {
 func Within(dir, path string) (string, bool) {
 	rel, err := filepath.Rel(dir, path)
 	return rel, dir != "" && err == nil && rel != ".." && !strings.HasPrefix(rel, ".."+string(filepath.Separator))
+}
+
+// WithinAny reports whether a path is one of some folders, or lies below one.
+func WithinAny(dirs []string, path string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool {
+		_, inside := Within(dir, path)
+		return inside
+	})
 }
 
 // DiskUsage estimates the room that a file takes, in whole blocks.

@@ -35,6 +35,8 @@ type Answer struct {
 	Review, Check Part
 	Counts        Counts
 	Summary       string
+	// Advice holds the findings of a review that passed.
+	Advice []preflight.Finding
 	// Imported is set for a review that the configuration's reviewers did not give.
 	Imported bool
 	// Reviewers are those of the configuration.
@@ -83,6 +85,11 @@ func (a *Answer) addReview(s *status, found validity) {
 			if !a.Counts.block() || f.Severity == preflight.Critical || f.Severity == preflight.High {
 				result.Findings = append(result.Findings, f.plain())
 			}
+		}
+	}
+	if result.Status == preflight.Pass {
+		for _, f := range review.Findings {
+			a.Advice = append(a.Advice, f.plain())
 		}
 	}
 	a.Report.Results = append(a.Report.Results, result)

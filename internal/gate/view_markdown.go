@@ -35,8 +35,8 @@ func (a *Answer) writeMarkdown(w io.Writer) error {
 			}
 		}
 	}
-	const facts = "\n- Commit: %s\n- Gate id: %s\n- Expires: %s\n"
-	fmt.Fprintf(&out, facts, git.Short(a.Head().Commit), render.Inline(a.describeID()), a.describeExpiry())
+	fmt.Fprintf(&out, "\n- Commit: %s\n- Judged: %s\n", git.Short(a.Head().Commit), render.Inline(a.Head().Compared))
+	fmt.Fprintf(&out, "- Gate id: %s\n- Expires: %s\n", render.Inline(a.describeID()), a.describeExpiry())
 	if a.Beads.Error != "" {
 		fmt.Fprintf(&out, "- bd: %s\n", render.Inline(a.Beads.Error))
 	}
@@ -73,6 +73,9 @@ func (a *Answer) forReviewer() (items []string) {
 		if reviewer.Waive != "" && !a.Imported {
 			add("review", reviewer.Name+" is set aside: waived: "+reviewer.Waive)
 		}
+	}
+	for _, finding := range a.Advice[:min(len(a.Advice), render.ShownFindings)] {
+		add("review", render.Placed(finding, finding.Text()))
 	}
 	for i := range a.Report.Results {
 		r := &a.Report.Results[i]

@@ -113,22 +113,28 @@ func (c *Checkout) publish(revision Revision) (head string, err error) {
 	return head, fsutil.Mirror(filepath.Join(c.work, ".git"), content)
 }
 
-// placeholderCommit makes a loose commit, the same every time, for a tree that has none.
-// git commit-tree would cost each run a process.
-func (c *Checkout) placeholderCommit(revision Revision) (id string, loose []byte, err error) {
+// placeholderText is that of a commit, the same every time, for a tree that has none.
+func (r *Repo) placeholderText(revision Revision) ([]byte, error) {
 	text := fmt.Appendf(nil, "tree %s\n", revision.Tree)
 	date := "1000000000 +0000"
 	for _, id := range revision.Parents {
-		parent, err := c.repo.Commit(id)
+		parent, err := r.Commit(id)
 		if err != nil {
-			return "", nil, err
+			return nil, err
 		}
 		text = fmt.Appendf(text, "parent %s\n", id)
 		date = parent.date
 	}
 	identity := "preflight <preflight@invalid> " + date
-	text = fmt.Appendf(text, "author %s\ncommitter %[1]s\n\nWork that is not committed yet\n", identity)
+	return fmt.Appendf(text, "author %s\ncommitter %[1]s\n\nWork that is not committed yet\n", identity), nil
+}
 
+// placeholderCommit makes a loose object of that commit.
+func (c *Checkout) placeholderCommit(revision Revision) (id string, loose []byte, err error) {
+	text, err := c.repo.placeholderText(revision)
+	if err != nil {
+		return "", nil, err
+	}
 	var file bytes.Buffer
 	writer := objfile.NewWriter(&file)
 	if err := writer.WriteHeader(plumbing.CommitObject, int64(len(text))); err != nil {

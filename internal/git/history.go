@@ -64,13 +64,16 @@ func (r *Repo) FolderWith(ctx context.Context, commit, tree string) (string, err
 	return folder, err
 }
 
-// VersionsOf lists the commits that change a file, each after its parents, oldest first.
+// VersionsOf lists the commits that change some files, each after its parents, oldest first.
 // They are those that tip has and none of the excluded commits has. Letter case does not matter.
-func (r *Repo) VersionsOf(ctx context.Context, file, tip string, excluded []string) ([]string, error) {
+func (r *Repo) VersionsOf(ctx context.Context, tip string, excluded []string, files ...string) ([]string, error) {
 	git := r.git.withEnv("GIT_LITERAL_PATHSPECS", "0").withRevisions([]string{tip}, excluded)
 	// Without --full-history, a merge that keeps one side's file would hide the other side.
-	out, err := git.output(ctx, "rev-list", "--full-history", "--topo-order", "--reverse", "--format=%P %H", "--stdin",
-		"--", ":(top,icase)"+globSigns.Replace(file))
+	args := []string{"rev-list", "--full-history", "--topo-order", "--reverse", "--format=%P %H", "--stdin", "--"}
+	for _, file := range files {
+		args = append(args, ":(top,icase)"+globSigns.Replace(file))
+	}
+	out, err := git.output(ctx, args...)
 	var commits []string
 	for line := range strings.Lines(out) {
 		if !strings.HasPrefix(line, "commit ") {
@@ -89,12 +92,37 @@ func (r *Repo) PastPaths(ctx context.Context, tips, endings []string) ([]string,
 	if len(tips) == 0 || len(endings) == 0 {
 		return nil, nil
 	}
-	commits, err := r.git.withRevisions(tips, nil).output(ctx, "rev-list", "--stdin", "--")
+	// -c shows a file that only a merge added.
+	out, err := r.diffHistory(ctx, tips, endings, "-c", "--name-only")
+	return slices.Compact(slices.Sorted(slices.Values(records(out)))), err
+}
+
+// PastFiles is like [Repo.PastPaths], but lists each version. It leaves out one that only a merge has.
+func (r *Repo) PastFiles(ctx context.Context, tips, endings []string) ([]Entry, error) {
+	if len(tips) == 0 || len(endings) == 0 {
+		return nil, nil
+	}
+	out, err := r.diffHistory(ctx, tips, endings, "--raw", "--no-abbrev")
 	if err != nil {
 		return nil, err
 	}
-	// -c shows a file that only a merge added.
-	args := strings.Fields("diff-tree --stdin --root -r -c -z --name-only --no-commit-id --no-renames --")
+	changes, err := parseDiff(out)
+	var versions []Entry
+	for _, change := range changes {
+		if change.New.IsFile() {
+			versions = append(versions, change.New)
+		}
+	}
+	return versions, err
+}
+
+func (r *Repo) diffHistory(ctx context.Context, tips, endings []string, format ...string) (string, error) {
+	commits, err := r.git.withRevisions(tips, nil).output(ctx, "rev-list", "--stdin", "--")
+	if err != nil {
+		return "", err
+	}
+	args := strings.Fields("diff-tree --stdin --root -r -z --no-commit-id --no-renames")
+	args = slices.Concat(args, format, []string{"--"})
 	// Past so many, one walk over all paths is quicker, and fits a command line.
 	const maxEndings = 100
 	if len(endings) <= maxEndings {
@@ -103,6 +131,5 @@ func (r *Repo) PastPaths(ctx context.Context, tips, endings []string) ([]string,
 		}
 	}
 	git := r.git.withIndex(r.noIndex()).withEnv("GIT_LITERAL_PATHSPECS", "0").withInput(commits)
-	out, err := git.output(ctx, args...)
-	return slices.Compact(slices.Sorted(slices.Values(records(out)))), err
+	return git.output(ctx, args...)
 }

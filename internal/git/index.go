@@ -62,10 +62,14 @@ func (r *Repo) WorkingTree(ctx context.Context, scratch string) (string, error) 
 		if err := r.dropSkipWorktree(ctx, git); err != nil {
 			return err
 		}
+		add := addAll
 		if r.TracksHome() {
-			return addTracked(ctx, git)
+			add = addTracked
 		}
-		return addAll(ctx, git)
+		if err := add(ctx, git); err != nil {
+			return err
+		}
+		return r.addSubmoduleEdits(ctx, git, scratch)
 	})
 }
 

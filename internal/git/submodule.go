@@ -6,7 +6,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing/filemode"
 	gitconfig "github.com/go-git/go-git/v5/plumbing/format/config"
+
+	"github.com/preflight/preflight/internal/fsutil"
 )
 
 // Submodule opens the local repository of the submodule at a path of a tree or
@@ -31,6 +34,52 @@ func (r *Repo) Submodule(ctx context.Context, tree, path string) (*Repo, error) 
 		}
 	}
 	return nil, nil
+}
+
+// addSubmoduleEdits points an index at a stand-in commit for each submodule whose files differ from its HEAD.
+func (r *Repo) addSubmoduleEdits(ctx context.Context, git runner, scratch string) error {
+	if !fsutil.Exists(filepath.Join(r.Root, ".gitmodules")) {
+		return nil
+	}
+	out, err := git.output(ctx, "ls-files", "-z", "--stage")
+	var edited Files
+	for _, record := range records(out) {
+		_, path, _ := strings.Cut(record, "\t")
+		if err != nil || !strings.HasPrefix(record, "160000 ") || !fsutil.Exists(filepath.Join(r.Root, path, ".git")) {
+			continue
+		}
+		entry := Entry{Path: path, Mode: filemode.Submodule}
+		entry.ID, err = r.editedSubmodule(ctx, path, scratch)
+		if entry.ID != "" {
+			edited = append(edited, entry)
+		}
+	}
+	if err != nil || len(edited) == 0 {
+		return err
+	}
+	return git.addEntries(ctx, edited)
+}
+
+// editedSubmodule stores a submodule's files on disk as a commit that no ref names. It returns "" if HEAD has them.
+func (r *Repo) editedSubmodule(ctx context.Context, path, scratch string) (string, error) {
+	inner, err := Open(ctx, filepath.Join(r.Root, path), Detach(r.Env))
+	if err != nil {
+		return "", err
+	}
+	defer inner.Close()
+	head, err := inner.Commit("HEAD")
+	if err != nil {
+		return "", err
+	}
+	tree, err := inner.WorkingTree(ctx, scratch)
+	if err != nil || tree == head.Tree {
+		return "", err
+	}
+	text, err := inner.placeholderText(Revision{Tree: tree, Parents: []string{head.ID}})
+	if err != nil {
+		return "", err
+	}
+	return inner.writer().withInput(string(text)).line(ctx, "hash-object", "-w", "-t", "commit", "--stdin")
 }
 
 func submoduleName(gitmodules, path string) string {

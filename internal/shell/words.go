@@ -45,6 +45,13 @@ func wrapped(call []string) (commands [][]string, sure certainty) {
 		sure = indirect
 	case "sudo", "stdbuf":
 		sure = possible
+	case "find":
+		for i, word := range call[:len(call)-1] {
+			if word == "-exec" || word == "-execdir" {
+				commands = append(commands, call[i+1:])
+			}
+		}
+		return commands, possible
 	default:
 		return nil, possible
 	}

@@ -79,6 +79,9 @@ func (s *Slot) bring() error {
 	}
 	s.state.Copied = nil
 	copyFile := func(name string, mode fs.FileMode) (string, error) {
+		if _, inSubmodule := s.files.Find(name); inSubmodule {
+			return fsutil.FileSHA256(filepath.Join(s.repo.Root, name), io.Discard)
+		}
 		root, placed := place(name)
 		if err := makeRoom(root, placed); err != nil {
 			return "", err

@@ -2,8 +2,11 @@ package snapshot
 
 import (
 	"errors"
+	"os"
+	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/preflight/preflight/internal/fsutil"
 )
@@ -17,11 +20,31 @@ func (s *Slot) remove(names []string) error {
 	return nil
 }
 
+// straysBeside lists what commands have made beside the checkout, such as ../build.
+func (s *Slot) straysBeside() (strays []string) {
+	parent := filepath.Dir(s.Dir)
+	// What lies behind a symlink is not ours to remove.
+	if info, err := os.Lstat(parent); err != nil || !info.IsDir() {
+		return nil
+	}
+	for _, name := range fsutil.Names(parent) {
+		isPin := func(copied string) bool { return strings.HasPrefix(copied, "../") && path.Base(copied) == name }
+		isKnown := slices.Contains(s.state.Beside, "../"+name) || slices.ContainsFunc(s.state.Copied, isPin)
+		if name != filepath.Base(s.Dir) && !isKnown {
+			strays = append(strays, "../"+name)
+		}
+	}
+	return strays
+}
+
 // clean removes all that is neither stamped nor kept, and returns the set-ups
 // that have to run. What those had kept goes too: a dependency that is no
 // longer declared must not stay installed.
 func (s *Slot) clean() ([]string, error) {
 	s.Altered = nil
+	if err := s.remove(s.straysBeside()); err != nil {
+		return nil, err
+	}
 	for isFirst := true; ; isFirst = false {
 		stale := s.staleSetups()
 		if err := s.forget(stale); err != nil {

@@ -117,5 +117,5 @@ func (s *Slot) Leftovers() ([]string, error) {
 		return nil, err
 	}
 	added, altered, err := s.checkKept(found.kept)
-	return slices.Concat(found.strays, added, altered), err
+	return slices.Concat(found.strays, added, altered, s.straysBeside()), err
 }

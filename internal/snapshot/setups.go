@@ -94,6 +94,7 @@ func (s *Slot) SetupDone(setup *config.Setup, before []string) (left []string, e
 	if err != nil {
 		return nil, err
 	}
+	s.state.Beside = append(s.state.Beside, s.straysBeside()...)
 	earlier := s.state.Kept
 	if err := s.recordKept(found.kept); err != nil {
 		return nil, err

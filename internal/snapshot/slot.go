@@ -77,6 +77,8 @@ type state struct {
 	Kept map[string]uint64 `json:"kept"`
 	// Copied lists the last run's copies, which must not live on inside a kept folder.
 	Copied []string `json:"copied"`
+	// Beside lists what set-ups have made beside the checkout, which no keep can name.
+	Beside []string `json:"beside,omitempty"`
 	// Trees holds, by the path of its mount, what was last checked out.
 	Trees map[string]string `json:"trees"`
 	// Pointers lists the files in them that were left as Git LFS pointers.

@@ -84,7 +84,7 @@ func (r *Resolver) basesOnceNamed(ctx context.Context, usual Base, tip string) (
 	if err != nil || !r.anyMayBind(refs) {
 		return nil, err
 	}
-	versions, err := r.Repo.VersionsOf(ctx, config.FileName, commit, distinct(usual.Commit))
+	versions, err := r.Repo.VersionsOf(ctx, commit, distinct(usual.Commit), config.FileName)
 	for _, version := range versions {
 		name := r.baseSetIn(version)
 		hasName := func(ref git.Ref) bool { return strings.HasSuffix("/"+string(ref.Name), "/"+name) }
@@ -160,7 +160,8 @@ func (r *Resolver) boundBy(ctx context.Context, own Source, base Base) (Source, 
 	}
 	own.Bound = base
 	if theirs.Blob != own.Blob || !slices.Equal(theirs.Included, own.Included) {
-		own.Own, own.Config = own.Config, theirs.WithBranch(own.Config)
+		own.Own, own.Theirs = own.Config, theirs.Config
+		own.Config = theirs.WithBranch(own.Own)
 	}
 	return own, nil
 }

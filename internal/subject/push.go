@@ -195,9 +195,17 @@ func (r *Resolver) comparePushed(ctx context.Context, t *Target, remote *pushRem
 	} else if own, ok := refs.Find(remote.tracking(name)); ok && old == "" && !isNew {
 		tracking = git.Refs{own}
 	}
-	// A local base is not trusted for the commits that this push publishes.
-	if base.Commit != "" && (!base.IsLocal() || !ontoBase && !inBase) {
-		tracking = slices.Insert(tracking, 0, git.Ref{Name: base.tracking(), ID: base.Commit})
+	trustedBase := git.Ref{Name: base.tracking(), ID: base.Commit}
+	switch {
+	case !base.IsLocal():
+	case ontoBase || inBase:
+		trustedBase = git.Ref{}
+	default:
+		// A branch takes along the commits of a local base that were never pushed.
+		trustedBase = remote.published(base, refs)
+	}
+	if trustedBase.ID != "" {
+		tracking = slices.Insert(tracking, 0, trustedBase)
 	}
 	if old != "" {
 		t.Known = []string{old}
@@ -206,7 +214,7 @@ func (r *Resolver) comparePushed(ctx context.Context, t *Target, remote *pushRem
 		remote:   remote,
 		tracking: tracking,
 		old:      t.Known,
-		base:     base.tracking(),
+		base:     trustedBase.Name,
 		own:      remote.tracking(name),
 	}
 	brought, err := history.brought(ctx, t)

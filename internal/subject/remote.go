@@ -1,6 +1,7 @@
 package subject
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -15,8 +16,10 @@ import (
 // pushRemote is the remote that is pushed to. Its tracking refs are no proof of what it has: a branch
 // may have been deleted or rewritten, or the URL changed. So it is asked, once, where that matters.
 type pushRemote struct {
-	repo     *git.Repo
-	name     string
+	repo *git.Repo
+	name string
+	// heads is the remote's answer: its tips by the names of their branches. It is nil if there is none.
+	heads    func() map[string]string
 	branches func() (remoteBranches, error)
 	// others are the logs of the tracking refs of other remotes.
 	others func() (*git.TrackingLogs, error)
@@ -34,7 +37,8 @@ type remoteBranches struct {
 
 func (r *Resolver) newPushRemote(ctx context.Context, push Push) *pushRemote {
 	remote := &pushRemote{repo: r.Repo, name: push.Remote}
-	remote.branches = sync.OnceValues(func() (remoteBranches, error) { return remote.ask(ctx, push.URL) })
+	remote.heads = sync.OnceValue(func() map[string]string { return remote.ask(ctx, push.URL) })
+	remote.branches = sync.OnceValues(func() (remoteBranches, error) { return remote.trackedBranches(ctx) })
 	remote.others = sync.OnceValues(func() (*git.TrackingLogs, error) {
 		refs, err := r.Repo.Refs()
 		if err != nil {
@@ -57,22 +61,24 @@ func (p *pushRemote) branchOf(tracking git.RefName) (branch string, ok bool) {
 	return strings.CutPrefix(string(tracking), string(p.tracking("")))
 }
 
-func (p *pushRemote) ask(ctx context.Context, url string) (remoteBranches, error) {
+func (p *pushRemote) ask(ctx context.Context, url string) map[string]string {
+	settings, err := p.repo.Settings()
+	if err != nil || settings.Get("preflight.askremote") == "false" {
+		return nil
+	}
+	heads, _ := p.repo.RemoteBranches(ctx, p.name, url)
+	return heads
+}
+
+func (p *pushRemote) trackedBranches(ctx context.Context) (remoteBranches, error) {
 	found := remoteBranches{tips: map[git.RefName]string{}, unknown: map[git.RefName]bool{}}
 	refs, err := p.repo.Refs()
 	tracked := refs.Under(string(p.tracking("")))
 	if err != nil || len(tracked) == 0 {
 		return found, err
 	}
-	settings, err := p.repo.Settings()
-	if err != nil {
-		return found, err
-	}
-	var theirs map[string]string
-	if settings.Get("preflight.askremote") != "false" {
-		theirs, err = p.repo.RemoteBranches(ctx, p.name, url)
-		found.answered = err == nil
-	}
+	theirs := p.heads()
+	found.answered = theirs != nil
 	present, err := p.repo.Present(ctx, slices.Collect(maps.Values(theirs)))
 	slices.Sort(present)
 	for _, ref := range tracked {
@@ -86,6 +92,23 @@ func (p *pushRemote) ask(ctx context.Context, url string) (remoteBranches, error
 		}
 	}
 	return found, err
+}
+
+// published returns the ref that stands for as much of a local base as the remote has. It has no ID if that is
+// nothing. Only where the remote may have the branch, and nothing says how much of it, is that the whole base.
+func (p *pushRemote) published(base Base, refs git.Refs) git.Ref {
+	if tracked, found := refs.Find(p.tracking(base.Branch)); found {
+		return tracked
+	}
+	heads := p.heads()
+	tip, exists := heads[base.Branch]
+	if heads != nil && !exists {
+		return git.Ref{}
+	}
+	if exists {
+		tip, _ = p.repo.Resolve(tip + "^{commit}")
+	}
+	return git.Ref{ID: cmp.Or(tip, base.Commit)}
 }
 
 // confirm returns a commit of the base branch, or "" if that is this remote's branch and may no longer hold it.

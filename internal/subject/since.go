@@ -31,6 +31,8 @@ type Work struct {
 	// known holds the commits whose lines are not new. It is compared with the first.
 	known []string
 	peers []string
+	// started is the tree of the start, if that is known.
+	started string
 }
 
 // Now notes how the working tree stands.
@@ -82,11 +84,14 @@ func (r *Resolver) WorkSince(ctx context.Context, start Start) (*Work, error) {
 	}
 	// After an amend or a rebase the start still stands for the branch. After a switch it does not.
 	from := fork
-	if start.Branch == now.Branch && now.Branch != "" || fork == "" {
+	if start.Branch == now.Branch && now.Branch != "" || fork == "" || r.rewrote(ctx, start.Commit, fork) {
 		from = start.Commit
 	}
 	if from == now.Commit && r.treeOf(from) == now.Tree {
 		return work, nil
+	}
+	if start.Tree != "" {
+		work.started, _ = r.Repo.Resolve(start.Tree + "^{tree}") // git may have collected it
 	}
 	work.Rules = r.rulesAt(ctx, from, now.Commit)
 	work.known = distinct(fork, from)
@@ -96,6 +101,18 @@ func (r *Resolver) WorkSince(ctx context.Context, start Start) (*Work, error) {
 	}
 	work.peers = distinct(start.BaseTip, base.Commit)
 	return work, r.addPulled(ctx, work, base.Commit)
+}
+
+// rewrote reports whether HEAD has left a commit behind by an amend, a reset or a rebase, and not by a switch.
+func (r *Resolver) rewrote(ctx context.Context, start, fork string) bool {
+	const mostMoves = 1000
+	if fork == start {
+		return false
+	}
+	moves, _ := r.Repo.Reflog(ctx, "HEAD", mostMoves)
+	since := slices.IndexFunc(moves, func(move git.Logged) bool { return move.ID == start })
+	isSwitch := func(move git.Logged) bool { return strings.HasPrefix(move.Message, "checkout:") }
+	return since >= 0 && !slices.ContainsFunc(moves[:since], isSwitch)
 }
 
 // addPulled keeps the work from answering for what a pull has brought.
@@ -188,7 +205,7 @@ func (w *Work) Target(ctx context.Context, r *Resolver) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.LevelStage, t.Unasked = preflight.Commit, true
+	t.LevelStage, t.Unasked, t.Started = preflight.Commit, true, w.started
 	t.NoWorkspace, t.NoBehind = "the files on disk are what is judged", "only the new work is judged"
 	t.Selector = []string{"--worktree"}
 	t.Peers = func() ([]string, error) { return w.peers, nil }

@@ -29,9 +29,28 @@ type Source struct {
 	Maps []string
 	// From is the revision that --config-from named, if it did.
 	From string
-	// Bound is the base branch whose rules hold, if one's do. Own is then the tree's, if those differ.
-	Bound Base
-	Own   *config.Config
+	// Bound is the base branch whose rules hold, if one's do. If the tree's differ, Own and Theirs hold the two.
+	Bound       Base
+	Own, Theirs *config.Config
+}
+
+// IsOfBase reports whether a criterion or a reviewer is the base's, on a branch that has other rules.
+func (s Source) IsOfBase(id string) bool {
+	if s.Theirs == nil {
+		return false
+	}
+	hasID := func(criterion config.Criterion) bool { return criterion.ID == id }
+	return s.Theirs.Criterion(id) != nil || s.Theirs.Review(id) != nil ||
+		slices.ContainsFunc(s.Theirs.MessageCriteria, hasID)
+}
+
+// WithBaseSetups leaves out the set-ups that a branch adds to the rules of its base.
+func (s Source) WithBaseSetups() Source {
+	if s.Theirs != nil {
+		s.Config = new(*s.Config)
+		s.Setups = s.Theirs.Setups
+	}
+	return s
 }
 
 func (r *Resolver) configFor(ctx context.Context, subject preflight.Subject) (Source, error) {

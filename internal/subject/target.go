@@ -5,6 +5,7 @@ package subject
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/preflight/preflight/internal/git"
@@ -19,6 +20,8 @@ type Target struct {
 	Stage, LevelStage preflight.Stage
 	// Unasked is set for a run at the manual stage that nobody asked for. It leaves out the criteria that no hook runs.
 	Unasked bool
+	// StandsFor, if set, holds the stages whose strictest level a criterion has, in place of that of Stage.
+	StandsFor []preflight.Stage
 	// Nothing, if set, says why there is nothing to judge.
 	Nothing string
 
@@ -32,6 +35,8 @@ type Target struct {
 	NothingNew string
 	// Prior, if set, is a commit such that a criterion whose inputs are as they were there need not run.
 	Prior string
+	// Started is the tree on disk before an agent's turn, if the target is the work of one.
+	Started string
 	// Unconfirmed, if set, says what a push could not learn of the remote.
 	Unconfirmed string
 	// BaseErr, if set, says why Base and Known could not be found.
@@ -129,13 +134,33 @@ func (t *Target) WithTree(tree string) *Target {
 // merge or a rebase does not answer for the files that it only takes over.
 func (t *Target) ChangedSince() []string {
 	since := []string{t.Prior}
-	if t.Stage != preflight.Commit {
+	switch {
+	case t.Stage == preflight.Commit:
+	case t.Stage == preflight.Push && t.Base != t.Prior && !slices.Contains(t.Known, t.Base):
+		// The remote may lack some commits of the base.
+		since = append(since, t.Known...)
+	default:
 		since = append(since, t.Base)
 	}
 	if t.Commit == "" && len(t.Parents) > 1 && t.Base == t.Parents[0] {
 		since = append(since, t.Parents[1:]...)
 	}
 	return distinct(since...)
+}
+
+// Drafts lists, oldest first, the commits since the base that change some files.
+// It is for a manual check of a branch: a hook has seen each of them when it was made.
+func (t *Target) Drafts(ctx context.Context, files ...string) ([]string, error) {
+	if t.LevelStage != preflight.Manual || t.Base == "" || len(t.Tips()) == 0 {
+		return nil, nil
+	}
+	commits, err := t.repo.VersionsOf(ctx, t.Tips()[0], t.Known, files...)
+	if err != nil || len(commits) == 0 {
+		return nil, err
+	}
+	own, err := t.repo.Range(ctx, t.Tips()[0], t.Known)
+	isNoDraft := func(commit string) bool { return commit == t.Commit || !slices.Contains(commits, commit) }
+	return slices.DeleteFunc(own.Commits, isNoDraft), err
 }
 
 // Tips are the commits whose history the target has.

@@ -229,6 +229,12 @@ func (d *document) write(
 	return textfile.Replace(fsutil.Real(d.path), []byte(text+statePrefix), line, []byte(" -->\n"))
 }
 
+// recordedSections returns the sections that were named when the document was written.
+func (d *document) recordedSections() []string {
+	file, _ := prd.ReadFile(d.root, d.path) // changes reports a fault
+	return strings.FieldsFunc(readState(file).Section, func(r rune) bool { return r == '\n' })
+}
+
 // changes lists why the document no longer speaks of a tree, and returns the verdict that it records.
 func (d *document) changes(
 	ctx context.Context, repo *git.Repo, tree string,

@@ -75,7 +75,8 @@ type committed struct {
 	read  *prd.Document
 }
 
-func readCommitted(repo *git.Repo, tree, name string) (c committed, err error) {
+// readCommitted reads the usual sections of a PRD, and any that are named.
+func readCommitted(repo *git.Repo, tree, name string, sections ...string) (c committed, err error) {
 	file := filepath.Join(repo.Root, name)
 	mapFile := path.Join(path.Dir(name), slugOf(file)+claimid.MapSuffix)
 	if c.input.PRD, err = (prd.File{Path: file, Name: name}).InTree(repo, tree); err != nil {
@@ -86,6 +87,14 @@ func readCommitted(repo *git.Repo, tree, name string) (c committed, err error) {
 		return c, err
 	}
 	c.read, err = prd.Read(c.input.PRD.Text)
+	if len(sections) == 0 {
+		return c, err
+	}
+	usual := c.read
+	c.read, err = prd.Read(c.input.PRD.Text, sections...)
+	if err == nil && usual != nil {
+		c.read.Add(usual)
+	}
 	return c, err
 }
 
@@ -116,7 +125,10 @@ func judgePRD(ctx context.Context, scope *engine.Scope, name string) ([]prefligh
 	if err != nil {
 		return nil, err
 	}
-	current, err := readCommitted(repo, tree, name)
+	current, err := readCommitted(repo, tree, name, doc.recordedSections()...)
+	if err == nil {
+		err = noticeDrafts(ctx, scope, current)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -133,9 +145,11 @@ func judgePRD(ctx context.Context, scope *engine.Scope, name string) ([]prefligh
 	if slices.ContainsFunc(results, func(r preflight.Result) bool { return r.Blocks() }) {
 		return results, nil
 	}
-	// verify also asks reviewers, and may have read other sections.
+	// verify also asks reviewers.
 	stale, verdict, err := doc.changes(ctx, repo, tree)
 	switch {
+	case len(stale) > 0 && verdict == preflight.VerdictFail.String():
+		scope.Notice(name, "its criteria pass, but its last verification said FAIL, and is out of date")
 	case err != nil || len(stale) > 0:
 	case verdict == preflight.VerdictFail.String():
 		results = append(results, preflight.Result{

@@ -32,7 +32,9 @@ func compareWithBase(ctx context.Context, scope *engine.Scope) (held []preflight
 			continue
 		}
 		before.read = &prd.Document{Criteria: weakened}
-		results, _, err := before.judge(ctx, scope)
+		ofBase := new(*target)
+		ofBase.Config = target.Config.WithBaseSetups()
+		results, _, err := before.judge(ctx, scope.For(ofBase))
 		if err != nil {
 			return nil, err
 		}
@@ -45,6 +47,32 @@ func compareWithBase(ctx context.Context, scope *engine.Scope) (held []preflight
 		}
 	}
 	return held, nil
+}
+
+// noticeDrafts reports what a branch takes out of the criteria that it has itself mapped. The base knows none of those.
+func noticeDrafts(ctx context.Context, scope *engine.Scope, now committed) error {
+	name := now.input.PRD.Name
+	drafts, err := scope.Target.Drafts(ctx, name, now.input.Beside.Name)
+	if err != nil || len(drafts) == 0 {
+		return err
+	}
+	seen := map[string]bool{}
+	newlyMapped := func(tree string) []prd.Item {
+		_, items := itemsIn(scope, tree, name)
+		items = slices.DeleteFunc(items, func(item prd.Item) bool { return seen[item.Key] || len(item.Entries) == 0 })
+		for _, item := range items {
+			seen[item.Key] = true
+		}
+		return items
+	}
+	newlyMapped(scope.Target.Base)
+	_, current := itemsIn(scope, scope.Target.Tree, name)
+	for _, commit := range drafts {
+		for _, weakening := range prd.Weakenings(newlyMapped(commit), current) {
+			scope.Notice(name, "this change %s", weakening.How)
+		}
+	}
+	return nil
 }
 
 // itemsIn returns no items for a PRD that is gone or cannot be read.

@@ -10,6 +10,7 @@ import (
 	"github.com/preflight/preflight/internal/claimid"
 	"github.com/preflight/preflight/internal/engine"
 	"github.com/preflight/preflight/internal/git"
+	"github.com/preflight/preflight/internal/subject"
 	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
@@ -108,7 +109,9 @@ func SetAsideReason(criterion *config.Criterion) string {
 func claims(ctx context.Context, scope *engine.Scope) ([]*engine.Claim, error) {
 	target := scope.Target
 	list := ClaimsOf(target.Config.Criteria)
-	limitToChanges(ctx, scope, list)
+	if err := limitToChanges(ctx, scope, list); err != nil {
+		return nil, err
+	}
 	affected, err := affectedClaims(ctx, scope, list)
 	if err != nil {
 		return nil, err
@@ -116,8 +119,9 @@ func claims(ctx context.Context, scope *engine.Scope) ([]*engine.Claim, error) {
 	barredBy := barredClaims(scope, list)
 	for i, claim := range list {
 		criterion := &target.Config.Criteria[i]
-		claim.Level = scope.Selection.Level(claim.ID, criterion.Levels.At(target.Stage, preflight.Block))
+		claim.Level = scope.Selection.Level(claim.ID, levelOf(criterion, target))
 		claim.Final = true
+		claim.OfBase = target.Config.IsOfBase(claim.ID)
 		claim.Vacuous = vacuousLevel(target, i)
 		claim.Decide(decide(ctx, scope, criterion, claim, barredBy[claim], affected[claim]))
 		inputs, err := scope.Inputs(claim)
@@ -143,6 +147,19 @@ func claims(ctx context.Context, scope *engine.Scope) ([]*engine.Claim, error) {
 		}
 	}
 	return list, nil
+}
+
+func levelOf(criterion *config.Criterion, target *subject.Target) preflight.Level {
+	var levels []preflight.Level
+	for _, stage := range target.StandsFor {
+		if criterion.RunsAt(stage) {
+			levels = append(levels, criterion.Levels.At(stage, preflight.Block))
+		}
+	}
+	if len(levels) == 0 {
+		return criterion.Levels.At(target.Stage, preflight.Block)
+	}
+	return slices.Min(levels)
 }
 
 // barredClaims maps each claim that may not run to the cause: itself, or a claim that it needs.

@@ -16,22 +16,43 @@ import (
 )
 
 // limitToChanges gives lists only the changed files. Each claim is told, since its replay runs its needs too.
-// One that takes no list and whose definition has changed is left to run, as any other criterion would.
-func limitToChanges(ctx context.Context, scope *engine.Scope, list []*engine.Claim) {
+// One that takes no list and whose command has changed is left to run, as any other criterion would.
+func limitToChanges(ctx context.Context, scope *engine.Scope, list []*engine.Claim) error {
 	hasFiles := func(claim *engine.Claim) bool { return len(claim.Files.Globs) > 0 }
 	if scope.Options.AllFiles || !slices.ContainsFunc(list, hasFiles) {
-		return
+		return nil
 	}
 	for _, claim := range list {
-		if !hasFiles(claim) || shell.TakesFiles(claim.Command.Run) || !isRedefined(ctx, scope, claim) {
-			claim.Files.Since = scope.Target.ChangedSince()
+		if hasFiles(claim) && !shell.TakesFiles(claim.Command.Run) {
+			changed, err := hasOtherCommand(ctx, scope, claim)
+			if err != nil {
+				return err
+			}
+			if changed {
+				continue
+			}
 		}
+		claim.Files.Since = scope.Target.ChangedSince()
 	}
+	return nil
 }
 
-func isRedefined(ctx context.Context, scope *engine.Scope, claim *engine.Claim) bool {
-	before := priorConfig(ctx, scope)
-	return before != nil && !reflect.DeepEqual(before.Criterion(claim.ID), scope.Target.Config.Criterion(claim.ID))
+// hasOtherCommand reports whether a criterion's definition has changed, or anything that its command reaches.
+func hasOtherCommand(ctx context.Context, scope *engine.Scope, claim *engine.Claim) (bool, error) {
+	since := scope.Target.ChangedSince()
+	if len(since) == 0 {
+		return false, nil
+	}
+	before, err := scope.Target.ConfigAt(ctx, since[0])
+	if err != nil || !reflect.DeepEqual(before.Criterion(claim.ID), scope.Target.Config.Criterion(claim.ID)) {
+		return true, ctx.Err()
+	}
+	inputs, err := scope.Inputs(&engine.Claim{Command: claim.Command, Paths: claim.Files.Globs})
+	if err != nil {
+		return false, err
+	}
+	changes, err := scope.Target.Diff(ctx, since[0])
+	return inputs.TouchedBy(changes), err
 }
 
 // untried is the reason of a criterion that takes a list and has a new command, but no changed file to run it on.

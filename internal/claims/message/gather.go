@@ -71,6 +71,7 @@ func claimsAbout(scope *engine.Scope, list []*engine.Claim, text string) []*engi
 	for i, claim := range copies {
 		decided := list[i].Result()
 		claim.Level = decided.Level
+		claim.OfBase = scope.Target.Config.IsOfBase(claim.ID)
 		claim.Decide(decided.Status, decided.Reason)
 		about(claim, text)
 	}

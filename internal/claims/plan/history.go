@@ -158,6 +158,7 @@ func (w *watch) compare(ctx context.Context, commit string) (*planDiff, error) {
 
 // findEarlierOpen looks through the target's own commits for the chosen tasks that
 // seem to have arrived complete. One that was open in any of them has turned complete.
+// So has one that was not complete when an agent began its turn.
 func findEarlierOpen(ctx context.Context, scope *engine.Scope, ticks []tick, chosen func(tick) bool) error {
 	sought := map[string]*tick{}
 	// versions holds, for each of their plans, the blob that was last compared.
@@ -171,14 +172,34 @@ func findEarlierOpen(ctx context.Context, scope *engine.Scope, ticks []tick, cho
 			}
 		}
 	}
-	if len(sought) == 0 || len(scope.Target.Tips()) == 0 {
+	if len(sought) == 0 {
 		return nil
 	}
-	own, err := scope.Repo.Ranges(ctx, scope.Target.Tips(), scope.Target.Known)
+	w, err := newWatch(ctx, scope)
 	if err != nil {
 		return err
 	}
-	w, err := newWatch(ctx, scope)
+	// settle takes the sought tasks whose history since a tree is one of some.
+	settle := func(tree string, histories ...history) error {
+		since, err := w.compare(ctx, tree)
+		if err != nil {
+			return err
+		}
+		for _, t := range since.ticks {
+			if id := claimID(t.entry); slices.Contains(histories, t.history) && sought[id] != nil {
+				sought[id].history, sought[id].was = completed, t.was
+				delete(sought, id)
+			}
+		}
+		return nil
+	}
+	if scope.Target.Started != "" {
+		err = settle(scope.Target.Started, added, completed)
+	}
+	if err != nil || len(scope.Target.Tips()) == 0 {
+		return err
+	}
+	own, err := scope.Repo.Ranges(ctx, scope.Target.Tips(), scope.Target.Known)
 	if err != nil {
 		return err
 	}
@@ -195,18 +216,8 @@ func findEarlierOpen(ctx context.Context, scope *engine.Scope, ticks []tick, cho
 		if !differs {
 			continue
 		}
-		since, err := w.compare(ctx, commit)
-		if err != nil {
+		if err := settle(commit, completed); err != nil || len(sought) == 0 {
 			return err
-		}
-		for _, t := range since.ticks {
-			if id := claimID(t.entry); t.history == completed && sought[id] != nil {
-				sought[id].history, sought[id].was = t.history, t.was
-				delete(sought, id)
-			}
-		}
-		if len(sought) == 0 {
-			break
 		}
 	}
 	return nil

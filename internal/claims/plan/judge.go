@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -9,6 +10,8 @@ import (
 	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/command"
 	"github.com/preflight/preflight/internal/engine"
+	"github.com/preflight/preflight/internal/fsutil"
+	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/shell"
 	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
@@ -43,11 +46,37 @@ func newClaim(
 		claim.Setups = append(claim.Setups, scope.Target.Config.Setups[i].Name)
 	}
 	inputs, err := scope.Inputs(claim)
+	if err != nil {
+		return nil, err
+	}
 	// A plan has no setting with which to say that a result depends on more than the tree.
-	if err == nil && SelfContained(inputs.Facts, inputs.Scripts) {
+	if SelfContained(inputs.Facts, inputs.Scripts) {
 		claim.Reuse = engine.ReusePasses
 	}
-	return claim, err
+	if name := namedOnDisk(scope.Repo, inputs.Facts); name != "" {
+		claim.Decide(preflight.Errored, "its command names "+name+", which is on disk; write the path from the root")
+	}
+	return claim, nil
+}
+
+// namedOnDisk returns a word that leads into a checkout, or "". A program there, as in .venv, is only a tool.
+func namedOnDisk(repo *git.Repo, facts shell.Facts) string {
+	home := repo.Env.Get("HOME")
+	for _, word := range facts.Words {
+		name := word
+		if rest, found := strings.CutPrefix(word, "~/"); found {
+			name = filepath.Join(home, rest)
+		}
+		if rest, found := strings.CutPrefix(word, shell.Expansion+"/"); found && slices.Contains(facts.Variables, "HOME") {
+			name = filepath.Join(home, rest)
+		}
+		name = fsutil.FromShell(name)
+		isTool := slices.Contains(facts.Programs, word) && strings.Contains(word, "bin/")
+		if filepath.IsAbs(name) && !isTool && fsutil.WithinAny(repo.ProjectRoots(), fsutil.Real(name)) {
+			return name
+		}
+	}
+	return ""
 }
 
 // replay rebuilds a task from its record alone, since its plan may never have been in a tree.

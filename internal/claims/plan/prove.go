@@ -123,7 +123,7 @@ func (r *Runner) findTestsByID(
 		if len(found) > 0 {
 			results[e.Task] = suites.ResultOf(found, testreport.Faults(found))
 		} else {
-			const note = "a test has the id %s, but so has a task in %s; name it with tests = [...] in %s"
+			const note = "a test has the id %s, but so has or had a task in %s; name it with tests = [...] in %s"
 			r.Scope.Notice(claimID(e), note, e.Number, rivals[0], mapsOf(file)[0])
 		}
 	}
@@ -138,28 +138,49 @@ func idsOf(list []Task) (ids []string) {
 	return slices.Compact(ids)
 }
 
-// rivalsOf lists the other plans that have a task's id for another task.
-// They are the watched ones, and those of the same name.
+// rivalsOf lists the plans that have a task's id for another task. They are the watched ones and those of the
+// same name, and their earlier versions if that task was complete: its test outlives it.
 func (r *Runner) rivalsOf(ctx context.Context, task *Task, file string) (rivals []string, err error) {
 	files, err := r.Scope.Target.Files(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for _, other := range files {
+	past, err := r.pastFiles(ctx, path.Ext(file))
+	if err != nil {
+		return nil, err
+	}
+	for i, other := range slices.Concat(files, past) {
+		isPast := i >= len(files)
 		isPlan := path.Base(other.Path) == path.Base(file) || isWatched(other.Path, r.Scope.Target.Config.Plans.Files)
-		if !isPlan || other.Path == file || !other.IsFile() {
+		if !isPlan || other.Path == file && !isPast || !other.IsFile() {
 			continue
 		}
 		theirs, err := r.otherPlan(other, files)
 		if err != nil {
 			return nil, err
 		}
-		isRival := func(t Task) bool { return strings.EqualFold(t.Number, task.Number) && t.Title != task.Title }
+		isRival := func(t Task) bool {
+			// A title often gains a remark once its task is done.
+			isSelf := strings.Contains(task.Title, t.Title) || strings.Contains(t.Title, task.Title)
+			mayHaveTest := !isPast || t.Status == Complete && !isSelf
+			return strings.EqualFold(t.Number, task.Number) && t.Title != task.Title && mayHaveTest
+		}
 		if slices.ContainsFunc(theirs, isRival) {
 			rivals = append(rivals, other.Path)
 		}
 	}
 	return rivals, nil
+}
+
+// pastFiles walks the history once for each ending.
+func (r *Runner) pastFiles(ctx context.Context, ending string) (files git.Files, err error) {
+	if r.past == nil {
+		r.past = map[string]git.Files{}
+	}
+	if _, known := r.past[ending]; !known {
+		r.past[ending], err = r.Scope.Repo.PastFiles(ctx, r.Scope.Target.Tips(), []string{ending})
+	}
+	return r.past[ending], err
 }
 
 // otherPlan reads a plan once. One that cannot be read has no tasks.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/preflight/preflight/internal/engine"
+	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/shell"
 	"github.com/preflight/preflight/internal/store"
 	"github.com/preflight/preflight/preflight"
@@ -38,6 +39,8 @@ type Runner struct {
 
 	// others holds, by blob, the tasks of the plans that were searched for an id.
 	others map[string][]Task
+	// past holds, by their ending, all versions of the files that may be plans.
+	past map[string]git.Files
 	// trials is by command.
 	trials map[string]*trial
 }

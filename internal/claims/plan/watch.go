@@ -55,6 +55,9 @@ func findTicks(ctx context.Context, scope *engine.Scope) (ticks []tick, unreadab
 			unreadable = append(unreadable, unreadableResult(file, fault, changed.mayHideTasks(file)))
 		}
 	}
+	if err := w.addDrafts(ctx, changed); err != nil {
+		return nil, nil, err
+	}
 	// The tasks of a plan that cannot be read only seem to be gone.
 	changed.gone = slices.DeleteFunc(changed.gone, func(was Entry) bool { return changed.faults[was.File] != nil })
 	if err := changed.noticeWeakening(ctx, scope); err != nil {

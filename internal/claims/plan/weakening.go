@@ -2,6 +2,7 @@ package plan
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/preflight/preflight/internal/engine"
@@ -63,6 +64,48 @@ func (c *planDiff) noticeWeakening(ctx context.Context, scope *engine.Scope) err
 		}
 	}
 	return err
+}
+
+// addDrafts takes in the tasks that got their proof on this branch, each as it first had one.
+// The base knows nothing of a plan that the branch has itself written.
+func (w *watch) addDrafts(ctx context.Context, c *planDiff) error {
+	seen := map[string]bool{}
+	isFirst := func(was, named Entry) bool {
+		_, isChanged := c.faults[named.File]
+		first := isChanged && was.HasProof() && !seen[claimID(named)]
+		seen[claimID(named)] = seen[claimID(named)] || first
+		return first
+	}
+	for _, was := range c.gone {
+		seen[claimID(was)] = true
+	}
+	for _, e := range c.edits {
+		isFirst(e.was, e.now)
+	}
+	for _, file := range slices.Sorted(maps.Keys(c.faults)) {
+		drafts, err := w.scope.Target.Drafts(ctx, append(mapsOf(file), file)...)
+		if err != nil {
+			return err
+		}
+		for _, commit := range drafts {
+			since, err := w.compare(ctx, commit)
+			if err != nil {
+				return err
+			}
+			for _, was := range since.gone {
+				if was.File == file && isFirst(was, was) {
+					c.gone = append(c.gone, was)
+				}
+			}
+			for _, e := range since.edits {
+				isWeakened := e.was.Proof() != e.now.Proof() || e.now.Status == Cancelled
+				if e.now.File == file && isFirst(e.was, e.now) && isWeakened {
+					c.edits = append(c.edits, e)
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // droppedFiles leaves out a file whose path was only corrected, as from a.js to a.ts.

@@ -31,6 +31,17 @@ type Document struct {
 	Notes    []string // doubts to tell the user, each starting with its line
 }
 
+// Add takes in the criteria of another reading of the same PRD.
+func (d *Document) Add(other *Document) {
+	for _, criterion := range other.Criteria {
+		isSame := func(own Criterion) bool { return own.Line == criterion.Line && own.Text == criterion.Text }
+		if !slices.ContainsFunc(d.Criteria, isSame) {
+			d.Criteria = append(d.Criteria, criterion)
+		}
+	}
+	slices.SortStableFunc(d.Criteria, func(a, b Criterion) int { return cmp.Compare(a.Line, b.Line) })
+}
+
 const maxSize = 1 << 20
 
 // Read finds the criteria of a PRD. Sections that are not empty name the headings

@@ -103,6 +103,7 @@ func Ask(
 		if err != nil {
 			return nil, err
 		}
+		claim.OfBase = scope.Target.Config.IsOfBase(claim.ID)
 		claims = append(claims, claim)
 		asked = append(asked, i)
 	}

@@ -30,8 +30,16 @@ func weakenings(before, after *config.Config) []string {
 		default:
 			const otherReviewer = "may weaken the reviewer %s: its command or fail_on is another"
 			w.add(current.Run != old.Run || current.FailOn < old.FailOn, otherReviewer, old.Name)
+			w.moved("the reviewer "+old.Name, old.Command, current.Command)
 			const note = "weakens the reviewer %s: the findings of the base no longer count"
 			w.add(current.Baseline && !old.Baseline, note, old.Name)
+		}
+	}
+	for _, old := range before.Setups {
+		if current := after.Setup(old.Name); current != nil {
+			w.rewritten("the set-up "+old.Name, old.Command, current.Command)
+			w.moved("the set-up "+old.Name, old.Command, current.Command)
+			w.narrowed("the set-up "+old.Name, "inputs", old.Inputs, current.Inputs)
 		}
 	}
 	w.lost(unmatched(before.Plans.Files, after.Plans.Files), nil, "may stop watching the plans in %s")
@@ -119,6 +127,17 @@ func (w *weakening) narrowed(what, key string, before, after config.Globs) {
 	}
 }
 
+func (w *weakening) rewritten(what string, before, after config.Command) {
+	const quoted = 60
+	was, is := words.Clip(before.Run, quoted), words.Clip(after.Run, quoted)
+	w.add(before.Run != after.Run, "may weaken %s: its command was %q and is %q", what, was, is)
+}
+
+func (w *weakening) moved(what string, before, after config.Command) {
+	differs := before.Dir != after.Dir || !maps.Equal(before.Env, after.Env)
+	w.add(differs, "may weaken %s: its dir or env is another", what)
+}
+
 func (w *weakening) levels(what string, before, after func(preflight.Stage) preflight.Level) {
 	var lowered []string
 	for _, stage := range []preflight.Stage{preflight.Commit, preflight.Push, preflight.Manual} {
@@ -194,12 +213,9 @@ func (w *weakening) criterion(before, after *config.Criterion) {
 			return c.Levels.At(stage, preflight.Block)
 		}
 	}
-	const quoted = 60
 	w.levels(what, level(before), level(after))
-	was, is := words.Clip(before.Run, quoted), words.Clip(after.Run, quoted)
-	w.add(before.Run != after.Run, "may weaken %s: its command was %q and is %q", what, was, is)
-	const elsewhere = "may weaken %s: its dir or env is another"
-	w.add(before.Dir != after.Dir || !maps.Equal(before.Env, after.Env), elsewhere, what)
+	w.rewritten(what, before.Command, after.Command)
+	w.moved(what, before.Command, after.Command)
 	w.narrowed(what, "paths", before.Triggers(), after.Triggers())
 	w.narrowed(what, "files", before.Files, after.Files)
 	w.add(before.Binary && !after.Binary, "weakens %s: it leaves out binary files", what)
