@@ -80,7 +80,8 @@ func edit(t *testing.T, files []txtar.File, change string) {
 	file.Data = []byte(strings.Replace(text, old, strings.TrimPrefix(replacement, " "), 1))
 }
 
-// Each paragraph of a file in testdata/cases or layouts names a set and perhaps a template, edits it, and lists after ! all that is found.
+// Each paragraph of a file in testdata/cases or layouts names a set and perhaps a template, edits it,
+// and lists after ! all that is found. "path := text" adds a file.
 func TestCases(t *testing.T) {
 	for _, file := range append(load(t, "cases"), load(t, "layouts")...) {
 		for block := range strings.SplitSeq(strings.TrimSpace(string(file.Data)), "\n\n") {
@@ -95,6 +96,8 @@ func TestCases(t *testing.T) {
 				for _, line := range lines[1:] {
 					if finding, ok := strings.CutPrefix(line, "! "); ok {
 						want = append(want, finding)
+					} else if path, text, ok := strings.Cut(line, " := "); ok {
+						files = append(files, txtar.File{Name: path, Data: []byte(strings.ReplaceAll(text, `\n`, "\n"))})
 					} else {
 						edit(t, files, line)
 					}

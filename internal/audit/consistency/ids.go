@@ -67,13 +67,37 @@ func (p *plan) checkCitation(r *report, n *node, m spec.Mention, id spec.ID, kno
 	at := n.around(n.text[m.From:m.To])
 	switch ofProduct := s.scope != "" && strings.HasSuffix(n.text[:m.From], "PRD "); {
 	case ofProduct, example().MatchString(n.text[:m.From]), elsewhere().MatchString(at.quote):
-	case s.items != nil && !s.isPlanned() && s.home != spec.Journeys && s.home != spec.Tests && len(s.byKey) < 3:
-		// A design that quotes one or two decisions or tickets is not where they are kept.
+	case s.isQuoted(), n.role() != spec.Tasks && p.isOfAnotherFeature(s, id):
 		r.leaveOut("the " + s.name + " ids, which seem to be kept elsewhere")
 	default:
 		f.cause, f.places = s.scope+" "+s.name, []place{at}
 		r.add(f)
 	}
+}
+
+// isQuoted reports whether the set only repeats some ids of a series that is kept outside it, as a design does
+// with tickets. A document that keeps a series has more than one or two of them, and has them all.
+func (s *series) isQuoted() bool {
+	if s.items == nil || s.isPlanned() || s.home == spec.Journeys || s.home == spec.Tests {
+		return false
+	}
+	isSpread := s.items[0].node.Document != s.items[len(s.items)-1].node.Document
+	return isSpread || len(s.byKey) < 3
+}
+
+// isOfAnotherFeature reports whether an id is past the end of a feature's own series, and another feature has it.
+func (p *plan) isOfAnotherFeature(own *series, id spec.ID) bool {
+	if own.scope == "" || own.items == nil {
+		return false
+	}
+	last := own.items[len(own.items)-1].ID.Key()
+	return slices.ContainsFunc(p.series, func(other *series) bool {
+		it := other.byKey[id.Key()]
+		if it == nil || other.scope != it.node.Document.Folder {
+			return false
+		}
+		return slices.Contains(other.items[:slices.Index(other.items, it)], other.byKey[last])
+	})
 }
 
 // mentionedByRequirements returns the keys of the ids that a scope's requirements name in any way.
