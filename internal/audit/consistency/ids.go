@@ -201,12 +201,7 @@ func (p *plan) checkDuplicates(r *report) {
 	}
 	kindOf := func(it *item) kind { return kind{it.node.Document, it.node.Form, it.node.Level} }
 	for _, s := range filter(p.series, (*series).isRegister) {
-		single := filter(s.items, func(it *item) bool {
-			n := it.node
-			// A list of epics tells their news.
-			isNews := s.name == "EPIC" && n.Form != spec.Heading
-			return n.zone == body && !isNews && len(n.defines) == 1 && (it.Named || n.Task || n.Form == spec.Row || it.Title == "")
-		})
+		single := filter(s.items, (*item).isDeclaration)
 		r.Read += len(single)
 		s.compareDocuments(r, single)
 		for _, own := range groups(single, kindOf) {
@@ -218,6 +213,19 @@ func (p *plan) checkDuplicates(r *report) {
 			}
 		}
 	}
+}
+
+// isDeclaration is false for a passage that starts with an id only to speak of it.
+func (it *item) isDeclaration() bool {
+	n, series := it.node, it.ID.Series()
+	// A list of epics tells their news.
+	isNews := series == "EPIC" && n.Form != spec.Heading
+	// Several tasks may each start with the criterion that they serve.
+	serves := n.Task && (series == "AC" || slices.Contains(asked, series))
+	if n.zone != body || len(n.defines) != 1 || isNews || serves {
+		return false
+	}
+	return it.Named || n.Task || n.Form == spec.Row || it.Title == ""
 }
 
 // compareRequirementNames reads OpenSpec's requirements, whose name is their id.
@@ -252,12 +260,14 @@ func (s *series) compareDocuments(r *report, items []*item) {
 	if s.home != spec.Requirements || 2*s.clashes > len(s.byKey) {
 		return
 	}
-	said := map[[2]string]bool{}
+	// A document that counts from the start again, as each epic may, numbers its own things.
+	restarts := map[*spec.Document]bool{}
 	for _, it := range items {
-		first := s.byKey[it.ID.Key()]
-		isRepeat := said[[2]string{string(it.ID), it.Title}]
-		said[[2]string{string(it.ID), it.Title}] = true
-		if first.node.Document == it.node.Document || !it.Named || first.node.Form != it.node.Form || isRepeat {
+		first, document := s.byKey[it.ID.Key()], it.node.Document
+		if it != first && it.ID.Key() == spec.ID(s.name+"1") {
+			restarts[document] = true
+		}
+		if first.node.Document == document || restarts[document] || !it.Named || first.node.Form != it.node.Form {
 			continue
 		}
 		// One may be the other with details added.
