@@ -1,6 +1,7 @@
 package consistency
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -85,19 +86,22 @@ func (s *series) isQuoted() bool {
 	return isSpread || len(s.byKey) < 3
 }
 
-// isOfAnotherFeature reports whether an id is past the end of a feature's own series, and another feature has it.
+// isOfAnotherFeature reports whether an id is outside a feature's own numbering, and another feature defines it.
 func (p *plan) isOfAnotherFeature(own *series, id spec.ID) bool {
 	if own.scope == "" || own.items == nil {
 		return false
 	}
-	last := own.items[len(own.items)-1].ID.Key()
-	return slices.ContainsFunc(p.series, func(other *series) bool {
+	first, last := own.items[0].ID, own.items[len(own.items)-1].ID
+	defines := func(other *series) bool {
 		it := other.byKey[id.Key()]
-		if it == nil || other.scope != it.node.Document.Folder {
-			return false
-		}
-		return slices.Contains(other.items[:slices.Index(other.items, it)], other.byKey[last])
-	})
+		return it != nil && other.scope == it.node.Document.Folder
+	}
+	return (isBefore(id, first) || isBefore(last, id)) && slices.ContainsFunc(p.series, defines)
+}
+
+// isBefore orders two ids of one series. Their keys have no leading zeros, so the shorter is the lower.
+func isBefore(a, b spec.ID) bool {
+	return cmp.Or(len(a.Key())-len(b.Key()), cmp.Compare(a.Key(), b.Key())) < 0
 }
 
 // mentionedByRequirements returns the keys of the ids that a scope's requirements name in any way.
