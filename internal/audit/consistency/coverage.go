@@ -84,12 +84,16 @@ func (n *node) isPlaceholder() bool {
 type cited map[*item]bool
 
 func (p *plan) citedBy(nodes []*node) cited {
-	c := cited{}
+	c, leadsTasks := cited{}, map[*node]bool{}
+	for _, task := range filter(nodes, isTask) {
+		leadsTasks[task.parent] = true
+	}
 	for _, n := range nodes {
 		for _, id := range n.covers() {
 			it := p.lookUp(n.Document, id)
 			// A story's list of criteria does not cover itself.
-			if it != nil && it.node != n && (n.Document != it.node.Document || n.owner(isTask) != nil) {
+			isWork := leadsTasks[n] || n.owner(isTask) != nil
+			if it != nil && it.node != n && (n.Document != it.node.Document || isWork) {
 				c[it] = true
 			}
 			// TC-F7-001 tests F7.
