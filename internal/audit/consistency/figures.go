@@ -56,8 +56,9 @@ var (
 	// A comma inside a number has no space after it.
 	betweenClauses = words.Pattern(`[,;] | [|/] `)
 	constant       = words.Pattern(`\b[A-Z]+_[A-Z_]+\b`)
-	incidental     = words.Pattern(`(?i)\bgiven\b.*\b(?:when|then)\b|e\.g\.|\b(?:estimat\w+|effort|timeline|progress:)|` +
-		`\([\d.]+ ?(?:h|min|d)\w*\)$`)
+	incidental     = words.Pattern(`(?i)^given\b.*\b(?:when|then)\b|e\.g\.,? \d|` +
+		`\b(?:estimate|estimated \w+|effort|timeline|progress):|\([\d.]+ ?(?:h|min|d)\)$`)
+	aboutTests = words.Pattern(`(?i)\btest(?:s|ing)?\b`)
 )
 
 // general holds the words of headings that name a kind of section, and no subject.
@@ -126,7 +127,7 @@ func readFigures(nodes []*node) (all []*figure) {
 
 // isIncidental reports whether a sentence's plain amounts are an example's, or about the work and not the product.
 func (n *node) isIncidental(sentence string) bool {
-	return n.Form == spec.Heading || incidental().MatchString(sentence) || n.Task && chore().MatchString(sentence)
+	return n.Form == spec.Heading || incidental().MatchString(sentence) || n.Task && aboutTests().MatchString(sentence)
 }
 
 // figuresIn reads each amount with a unit, and each limit on a count.
