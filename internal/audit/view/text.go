@@ -298,15 +298,18 @@ func (v *Printer) Recorded(r *audit.Result, events []*audit.Event) error {
 			if p.Quiet {
 				return
 			}
-			tone := render.Good
+			tone, verdict := render.Good, event.Verdict.String()
 			if event.Verdict == state.Skipped {
 				tone = render.Wary
+				if event.Entry.IsFinding() {
+					verdict = "put off"
+				}
 			}
 			outcome := ""
 			if parts := effects(event); len(parts) > 0 {
 				outcome = "(" + strings.Join(parts, "; ") + ")"
 			}
-			p.wrapped(tone, "  "+event.Entry.ID+" "+event.Verdict.String()+" ", outcome)
+			p.wrapped(tone, "  "+event.Entry.ID+" "+verdict+" ", outcome)
 			if now := r.Find(event.Entry.ID); now != nil && now.Again != "" {
 				p.marked(render.Wary, "note", now.ID+" stays open: "+now.Again)
 			}
