@@ -4,27 +4,20 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/preflight/preflight/internal/audit/spec"
 	"github.com/preflight/preflight/internal/words"
 )
 
-var obliges = words.Pattern(`(?i)\b(?:must|shall)\b`)
-
-func needsWork(requirement string) bool {
-	return obliges().MatchString(requirement) && !strings.Contains(requirement, " NOT ")
-}
-
-// checkRequirements goes by ids where the tasks cite most of a series, and else by the requirement's words.
+// checkRequirements goes by ids, and so only where it is the custom of the tasks to cite them.
 func (p *plan) checkRequirements(r *report) {
 	for _, own := range groups(p.series, func(s *series) string { return s.scope }) {
 		work := p.within(own[0].scope, spec.Tasks, spec.Tests)
 		if work == nil {
 			continue
 		}
-		c, said := p.citedBy(work), p.followingWords(own[0].scope)
+		c := p.citedBy(work)
 		for _, s := range own {
 			// A story's file may be yet to be written, and an outcome is measured and not built.
 			isRequirement := s.home == spec.Requirements && !slices.Contains([]string{"STORY", "EPIC", "SC"}, s.name)
@@ -40,22 +33,15 @@ func (p *plan) checkRequirements(r *report) {
 			// Kiro and BMAD number criteria only so that tasks can cite them.
 			byFormat := (isStory || strings.HasPrefix(string(s.items[0].ID), "Requirement ")) && len(missing) < len(all)
 			traced := byFormat || isTraced(all, missing) || isRequirement && p.mostCite(work, s)
-			if !traced && missing != nil {
-				r.leaveOut("the " + s.name + " ids, where tasks cite few of them")
-			}
-			if !traced && (s.scope == "" && !isOneFeature(work[0], s.items[0].node) || s.home == spec.Tasks) {
-				continue
-			}
-			if !traced && isMostlyForeign(said(), all) {
+			if !traced {
+				if missing != nil {
+					r.leaveOut("the " + s.name + " ids, where tasks cite few of them")
+				}
 				continue
 			}
 			r.Read += len(all)
 			for _, it := range missing {
-				if traced {
-					r.uncovered(it, s.scope+" "+s.name, "cited by no task or test", work[0])
-				} else if needsWork(it.Title) && isForeign(said(), it.Title) {
-					r.uncovered(it, s.scope+" "+s.name, "not spoken of by the design, nor by any task", work[0])
-				}
+				r.uncovered(it, s.scope+" "+s.name, "cited by no task or test", work[0])
 			}
 		}
 	}
@@ -79,27 +65,10 @@ func isOneFeature(a, b *node) bool {
 	return a.Document.Folder != "" || isPart(a) && isPart(b) && path.Dir(a.Document.Path) == path.Dir(b.Document.Path)
 }
 
-// followingWords gives the words of all that follows from a scope's requirements.
-func (p *plan) followingWords(scope string) func() vocabulary {
-	follows := func(n *node) bool { return n.zone == body && n.role() != spec.Requirements }
-	return sync.OnceValue(func() vocabulary { return vocabularyOf(filter(p.scopes[scope], follows)) })
-}
-
 // isForeign reports whether a vocabulary lacks most of a text's words, or all of a short one's.
 func isForeign(v vocabulary, text string) bool {
 	lacked, all := v.lacks(text)
 	return lacked >= 4 && 4*lacked >= 3*all || lacked == 3 && all == 3
-}
-
-// isMostlyForeign reports whether the design and the tasks are so brief beside many requirements that none stands out.
-func isMostlyForeign(v vocabulary, requirements []*item) bool {
-	const many = 20
-	lacked, all := 0, 0
-	for _, it := range requirements {
-		l, a := v.lacks(it.Title)
-		lacked, all = lacked+l, all+a
-	}
-	return len(requirements) > many && 3*lacked > all
 }
 
 // requirementName reads the heading of one of OpenSpec's requirements.
@@ -108,20 +77,28 @@ func (n *node) requirementName() (name string, found bool) {
 	return name, found && n.Form == spec.Heading
 }
 
+// isAdded is false for a requirement that is modified, which is quoted whole though the tasks are for what changes.
+func isAdded(n *node) bool {
+	_, found := n.requirementName()
+	return found && n.parent != nil && strings.HasPrefix(n.parent.text, "ADDED")
+}
+
 // checkNamedRequirements reads OpenSpec's, which have a name and no id.
 func (p *plan) checkNamedRequirements(r *report) {
+	follows := func(n *node) bool { return n.zone == body && n.role() != spec.Requirements }
 	for _, folder := range p.folders {
 		work := filter(folder, func(n *node) bool { return n.role() == spec.Tasks })
-		said := p.followingWords(folder[0].Document.Folder)
+		if work == nil || !slices.ContainsFunc(folder, isAdded) {
+			continue
+		}
+		said := vocabularyOf(filter(folder, follows))
 		for i, n := range folder[:len(folder)-1] {
-			name, found := n.requirementName()
-			// One that is modified is quoted whole, though the tasks are only for what changes.
-			isAdded := n.parent != nil && strings.HasPrefix(n.parent.text, "ADDED")
-			if !found || !isAdded || work == nil {
+			if !isAdded(n) {
 				continue
 			}
+			name, _ := n.requirementName()
 			r.Read++
-			if isForeign(said(), name+" "+folder[i+1].text) {
+			if isForeign(said, name+" "+folder[i+1].text) {
 				it := &item{Definition: spec.Definition{Title: name}, node: n}
 				r.uncovered(it, n.Document.Folder, "not spoken of by the design, nor by any task", work[0])
 			}
