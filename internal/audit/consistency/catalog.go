@@ -43,7 +43,7 @@ type catalog struct {
 
 // scopeOf returns how far a document's ids of some series reach. A story numbers its own criteria and tasks.
 func scopeOf(d *spec.Document, name string) string {
-	if name == "TASK" || name == "AC" && d.Role == spec.Tasks && (d.Folder == "" || strings.Contains(d.Path, "stor")) {
+	if name == "TASK" || name == "AC" && d.Role == spec.Tasks && (d.Folder == "" || isStoryFile(d)) {
 		return d.Path
 	}
 	return d.Folder
@@ -134,3 +134,5 @@ func criterionOf(id spec.ID) (story string, own spec.ID) {
 func isStory(d *spec.Document, number string) bool {
 	return strings.Contains(path.Base(d.Path), number)
 }
+
+func isStoryFile(d *spec.Document) bool { return strings.Contains(d.Path, "stor") }

@@ -32,7 +32,9 @@ func (p *plan) checkRequirements(r *report) {
 			all, missing := s.wanted(c)
 			// Kiro and BMAD number criteria only so that tasks can cite them.
 			byFormat := (isStory || strings.HasPrefix(string(s.items[0].ID), "Requirement ")) && len(missing) < len(all)
-			traced := byFormat || isTraced(all, missing) || isRequirement && p.mostCite(work, s)
+			// Stories name a PRD's ids only in passing, and some are yet to be written.
+			inPassing := s.scope == "" && isStoryFile(work[0].Document)
+			traced := byFormat || isTraced(all, missing) && !inPassing || isRequirement && p.mostCite(work, s)
 			if !traced {
 				if missing != nil {
 					r.leaveOut("the " + s.name + " ids, where tasks cite few of them")
