@@ -18,14 +18,12 @@ func (p *plan) checkNames(r *report) {
 	}
 }
 
-// compareTitles reports an id whose title in another document shares no word with its definition.
+// compareTitles reports a feature or a journey whose title in another document shares no word with its definition.
+// Other ids are left alone, since BR-001 may be a business rule in one document and a risk in another.
 func (p *plan) compareTitles(r *report) {
 	for _, n := range p.nodes {
-		if len(n.defines) != 1 || !n.defines[0].Named || !n.claims() {
-			continue
-		}
-		// An item that starts with an id most often says how it is met, unless it is worded as a requirement.
-		if n.Form != spec.Heading && n.Form != spec.Row && (n.Task || !english.ContainsAny(n.text, "MUST", "SHALL")) {
+		// An item that starts with an id most often says how it is met.
+		if len(n.defines) != 1 || !n.defines[0].Named || !n.claims() || n.Form != spec.Heading && n.Form != spec.Row {
 			continue
 		}
 		d := n.defines[0]
@@ -33,12 +31,8 @@ func (p *plan) compareTitles(r *report) {
 		if it == nil || it.node.role() == n.role() || it.ID.Key() != d.ID.Key() {
 			continue
 		}
-		// R2 may be a requirement in one document, and a risk in another.
-		if len(d.ID.Series()) == 1 && it.node.role() != spec.Features || it.node.Document.Folder != n.Document.Folder {
-			continue
-		}
-		// Research, or a table that traces requirements, sums each up in words of its own.
-		if n.role() == spec.Further && it.node.role() == spec.Requirements {
+		isListed := it.node.role() == spec.Features || it.node.role() == spec.Journeys && len(d.ID.Series()) > 1
+		if !isListed || it.node.Document.Folder != n.Document.Folder {
 			continue
 		}
 		r.Read++
