@@ -25,7 +25,7 @@ const (
 
 func (p *plan) checkClaims(r *report) {
 	for _, folder := range p.folders {
-		nodes := filter(folder, (*node).claims)
+		nodes := filter(folder, (*node).decides)
 		p.compareFigures(r, readFigures(nodes))
 		compareNegations(r, nodes)
 		p.compareTwins(r, nodes, bareNumber)
@@ -189,6 +189,9 @@ func (p *plan) compareFigures(r *report, all []*figure) {
 func (p *plan) isOneThing(f, rival *figure, likeness float64) bool {
 	sameWords := slices.Equal(f.about, rival.about)
 	switch {
+	// Two pages of a large reference each have a "name" and a "TTL" of their own.
+	case !p.isOneSubject(f.node, rival.node) && f.role() == rival.role():
+		return false
 	case shape(f.quote) == shape(rival.quote), f.isLinked(rival):
 		return true
 	case f.Unit == "px", !sameWords && (f.isBudgetOf(rival) || rival.isBudgetOf(f)):

@@ -268,11 +268,11 @@ func TestATracingTableMayUseItsOwnWords(t *testing.T) {
 	}
 }
 
-func TestALargeCollectionNeedsTheSameWords(t *testing.T) {
-	compare := func(others int, limit string) []string {
+func TestALargeCollectionNeedsTheSameWordsInAnotherPart(t *testing.T) {
+	compare := func(others int, name, limit string) []string {
 		files := []txtar.File{
 			{Name: "a.md", Data: []byte("Invoice processing speed: under 2 seconds\n")},
-			{Name: "b.md", Data: []byte(limit + "\n")},
+			{Name: name, Data: []byte(limit + "\n")},
 		}
 		for i := range others {
 			files = append(files, txtar.File{Name: fmt.Sprint(i, ".md"), Data: []byte("Nothing is cached.\n")})
@@ -280,10 +280,11 @@ func TestALargeCollectionNeedsTheSameWords(t *testing.T) {
 		return findings(t, files, "")
 	}
 	const narrower = "Scanned invoice processing speed is under 5 seconds."
-	if compare(0, narrower) == nil || compare(fewDocuments, "The speed of processing an invoice is <5 s.") == nil {
+	const same = "The speed of processing an invoice is <5 s."
+	if compare(0, "b.md", narrower) == nil || compare(fewDocuments, "prd.md", same) == nil {
 		t.Error("the two limits went unnoticed")
 	}
-	if got := compare(fewDocuments, narrower); got != nil {
+	if got := append(compare(fewDocuments, "prd.md", narrower), compare(fewDocuments, "b.md", same)...); got != nil {
 		t.Errorf("got %q", got)
 	}
 }

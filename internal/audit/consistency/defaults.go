@@ -182,7 +182,7 @@ func appendSetting(all []setting, at place, name, text string) []setting {
 		s.value.Amount, s.written = amount, text[:strings.Index(text[1:], tokens[1].Text)+1+len(tokens[1].Text)]
 	case length == 1:
 		s.value.Amount, _ = english.AmountAt(english.Tokens(word+" "+unit, nil))
-	case goesOn, word == "absent", word == "unset", !english.IsWordRune(rune(word[0])):
+	case goesOn, word == "absent", word == "unset", word == "required", !english.IsWordRune(rune(word[0])):
 		return all
 	case slices.Contains([]string{"true", "on", "yes", "enabled"}, word):
 		s.value.word = "true"

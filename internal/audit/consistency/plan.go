@@ -237,6 +237,9 @@ func (n *node) isScenario() bool { return n.role() == spec.Tests || n.role() == 
 // claims reports whether a passage speaks, in words, of the product as it is to be.
 func (n *node) claims() bool { return n.zone == body && n.Form != spec.Code && n.text != "" }
 
+// decides is false for research, which weighs the options and measures them.
+func (n *node) decides() bool { return n.claims() && !strings.EqualFold(n.file(), "research.md") }
+
 // sentences takes a row or a heading for one. A line that starts with a label or a sign starts another.
 func (n *node) sentences() (all []string) {
 	if n.Form == spec.Row || n.Form == spec.Heading {

@@ -33,9 +33,7 @@ func (p *plan) checkTechnology(r *report) {
 			u.name, kinds[i] = u.parts[0], append(kinds[i], u)
 		}
 	}
-	// Research weighs the options, and names them all.
-	chooses := func(n *node) bool { return n.claims() && !strings.EqualFold(n.file(), "research.md") }
-	eachToken(filter(p.nodes, chooses), func(at place, t english.Token) {
+	eachToken(filter(p.nodes, (*node).decides), func(at place, t english.Token) {
 		if u := byWord[t.Text]; u != nil {
 			u.add(at)
 		}
