@@ -178,6 +178,12 @@ func (p *plan) otherDefinitions() map[scoped]bool {
 			}
 		}
 	}
+	// A task's own number may follow a label or have a suffix, as in "SKIP: T039" and "T040-MIN".
+	for _, n := range filter(p.nodes, func(n *node) bool { return n.Task && n.defines == nil }) {
+		if all := spec.Mentions(n.text); all != nil && all[0].IDs[0].Series() == "T" {
+			known[scoped{n.Document.Folder, string(all[0].IDs[0].Key())}] = true
+		}
+	}
 	sources := slices.Concat(p.set.History, p.set.Background, []*spec.Document{p.set.Decisions, p.set.Brief})
 	for _, d := range slices.Concat(sources, p.set.Audited) {
 		if d == nil {
