@@ -126,6 +126,13 @@ func TestExpectationsOfSteps(t *testing.T) {
 		"Run all**\n\nRun: ´b´\nExpected: 12 passed, 0 failed":                      "a\nb",
 		"Run all**\n\nRun: ´b´\nExpected: PASS except for the old failure":          "",
 		"Run it**\n\nRun: ´b´\nExpected: FAIL, it cannot pass yet":                  "a",
+		"Run all**\n\nRe-run: ´b´\nExpected after Task 2: BUILD SUCCESSFUL":         "a\nb",
+		"Run all**\n\nRun ´b´\nExpected: no regressions":                            "a\nb",
+		"Run all**\n\nRun: ´b´\nExpected: 14/14":                                    "",
+		"Run all**\n\n´´´sh\nb\n´´´":                                                "",
+		"Run the same test again**\n\nExpected: PASS":                               "",
+		"Install**\n\nRun: ´b´":                                                     "a",
+		"Run it**\n\nRun: ´b´\nExpected: ImportError":                               "a",
 		"Run it**\n\nRun: ´b´\nExpected: it does not pass":                          "a",
 		"Verify it fails**\n\nRun: ´b´\nExpected: old tests pass, but the new fail": "a",
 	} {

@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,17 +10,25 @@ import (
 )
 
 var (
-	stepTitle = words.Pattern(`(?i)^\W*(?:x\W+)?step \d`)
+	stepTitle  = words.Pattern(`(?i)^\W*(?:x\W+)?step \d`)
+	stepNumber = words.Pattern(`(?i)step \d+`)
 	// stepPasses is the title of a step whose command is meant to pass.
 	stepPasses = words.Pattern(`(?i)\b(?:verify|confirm|ensure|make sure)\b.*\b(?:pass(?:es)?|green)\W*$`)
+	// stepChecks is the title of a step that checks something, and stepFails that of one that shows a failure.
+	stepChecks = words.Pattern(`(?i)step [\d.]+\W*(?:re-?run|run|verify|check|confirm|ensure|test)\b`)
+	stepFails  = words.Pattern(`(?i)\bfail|\bred\b`)
+	// runLine is a line that gives a step's command, and expectedLabel one that says how it should end.
+	runLine       = words.Pattern(`(?i)^\W*(?:then )?(?:re-?)?run\b[^\x60]{0,40}(\x60.*)`)
+	expectedLabel = words.Pattern(`(?i)^expect`)
 	// expectsPass is an expectation that an exit code of 0 bears out.
-	expectsPass = words.Pattern(`(?i)^\W*(?:(?:[\w-]+ ){0,5}?(?:pass(?:es|ed|ing)?|succeeds?|green)\b|` +
-		`success|exits?(?: with)?(?: code)? 0|(?:no|0|zero) (?:\w+ )?errors|clean\W*$|no output \(success)`)
-	// expectsRed is an expectation, or the title of a step, that asks for a failure.
-	expectsRed = words.Pattern(`(?i)^\W*fail|\b(?:not|n't) (?:yet )?pass|\b(?:it|they|tests?) fails?\W*$`)
-	// partialPass makes an expected pass uncertain, unless it is a part of noFailure.
+	expectsPass = words.Pattern(`(?i)^\W*(?:(?:[\w-]+ ){0,5}?(?:pass(?:es|ed|ing)?|succeeds?|green|success\w*|` +
+		`compiles|exits?(?: with)?(?: code)? 0)\b|clean\W*$|no output \(success)`)
+	// noFailure is one too, though it speaks of failures.
+	noFailure = words.Pattern(`(?i)\b(?:no|0|zero|none|without) (?:\w+ ){0,2}(?:fail|error|regression)\w*|` +
+		`\bfail\w*[:=]? ?0\b`)
+	expectsRed  = words.Pattern(`(?i)^\W*fail|(?:\bnot|n't) (?:yet )?(?:pass|compile)`)
+	namesFault  = words.Pattern(`(?i)\bfail|error|\bred\b`)
 	partialPass = words.Pattern(`(?i)\b(?:not|except|but|only|some|most)\b|\bfail`)
-	noFailure   = words.Pattern(`(?i)\b(?:no|0|zero|none|without) (?:\w+ ){0,2}fail\w*|\bfail\w*[:=]? ?0\b`)
 )
 
 // unreadSteps takes a task's number.
@@ -78,49 +87,79 @@ func statusOfSteps(boxes []box) Status {
 	return Cancelled
 }
 
-// commandOfSteps takes each "Run:" or shell block that is expected to pass. The
-// others show a test failing, install something or commit, and must not be run.
+// outcome is how a step expects its command to end.
+type outcome uint8
+
+const (
+	// noCheck is for a step that shows a test failing, installs something or commits. It must not be run.
+	noCheck outcome = iota
+	unclearCheck
+	mustPass
+)
+
+// outcomeOf reads the title of a step, and what it says after "Expected:", if anything.
+func outcomeOf(title, expected string) outcome {
+	doubts := noFailure().ReplaceAllString(expected, "")
+	passes := stepPasses().MatchString(title) || expectsPass().MatchString(expected) || doubts != expected
+	switch {
+	case expectsRed().MatchString(doubts), !passes && namesFault().MatchString(doubts):
+		return noCheck
+	case passes && !partialPass().MatchString(doubts):
+		return mustPass
+	case stepFails().MatchString(title), expected == "" && !stepChecks().MatchString(title):
+		return noCheck
+	}
+	return unclearCheck
+}
+
+// commandOfSteps takes each "Run:" or shell block that is expected to pass.
+// It gives none if a step checks something more, since the others would then complete the task without it.
 func commandOfSteps(blocks []markdown.Block) (command, problem string) {
 	var passing []source
-	// last is the latest command, until its expectation is read. titled is set if its step's title gives one.
+	// last is the latest command, until its expectation is read. step is the title above it.
 	var last *source
-	titled, isRed := false, false
-	settle := func(passes bool) {
-		if last != nil && passes && !last.publishes() {
+	step, unclear := "", ""
+	settle := func(expected string) {
+		switch found := outcomeOf(step, expected); {
+		case found == noCheck, last != nil && last.publishes():
+		case last != nil && found == mustPass:
 			passing = append(passing, *last)
+		case last != nil, found == mustPass && expected != "":
+			unclear = cmp.Or(unclear, stepNumber().FindString(step), "a step")
 		}
 		last = nil
 	}
 	for i, block := range blocks {
 		if block.Kind == markdown.Fence && isShell(block.Info) && block.Info != "" {
-			settle(titled)
+			settle("")
 			last = &source{fence: &blocks[i]}
 		}
 		for _, line := range block.Source {
 			if stepTitle().MatchString(line.Markup) {
-				settle(titled)
-				titled = stepPasses().MatchString(line.Markup)
-				isRed = expectsRed().MatchString(line.Markup)
+				settle("")
+				step = line.Markup
 			}
-			for _, f := range fieldsOn(line) {
+			fields := fieldsOn(line)
+			isRun := func(f *field) bool { return strings.EqualFold(f.name, "run") }
+			if run := runLine().FindStringSubmatch(line.Markup); run != nil && !slices.ContainsFunc(fields, isRun) {
+				settle("")
+				last = &source{markup: run[1]}
+			}
+			for _, f := range fields {
 				switch value := markdown.Plain(f.markup()); {
-				case strings.EqualFold(f.name, "run") && value != "":
-					settle(titled)
+				case isRun(f) && value != "":
+					settle("")
 					last = &source{markup: f.markup()}
-				case f.role == remarkRole:
-					doubts := noFailure().ReplaceAllString(value, "")
-					passes := (titled || expectsPass().MatchString(value)) && !expectsRed().MatchString(doubts)
-					isHedged := partialPass().MatchString(doubts)
-					// Were it only left out, the other steps would complete the task.
-					if last != nil && isHedged {
-						last.ambiguity = "a step expects only a partial pass"
-					}
-					settle(passes && (!isHedged || !isRed))
+				case expectedLabel().MatchString(f.name):
+					settle(value)
 				}
 			}
 		}
 	}
-	settle(titled)
+	settle("")
+	if unclear != "" && len(passing) > 0 {
+		return "", ambiguous + unclear + ` checks something, but lacks "Run:" or "Expected: PASS"`
+	}
 	return commandOfSources(passing)
 }
 

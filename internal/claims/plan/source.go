@@ -120,8 +120,12 @@ func (e Evidence) failVacuous(complete []Entry) {
 
 // unprovedResults warns once for each plan, since most tasks in a list of checkboxes have no command.
 func unprovedResults(entries []Entry) (results []preflight.Result) {
-	keys := map[string][]string{}
+	keys, label := map[string][]string{}, map[string]string{}
 	for _, entry := range entries {
+		label[entry.File] = "a Verify: line"
+		if entry.Format == tasks.GSD {
+			label[entry.File] = "<verify><automated>"
+		}
 		keys[entry.File] = append(keys[entry.File], entry.Key)
 	}
 	for _, file := range slices.Sorted(maps.Keys(keys)) {
@@ -131,7 +135,7 @@ func unprovedResults(entries []Entry) (results []preflight.Result) {
 			Title:  words.Count(len(keys[file]), "task") + " in " + file,
 			Reason: "nothing to run", Level: preflight.Warn,
 			Findings: []preflight.Finding{{File: file, Message: message}},
-			Hints:    []string{"give a task a Verify: line, or an entry under [tasks] in " + mapsOf(file)[0]},
+			Hints:    []string{"give a task " + label[file] + ", or an entry under [tasks] in " + mapsOf(file)[0]},
 		})
 	}
 	return results
