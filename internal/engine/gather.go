@@ -267,6 +267,10 @@ func (s *Scope) conclude(ctx context.Context, j *job) {
 		result.Excerpt = deciding.excerpt
 		hinter := hinter{repo: s.Repo, target: s.Target, slot: s.session.slot.slot, status: s.Status}
 		result.Hints = append(result.Hints, hinter.hints(ctx, deciding)...)
+		if rules := s.Target.Config; j.claim.OfBase && rules.Own.Criterion(j.claim.ID) == nil {
+			const hint = "this is a rule of %s; if it needs newer files, merge or rebase"
+			result.Hints = append(result.Hints, fmt.Sprintf(hint, rules.Bound.Name))
+		}
 	}
 	if j.why != "" && deciding.ran {
 		result.Details = append(result.Details, "it ran because "+j.why)

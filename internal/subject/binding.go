@@ -45,14 +45,30 @@ func (r *Resolver) bindingBase(ctx context.Context, configured, judged string) (
 	return base, err
 }
 
+// mergedCopy finds a remote's copy of a local base, if that has rules = "base". Local commits are not merged yet.
+func (r *Resolver) mergedCopy(local Base) (merged Base, found bool) {
+	if !local.IsLocal() || local.Branch == "" || r.Base != "" {
+		return Base{}, false
+	}
+	for _, copied := range r.copiesOf(local.Branch) {
+		if r.binds(copied.Commit) {
+			return copied, true
+		}
+	}
+	return Base{}, false
+}
+
 // firstBinding returns the first of some named bases that has rules = "base", or the zero value.
 func (r *Resolver) firstBinding(ctx context.Context, names ...string) (Base, error) {
 	for _, name := range slices.Compact(names) {
 		if name == "" {
 			continue
 		}
-		// Commits to a local copy of the base are not merged yet.
-		for _, spelling := range append(r.trackingNames(name), name) {
+		var spellings []string
+		for _, copied := range r.copiesOf(name) {
+			spellings = append(spellings, copied.Name)
+		}
+		for _, spelling := range append(spellings, name) {
 			if base, binds, err := r.baseWithRules(ctx, spelling); err != nil || binds {
 				return base, err
 			}
@@ -61,16 +77,16 @@ func (r *Resolver) firstBinding(ctx context.Context, names ...string) (Base, err
 	return Base{}, nil
 }
 
-// trackingNames lists the remotes' branches of a name. The search for the usual base has reported any error.
-func (r *Resolver) trackingNames(branch string) (names []string) {
+// copiesOf lists the remotes' branches of a name. The search for the usual base has reported any error.
+func (r *Resolver) copiesOf(branch string) (copies []Base) {
 	settings, _ := r.Repo.Settings()
 	refs, _ := r.Repo.Refs()
 	for _, remote := range (&baseSearch{settings: settings}).remotes() {
-		if _, found := refs.Find(Base{Remote: remote, Branch: branch}.tracking()); found {
-			names = append(names, remote+"/"+branch)
+		if ref, found := refs.Find(Base{Remote: remote, Branch: branch}.tracking()); found {
+			copies = append(copies, Base{Name: remote + "/" + branch, Remote: remote, Branch: branch, Commit: ref.ID})
 		}
 	}
-	return names
+	return copies
 }
 
 // basesOnceNamed lists the branches that the configuration has named as its base since
@@ -111,6 +127,9 @@ func (r *Resolver) baseWithRules(ctx context.Context, configured string) (base B
 	base, err = r.FindBase(ctx, configured)
 	if isNoBase(err) {
 		return Base{}, false, nil
+	}
+	if merged, found := r.mergedCopy(base); found {
+		return merged, true, err
 	}
 	return base, r.binds(base.Commit), err
 }
