@@ -99,6 +99,7 @@ func (c *call) open(ctx context.Context, a *app.App) (err error) {
 	if c.repo, err = git.Open(ctx, project, c.Agent.userEnv(a.Env)); err != nil {
 		return err
 	}
+	c.climbToTurn(ctx)
 	c.project = c.repo.Root
 	if here != project {
 		if other := c.openWorktree(ctx, here); other != nil {
@@ -106,6 +107,29 @@ func (c *call) open(ctx context.Context, a *app.App) (err error) {
 		}
 	}
 	return c.repo.NeedRoot()
+}
+
+// climbToTurn leaves a submodule or another nested repository for the one around it, if the conversation began there.
+func (c *call) climbToTurn(ctx context.Context) {
+	if c.repo.Root == "" || c.load().Root != "" {
+		return
+	}
+	for root := c.repo.Root; filepath.Dir(root) != root; {
+		outer, err := git.Open(ctx, filepath.Dir(root), c.repo.Env)
+		if err != nil {
+			return
+		}
+		if store.LoadTurn[turn](store.For(outer), c.event.conversation()).Root != "" {
+			c.repo.Close()
+			c.repo = outer
+			return
+		}
+		outer.Close()
+		if outer.Root == "" || len(outer.Root) >= len(root) {
+			return
+		}
+		root = outer.Root
+	}
 }
 
 // openWorktree returns nil unless a folder is in another working tree of the same repository.
