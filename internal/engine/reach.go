@@ -122,6 +122,9 @@ func (t *tracer) followShell(text string, facts shell.Facts, dirs []string, dept
 			}
 		}
 		found := t.followWord(rest, called, places, depth)
+		if strings.HasPrefix(word, "*") && isScriptName(word) && facts.Calls("find") {
+			t.addGlob("**/"+word, false, dirs, depth)
+		}
 		if !called {
 			continue
 		}
@@ -135,7 +138,8 @@ func (t *tracer) followShell(text string, facts shell.Facts, dirs []string, dept
 	}
 	t.in.outside = append(t.in.outside, outside...)
 	t.in.words = append(t.in.words, facts.Words...)
-	t.followTaskFiles(facts.Words, dirs, depth)
+	t.followModules(text, dirs, depth)
+	t.followTaskFiles(text, facts.Words, dirs, depth)
 }
 
 // followValue takes the value of a variable for words of the command.
@@ -151,22 +155,35 @@ func (t *tracer) followValue(value string, dirs []string, depth int) {
 }
 
 // followTaskFiles adds the Makefile of make, and its like. Any named folder may be the one that it runs in.
-func (t *tracer) followTaskFiles(named, dirs []string, depth int) {
+func (t *tracer) followTaskFiles(caller string, named, dirs []string, depth int) {
 	for _, program := range named {
 		for _, file := range taskFiles[strings.ToLower(path.Base(program))] {
 			for _, word := range append([]string{"."}, named...) {
 				for _, dir := range dirs {
-					entry, links := t.resolve(path.Join(dir, word, file))
-					if !entry.IsFile() && word != "." {
-						continue
-					}
-					t.in.reach(links...)
-					if file != "package.json" || !t.followPackage(entry, named, depth) {
-						t.add(entry, true, []string{path.Join(dir, word)}, depth)
+					entry, links := t.resolve(path.Join(dir, strings.TrimPrefix(word, "-C"), file))
+					if entry.IsFile() || word == "." {
+						t.in.reach(links...)
+						t.followTaskFile(entry, caller, named, depth)
 					}
 				}
 			}
 		}
+	}
+	if spansWorkspaces(named) && len(t.in.paths) > 0 {
+		t.reachGlob("**/package.json")
+		for _, entry := range t.files.Matching(func(file string) bool { return path.Base(file) == "package.json" }) {
+			t.followTaskFile(entry, caller, named, depth)
+		}
+	}
+}
+
+func (t *tracer) followTaskFile(entry git.Entry, caller string, named []string, depth int) {
+	dirs := []string{path.Dir(entry.Path)}
+	switch {
+	case path.Base(entry.Path) == "package.json" && t.followPackage(entry, named, depth):
+	case isMakefile(entry.Path) && t.followMakefile(entry, caller, named, dirs, depth):
+	default:
+		t.add(entry, true, dirs, depth)
 	}
 }
 
@@ -326,7 +343,12 @@ func (t *tracer) add(entry git.Entry, called bool, dirs []string, depth int) {
 	case content.Size > maxScript || depth == maxScriptDepth:
 		t.in.wholeTree = true
 	default:
-		t.read(entry.Path, text, append(slices.Clip(dirs), path.Dir(entry.Path)), depth+1)
+		dirs = append(slices.Clip(dirs), path.Dir(entry.Path))
+		t.read(entry.Path, text, dirs, depth+1)
+		if isTaskFile(entry.Path) && path.Base(entry.Path) != "package.json" {
+			// Most of its globs belong to other tasks, and together they name the whole project.
+			t.followData(strings.ReplaceAll(text, "*", " "), dirs)
+		}
 	}
 }
 

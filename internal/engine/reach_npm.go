@@ -15,13 +15,26 @@ import (
 // installScripts run without being named. With pre and post before them, so do the others of an install.
 var installScripts = []string{"install", "prepare", "prepublish", "dependencies"}
 
+func isComputed(word string) bool {
+	return strings.Contains(word, shell.Expansion) || strings.HasPrefix(word, "*")
+}
+
+// spansWorkspaces reports whether some words start the scripts of other packages than the one in the folder.
+func spansWorkspaces(named []string) bool {
+	hasAny := func(list string) bool {
+		return slices.ContainsFunc(named, func(word string) bool {
+			word, _, _ = strings.Cut(path.Base(word), "=")
+			return slices.Contains(strings.Fields(list), word)
+		})
+	}
+	const flags = "-w -ws --workspace --workspaces workspace workspaces -r --recursive -F --filter"
+	return hasAny("turbo lerna nx") || hasAny("npm pnpm yarn bun") && hasAny(flags)
+}
+
 // followPackage follows the scripts of a package.json that some words may start. Were its main, its bin
 // and every other script followed too, each change of source would install all again.
 // It reports false if it cannot tell which those are.
 func (t *tracer) followPackage(entry git.Entry, named []string, depth int) bool {
-	isComputed := func(word string) bool {
-		return strings.Contains(word, shell.Expansion) || strings.HasPrefix(word, "*")
-	}
 	if !entry.IsFile() || depth >= maxScriptDepth || slices.ContainsFunc(named, isComputed) {
 		return false
 	}
@@ -49,6 +62,7 @@ func (t *tracer) followPackage(entry git.Entry, named []string, depth int) bool 
 				t.in.packageScripts = append(t.in.packageScripts, shell.Inspect(script))
 			}
 			t.read(entry.Path, script, []string{path.Dir(entry.Path)}, depth+1)
+			t.followData(script, []string{path.Dir(entry.Path)})
 			if !t.followPackage(entry, pathWords(script), depth+1) {
 				return false
 			}

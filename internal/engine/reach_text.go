@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/preflight/preflight/config"
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/words"
 )
@@ -25,7 +26,48 @@ func (t *tracer) followText(text string, dirs []string, depth int) {
 			}
 		}
 	}
-	t.followTaskFiles(named, dirs, depth)
+	t.followModules(text, dirs, depth)
+	t.followTaskFiles(text, named, dirs, depth)
+}
+
+// moduleName is what follows python -m or node, or a relative path that a script imports.
+var moduleName = words.Pattern(`(?:\s-m\s+|\bnode\s+)([\w./-]+)|(?:\brequire\(|\bfrom )["'](\.[\w./-]*)["']`)
+
+// followModules adds the scripts that are named without their ending, or by their folder.
+func (t *tracer) followModules(text string, dirs []string, depth int) {
+	if len(t.in.paths) == 0 {
+		return
+	}
+	for _, match := range moduleName().FindAllStringSubmatch(text, -1) {
+		name := match[1] + match[2]
+		python := strings.ReplaceAll(name, ".", "/")
+		files := []string{python + ".py", python + "/__main__.py", name + ".js", name + ".ts", name + "/index.js"}
+		for _, dir := range dirs {
+			for _, file := range files {
+				entry, links := t.resolve(path.Join(dir, file))
+				t.in.reach(links...)
+				t.add(entry, true, dirs, depth)
+			}
+		}
+	}
+}
+
+// followData adds the files and globs that a recipe names. A folder is left to paths.
+func (t *tracer) followData(text string, dirs []string) {
+	if len(t.in.paths) == 0 {
+		return
+	}
+	for _, word := range recipeWords(text) {
+		for _, dir := range dirs {
+			entry, links := t.resolve(path.Join(dir, "./"+word))
+			switch {
+			case strings.Contains(word, "*") && path.Ext(word) != "":
+				t.reachGlob(path.Join(dir, "./"+word))
+			case entry.IsFile(), entry.ID == "" && path.Ext(word) != "":
+				t.in.reach(append(links, entry.Path)...)
+			}
+		}
+	}
 }
 
 // pathWords splits a text at all that is not usual in a path.
@@ -37,8 +79,16 @@ func pathWords(text string) []string {
 	return slices.Compact(list)
 }
 
-// recipeWord is a path or a glob, without the signs that make allows before a command.
-var recipeWord = words.Pattern(`[\pL\d_./*][\pL\d_./*+-]*`)
+var (
+	// recipeWord is a path or a glob, without the signs that make allows before a command.
+	recipeWord = words.Pattern(`[\pL\d_./*][\pL\d_./*+-]*`)
+	// computedName is a variable in the last part of a path.
+	computedName = words.Pattern(`(/[\w.-]*)\$+(?:[@*<]|\w+|\(\w+\)|\{\w+\})([\w.-]*(?:[^\w./-]|$))`)
+)
+
+func recipeWords(text string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(recipeWord().FindAllString(text, -1))))
+}
 
 // followRecipes finds the scripts of a task file whose paths are not written out: after a cd,
 // behind a variable or a glob, or without their ending. It takes every script that may be meant.
@@ -47,7 +97,7 @@ func (t *tracer) followRecipes(file, text string, dirs []string, depth int) {
 	if len(t.in.paths) == 0 {
 		return
 	}
-	for _, word := range slices.Compact(slices.Sorted(slices.Values(recipeWord().FindAllString(text, -1)))) {
+	for _, word := range recipeWords(computedName().ReplaceAllString(text, "$1*$2")) {
 		name, found := path.Base(word), false
 		for _, dir := range dirs {
 			entry, _ := t.resolve(path.Join(dir, "./"+word))
@@ -56,22 +106,36 @@ func (t *tracer) followRecipes(file, text string, dirs []string, depth int) {
 				t.add(entry, true, dirs, depth)
 			}
 		}
-		switch {
-		case found:
-		case strings.Contains(word, "*"):
-			// Without a folder, it is most likely what a linter is to read.
-			if isScriptName(name) && strings.Contains(word, "/") && !strings.Contains(word, "**") {
-				t.addGlob(path.Join("**", strings.TrimLeft(word, "./")), true, dirs, depth)
-			}
-		case isScriptName(name) || strings.Contains(word, "/"):
-			if isScriptName(name) { // this very change may have deleted it
-				t.reachGlob("**/" + name)
-			}
-			for _, entry := range t.scriptsNamed(name) {
+		if !found {
+			for _, entry := range t.scriptsLike(word) {
 				t.add(entry, true, dirs, depth)
 			}
 		}
 	}
+}
+
+// scriptsLike lists the scripts that a word may mean, though it is the path of none.
+func (t *tracer) scriptsLike(word string) git.Files {
+	name, hasFolder := path.Base(word), strings.Contains(strings.TrimLeft(word, "./"), "/")
+	glob := "**/" + strings.TrimLeft(word, "./")
+	isData := func(file git.Entry) bool { return !file.IsExecutable() }
+	switch isGlob := strings.Contains(word, "*"); {
+	// Any other glob of scripts is most likely what a linter is to read.
+	case isGlob && (path.Ext(name) == ".sh" || isScriptName(name) && hasFolder && !strings.Contains(word, "**")):
+		t.reachGlob(glob)
+		return t.files.Matching(config.Globs{glob}.MatchFile)
+	case isGlob && hasFolder && path.Ext(name) == "":
+		return slices.DeleteFunc(t.files.Matching(config.Globs{glob}.MatchFile), isData)
+	case isScriptName(name):
+		t.reachGlob("**/" + name) // this very change may have deleted it
+		return t.scriptsNamed(name)
+	case strings.Contains(word, "/"):
+		return t.scriptsNamed(name)
+	}
+	// The file may have put its folder on PATH.
+	return slices.DeleteFunc(slices.Clone(t.scriptsNamed(name)), func(file git.Entry) bool {
+		return isData(file) || path.Base(file.Path) != name
+	})
 }
 
 func (t *tracer) scriptsNamed(name string) git.Files {
