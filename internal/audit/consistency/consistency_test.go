@@ -298,3 +298,18 @@ func TestABugfixDefinesItsClauses(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestBriefTasksMakeNoRequirementStandOut(t *testing.T) {
+	count := func(others string) int {
+		spec := "- **FR-001**: Posters MUST advertise the summer reading festival.\n"
+		for i := range 25 {
+			spec += fmt.Sprintf("- **FR-%03d**: %s\n", i+2, others)
+		}
+		return len(findings(t, []txtar.File{
+			{Name: "spec.md", Data: []byte(spec)}, {Name: "tasks.md", Data: []byte("- [ ] T001 Record loans\n")},
+		}, ""))
+	}
+	if known, brief := count("Loans MUST be recorded."), count("Late loans MUST cost fines."); known != 1 || brief != 0 {
+		t.Errorf("%d findings where the tasks have the other requirements' words, and %d where not", known, brief)
+	}
+}

@@ -4,20 +4,27 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/preflight/preflight/internal/audit/spec"
 	"github.com/preflight/preflight/internal/words"
 )
 
-// checkRequirements goes by ids, and so only where it is the custom of the tasks to cite them.
+var obliges = words.Pattern(`(?i)\b(?:must|shall)\b`)
+
+func needsWork(requirement string) bool {
+	return obliges().MatchString(requirement) && !strings.Contains(requirement, " NOT ")
+}
+
+// checkRequirements goes by ids where the tasks cite most of a series, and else by the requirement's words.
 func (p *plan) checkRequirements(r *report) {
 	for _, own := range groups(p.series, func(s *series) string { return s.scope }) {
 		work := p.within(own[0].scope, spec.Tasks, spec.Tests)
 		if work == nil {
 			continue
 		}
-		c := p.citedBy(work)
+		c, said := p.citedBy(work), p.followingWords(own[0].scope)
 		for _, s := range own {
 			// A story's file may be yet to be written, and an outcome is measured and not built.
 			isRequirement := s.home == spec.Requirements && !slices.Contains([]string{"STORY", "EPIC", "SC"}, s.name)
@@ -35,15 +42,22 @@ func (p *plan) checkRequirements(r *report) {
 			// Stories name a PRD's ids only in passing, and some are yet to be written.
 			inPassing := s.scope == "" && isStoryFile(work[0].Document)
 			traced := byFormat || isTraced(all, missing) && !inPassing || isRequirement && p.mostCite(work, s)
-			if !traced {
-				if missing != nil {
-					r.leaveOut("the " + s.name + " ids, where tasks cite few of them")
-				}
+			if !traced && missing != nil {
+				r.leaveOut("the " + s.name + " ids, where tasks cite few of them")
+			}
+			if !traced && (s.scope == "" && !isOneFeature(work[0], s.items[0].node) || s.home == spec.Tasks) {
+				continue
+			}
+			if !traced && isMostlyForeign(said(), all) {
 				continue
 			}
 			r.Read += len(all)
 			for _, it := range missing {
-				r.uncovered(it, s.scope+" "+s.name, "cited by no task or test", work[0])
+				if traced {
+					r.uncovered(it, s.scope+" "+s.name, "cited by no task or test", work[0])
+				} else if needsWork(it.Title) && isForeign(said(), it.Title) {
+					r.uncovered(it, s.scope+" "+s.name, "not spoken of by the design, nor by any task", work[0])
+				}
 			}
 		}
 	}
@@ -67,10 +81,27 @@ func isOneFeature(a, b *node) bool {
 	return a.Document.Folder != "" || isPart(a) && isPart(b) && path.Dir(a.Document.Path) == path.Dir(b.Document.Path)
 }
 
+// followingWords gives the words of all that follows from a scope's requirements.
+func (p *plan) followingWords(scope string) func() vocabulary {
+	follows := func(n *node) bool { return n.zone == body && n.role() != spec.Requirements }
+	return sync.OnceValue(func() vocabulary { return vocabularyOf(filter(p.scopes[scope], follows)) })
+}
+
 // isForeign reports whether a vocabulary lacks most of a text's words, or all of a short one's.
 func isForeign(v vocabulary, text string) bool {
 	lacked, all := v.lacks(text)
 	return lacked >= 4 && 4*lacked >= 3*all || lacked == 3 && all == 3
+}
+
+// isMostlyForeign reports whether the design and the tasks are so brief beside many requirements that none stands out.
+func isMostlyForeign(v vocabulary, requirements []*item) bool {
+	const many = 20
+	lacked, all := 0, 0
+	for _, it := range requirements {
+		l, a := v.lacks(it.Title)
+		lacked, all = lacked+l, all+a
+	}
+	return len(requirements) > many && 3*lacked > all
 }
 
 // requirementName reads the heading of one of OpenSpec's requirements.
@@ -79,28 +110,20 @@ func (n *node) requirementName() (name string, found bool) {
 	return name, found && n.Form == spec.Heading
 }
 
-// isAdded is false for a requirement that is modified, which is quoted whole though the tasks are for what changes.
-func isAdded(n *node) bool {
-	_, found := n.requirementName()
-	return found && n.parent != nil && strings.HasPrefix(n.parent.text, "ADDED")
-}
-
 // checkNamedRequirements reads OpenSpec's, which have a name and no id.
 func (p *plan) checkNamedRequirements(r *report) {
-	follows := func(n *node) bool { return n.zone == body && n.role() != spec.Requirements }
 	for _, folder := range p.folders {
 		work := filter(folder, func(n *node) bool { return n.role() == spec.Tasks })
-		if work == nil || !slices.ContainsFunc(folder, isAdded) {
-			continue
-		}
-		said := vocabularyOf(filter(folder, follows))
+		said := p.followingWords(folder[0].Document.Folder)
 		for i, n := range folder[:len(folder)-1] {
-			if !isAdded(n) {
+			name, found := n.requirementName()
+			// One that is modified is quoted whole, though the tasks are only for what changes.
+			isAdded := n.parent != nil && strings.HasPrefix(n.parent.text, "ADDED")
+			if !found || !isAdded || work == nil {
 				continue
 			}
-			name, _ := n.requirementName()
 			r.Read++
-			if isForeign(said, name+" "+folder[i+1].text) {
+			if isForeign(said(), name+" "+folder[i+1].text) {
 				it := &item{Definition: spec.Definition{Title: name}, node: n}
 				r.uncovered(it, n.Document.Folder, "not spoken of by the design, nor by any task", work[0])
 			}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/preflight/preflight/internal/audit/english"
 	"github.com/preflight/preflight/internal/audit/spec"
-	"github.com/preflight/preflight/internal/words"
 )
 
 // A slot picks the word of a sentence that is its value, and says how many other words make it one claim.
@@ -109,8 +108,6 @@ func (p *plan) compareTwins(r *report, nodes []*node, pick slot) {
 		}
 	}
 }
-
-var obliges = words.Pattern(`(?i)\b(?:must|shall)\b`)
 
 // compareNegations reports a sentence that another document has too, but for one "not".
 func compareNegations(r *report, nodes []*node) {
