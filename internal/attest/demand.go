@@ -218,9 +218,10 @@ func (s *Server) demand(ctx context.Context, scope *engine.Scope, claims []*engi
 		return nil, err
 	}
 	newRules = newRules && slices.Contains(s.bases, ref)
-	// The member's consent stands for a criterion that is no longer shared. One that nobody can sign must be able to go.
+	// Consent stands for a criterion that is no longer shared. One that nobody can sign must be able to go.
 	if next, err := scope.Target.ConfigAt(ctx, scope.Target.Tree); newRules && err == nil {
-		demanded = slices.DeleteFunc(demanded, func(claim *engine.Claim) bool { return !isShared(next.Criterion(claim.ID)) })
+		isDropped := func(claim *engine.Claim) bool { return !isShared(next.Criterion(claim.ID)) }
+		demanded = slices.DeleteFunc(demanded, isDropped)
 	}
 	if len(demanded) == 0 && !newRules {
 		none := engine.Claim{ID: ID, Title: "Signed passes"}

@@ -11,7 +11,7 @@ import (
 	"github.com/preflight/preflight/internal/words"
 )
 
-// followText looks for programs in a file that is no shell script, such as a Makefile. Its other words are data.
+// followText looks for programs in a file that is no shell script, such as a Makefile.
 func (t *tracer) followText(text string, dirs []string, depth int) {
 	t.in.outside = append(t.in.outside, outsidePaths(text, t.env)...)
 	named := pathWords(text)
@@ -158,7 +158,7 @@ func (t *tracer) scriptsNamed(name string) git.Files {
 // recipes is the text of a task file, or that of one script of a package.json.
 type recipes struct{ file, text string }
 
-// commands returns the shell text in it. Of a Makefile, that is every recipe, whether it runs or not.
+// commands returns the shell text in it, whether that will run or not.
 func (r recipes) commands() (commands []string) {
 	if path.Base(r.file) == "package.json" {
 		return []string{r.text}

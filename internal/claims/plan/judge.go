@@ -61,13 +61,13 @@ func newClaim(
 
 // namedOnDisk returns a word that leads into a checkout, or "". A program there, as in .venv, is only a tool.
 func namedOnDisk(repo *git.Repo, facts shell.Facts) string {
-	home := repo.Env.Get("HOME")
+	home, usesHome := repo.Env.Get("HOME"), slices.Contains(facts.Variables, "HOME")
 	for _, word := range facts.Words {
 		name := word
 		if rest, found := strings.CutPrefix(word, "~/"); found {
 			name = filepath.Join(home, rest)
 		}
-		if rest, found := strings.CutPrefix(word, shell.Expansion+"/"); found && slices.Contains(facts.Variables, "HOME") {
+		if rest, found := strings.CutPrefix(word, shell.Expansion+"/"); found && usesHome {
 			name = filepath.Join(home, rest)
 		}
 		name = fsutil.FromShell(name)
