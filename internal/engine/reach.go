@@ -98,7 +98,7 @@ func (t *tracer) trace() error {
 func (t *tracer) followShell(text string, facts shell.Facts, dirs []string, depth int) {
 	outside := outsidePaths(text, t.env)
 	for _, folder := range facts.Folders {
-		dirs = append(slices.Clip(dirs), path.Join(dirs[0], folder))
+		dirs = withFolder(dirs, path.Join(dirs[0], folder))
 	}
 	for _, name := range facts.Variables {
 		if !slices.Contains(neverInKey, name) {
@@ -142,6 +142,13 @@ func (t *tracer) followShell(text string, facts shell.Facts, dirs []string, dept
 	t.followTaskFiles(text, facts.Words, dirs, depth)
 }
 
+func withFolder(dirs []string, dir string) []string {
+	if slices.Contains(dirs, dir) {
+		return dirs
+	}
+	return append(slices.Clip(dirs), dir)
+}
+
 // followValue takes the value of a variable for words of the command.
 func (t *tracer) followValue(value string, dirs []string, depth int) {
 	t.in.outside = append(t.in.outside, outsidePaths(value, t.env)...)
@@ -169,7 +176,7 @@ func (t *tracer) followTaskFiles(caller string, named, dirs []string, depth int)
 			}
 		}
 	}
-	if spansWorkspaces(named) && len(t.in.paths) > 0 {
+	if !t.in.wholeTree && spansWorkspaces(named) {
 		t.reachGlob("**/package.json")
 		for _, entry := range t.files.Matching(func(file string) bool { return path.Base(file) == "package.json" }) {
 			t.followTaskFile(entry, caller, named, depth)
@@ -222,14 +229,14 @@ func (t *tracer) isNarrowed(dir string) bool {
 }
 
 func (t *tracer) addGlob(glob string, called bool, dirs []string, depth int) bool {
-	if len(t.in.paths) == 0 {
+	if t.in.wholeTree {
 		return false
 	}
 	glob = t.throughLinks(glob)
 	t.reachGlob(glob)
 	matches := t.files.Matching(config.Globs{glob}.Match)
 	for _, entry := range matches {
-		if called || path.Ext(entry.Path) == ".sh" {
+		if !t.in.wholeTree && (called || path.Ext(entry.Path) == ".sh") {
 			t.add(entry, called, dirs, depth)
 		}
 	}
@@ -343,7 +350,7 @@ func (t *tracer) add(entry git.Entry, called bool, dirs []string, depth int) {
 	case content.Size > maxScript || depth == maxScriptDepth:
 		t.in.wholeTree = true
 	default:
-		dirs = append(slices.Clip(dirs), path.Dir(entry.Path))
+		dirs = withFolder(dirs, path.Dir(entry.Path))
 		t.read(entry.Path, text, dirs, depth+1)
 		if isTaskFile(entry.Path) && path.Base(entry.Path) != "package.json" {
 			// Most of its globs belong to other tasks, and together they name the whole project.

@@ -54,15 +54,27 @@ func makeParts(text string) (parts []makePart) {
 	return parts
 }
 
-// isNamed also takes a word such as "lint-" for the written part of a computed name.
-func (p makePart) isNamed(named []string) bool {
-	return len(p.names) == 0 || slices.ContainsFunc(named, func(word string) bool {
-		return slices.ContainsFunc(p.names, func(name string) bool {
-			opens := strings.TrimRight(word, "-_/") != word && strings.HasPrefix(name, word)
-			closes := strings.TrimLeft(word, "-_/") != word && strings.HasSuffix(name, word)
-			return name == path.Clean(word) || opens || closes
+// namesPart returns a test of whether some words name a part.
+// It also takes a word such as "lint-" for the written piece of a computed name.
+func namesPart(named []string) func(makePart) bool {
+	whole := map[string]bool{}
+	var starts, ends []string
+	for _, word := range named {
+		whole[path.Clean(word)] = true
+		if strings.TrimRight(word, "-_/") != word {
+			starts = append(starts, word)
+		}
+		if strings.TrimLeft(word, "-_/") != word {
+			ends = append(ends, word)
+		}
+	}
+	return func(p makePart) bool {
+		return len(p.names) == 0 || slices.ContainsFunc(p.names, func(name string) bool {
+			opens := func(start string) bool { return strings.HasPrefix(name, start) }
+			closes := func(end string) bool { return strings.HasSuffix(name, end) }
+			return whole[path.Clean(name)] || slices.ContainsFunc(starts, opens) || slices.ContainsFunc(ends, closes)
 		})
-	})
+	}
 }
 
 // usedParts marks the parts that some words name, and those that these name in turn.
@@ -72,19 +84,19 @@ func usedParts(parts []makePart, named []string, hasBareCall bool) []bool {
 	if hasBareCall && first >= 0 {
 		named = slices.Concat(named, parts[first].names)
 	}
-	if !slices.ContainsFunc(parts, func(p makePart) bool { return p.isRule && p.isNamed(named) }) {
+	isNamed := namesPart(named)
+	if !slices.ContainsFunc(parts, func(p makePart) bool { return p.isRule && isNamed(p) }) {
 		return nil
 	}
 	used := make([]bool, len(parts))
 	for len(named) > 0 {
-		var next []string
+		isNamed, named = namesPart(named), nil
 		for i, part := range parts {
-			if !used[i] && part.isNamed(named) {
+			if !used[i] && isNamed(part) {
 				used[i] = true
-				next = append(next, pathWords(part.text)...)
+				named = append(named, pathWords(part.text)...)
 			}
 		}
-		named = next
 	}
 	return used
 }

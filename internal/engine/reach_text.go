@@ -35,7 +35,7 @@ var moduleName = words.Pattern(`(?:\s-m\s+|\bnode\s+)([\w./-]+)|(?:\brequire\(|\
 
 // followModules adds the scripts that are named without their ending, or by their folder.
 func (t *tracer) followModules(text string, dirs []string, depth int) {
-	if len(t.in.paths) == 0 {
+	if t.in.wholeTree {
 		return
 	}
 	for _, match := range moduleName().FindAllStringSubmatch(text, -1) {
@@ -54,7 +54,7 @@ func (t *tracer) followModules(text string, dirs []string, depth int) {
 
 // followData adds the files and globs that a recipe names. A folder is left to paths.
 func (t *tracer) followData(text string, dirs []string) {
-	if len(t.in.paths) == 0 {
+	if t.in.wholeTree {
 		return
 	}
 	for _, word := range recipeWords(text) {
@@ -94,7 +94,7 @@ func recipeWords(text string) []string {
 // behind a variable or a glob, or without their ending. It takes every script that may be meant.
 func (t *tracer) followRecipes(file, text string, dirs []string, depth int) {
 	t.in.recipes = append(t.in.recipes, recipes{file, text})
-	if len(t.in.paths) == 0 {
+	if t.in.wholeTree {
 		return
 	}
 	for _, word := range recipeWords(computedName().ReplaceAllString(text, "$1*$2")) {
