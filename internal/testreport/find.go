@@ -76,23 +76,32 @@ func ByID(tests []preflight.Test, ids []string) map[string][]preflight.Test {
 			longest = max(longest, len(tokens))
 		}
 	}
-	found := map[string][]preflight.Test{}
+	found, isNamed := map[string][]preflight.Test{}, map[string]bool{}
 	for _, test := range tests {
 		class := test.Suite[strings.LastIndexByte(test.Suite, '/')+1:]
-		keys := slices.Concat(idsIn(class, byTokens, longest), idsIn(test.Name, byTokens, longest))
+		name := parameters().ReplaceAllString(test.Name, "")
+		own := slices.Concat(idsIn(class, byTokens, longest), idsIn(name, byTokens, longest))
+		keys := slices.Concat(own, idsIn(test.Name[len(name):], byTokens, longest))
 		slices.Sort(keys)
 		for _, key := range slices.Compact(keys) {
 			// Two ids that read the same in a name cannot be told apart.
 			if owners := byTokens[key]; len(owners) == 1 {
 				found[owners[0]] = append(found[owners[0]], test)
+				isNamed[owners[0]] = isNamed[owners[0]] || slices.Contains(own, key)
 			}
 		}
 	}
 	for id := range found {
 		found[id] = withoutSubtests(found[id])
+		if !isNamed[id] {
+			delete(found, id)
+		}
 	}
 	return found
 }
+
+// parameters end the name of a case, as in test_code[T004]. An id there may be any data, so it proves nothing alone.
+var parameters = words.Pattern(`\b\[.*\]$`)
 
 // continuesID matches what makes an id a longer one, as in AC-1.2, AC-1-2 and AC-1b.
 var continuesID = words.Pattern(`^(?:[.-]\d|\p{Ll}|\p{Lu}(?:\P{L}|$))`)

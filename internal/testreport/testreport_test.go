@@ -90,6 +90,7 @@ func TestOnlyAWholeIDCounts(t *testing.T) {
 		"TestSC001_Lockout": "SC-001", "TestSC001Lockout": "SC-001", "test_sc_001": "SC-001", "SC-001: 5 tries": "SC-001",
 		"test_sc_001[2]": "SC-001", "testSc001": "SC-001", "Test_AC_1_2": "AC-1.2", "SC-001 and FR-1": "FR-1 SC-001",
 		"TestSC0012": "", "NFR-1": "", "test_misc_001": "", "SC-001b": "", "AC-1.3": "", "Test7": "",
+		"test_code[SC-001]": "", "locks [SC-001]": "SC-001",
 	} {
 		found := ByID([]preflight.Test{{Name: name}}, ids)
 		if got := strings.Join(slices.Sorted(maps.Keys(found)), " "); got != want {
