@@ -14,6 +14,8 @@ import (
 var (
 	makeAssignment = words.Pattern(`^(?:override\s+)?(\w[\w.-]*)\s*[:+?!]{0,3}=`)
 	makeRule       = words.Pattern(`^([^\s:=#][^:=#]*)::?(?:[^=:]|$)`)
+	// computedNeed is the start of a rule with a variable or a function among its prerequisites.
+	computedNeed = words.Pattern(`\A[^\s:=#][^:=#\n]*::?(?:[^=:\n][^\n]*)?\$`)
 	// makeOpaque is what can add rules, or uses of them, that the text does not show.
 	makeOpaque = words.Pattern(`(?m)^\s*(?:-?s?include|(?:override |export )?define|\.RECIPEPREFIX)\b|\$[({]eval`)
 	// computedMake is a call of make whose targets are not written out.
@@ -118,13 +120,18 @@ func (t *tracer) followMakefile(entry git.Entry, caller string, named, dirs []st
 		return false
 	}
 	t.in.reach(entry.Path)
+	// A computed prerequisite may be any task.
+	mayRunAll := false
+	for i, part := range parts {
+		mayRunAll = mayRunAll || used[i] && computedNeed().MatchString(part.text)
+	}
 	var mayRun strings.Builder
 	for i, part := range parts {
 		if used[i] {
 			t.followData(part.text, dirs)
 		}
 		// make finds its own way to a rule for a file, and to a variable such as CC.
-		if mark := fmt.Sprint(entry.Path, "\x00", i); (used[i] || !part.isTask) && !t.seen[mark] {
+		if mark := fmt.Sprint(entry.Path, "\x00", i); (used[i] || mayRunAll || !part.isTask) && !t.seen[mark] {
 			t.seen[mark] = true
 			mayRun.WriteString(part.text)
 		}
