@@ -219,8 +219,9 @@ func (s *Server) demand(ctx context.Context, scope *engine.Scope, claims []*engi
 	}
 	newRules = newRules && slices.Contains(s.bases, ref)
 	// Consent stands for a criterion that is no longer shared. One that nobody can sign must be able to go.
-	if next, err := scope.Target.ConfigAt(ctx, scope.Target.Tree); newRules && err == nil {
-		isDropped := func(claim *engine.Claim) bool { return !isShared(next.Criterion(claim.ID)) }
+	if newRules {
+		next, err := scope.Target.ConfigAt(ctx, scope.Target.Tree)
+		isDropped := func(claim *engine.Claim) bool { return err == nil && !isShared(next.Criterion(claim.ID)) }
 		demanded = slices.DeleteFunc(demanded, isDropped)
 	}
 	if len(demanded) == 0 && !newRules {

@@ -189,13 +189,12 @@ func (s *Scope) runCommands(ctx context.Context, jobs []*job, keys *keyBuilder, 
 			}
 			return nil
 		}
-		box := s.newSandbox(next, keys)
+		rules := s.Target.Config
 		ofBase := func(j *job) bool { return j.claim.OfBase && j.due && j.wantsAnotherRun(s.Options.Repeat) }
 		if first := withNeeds(next, ofBase); len(first) > 0 {
-			next, box = first, s.newSandbox(first, keys)
-			box.settings = s.Target.Config.WithBaseSetups().Config
+			next, rules = first, rules.WithBaseSetups()
 		}
-		if err := runRound(ctx, box, next, limit); err != nil {
+		if err := runRound(ctx, s.newSandbox(next, keys, rules.Config), next, limit); err != nil {
 			return err
 		}
 	}
@@ -267,10 +266,6 @@ func (s *Scope) conclude(ctx context.Context, j *job) {
 		result.Excerpt = deciding.excerpt
 		hinter := hinter{repo: s.Repo, target: s.Target, slot: s.session.slot.slot, status: s.Status}
 		result.Hints = append(result.Hints, hinter.hints(ctx, deciding)...)
-		if rules := s.Target.Config; j.claim.OfBase && rules.Own.Criterion(j.claim.ID) == nil {
-			const hint = "this is a rule of %s; if it needs newer files, merge or rebase"
-			result.Hints = append(result.Hints, fmt.Sprintf(hint, rules.Bound.Name))
-		}
 	}
 	if j.why != "" && deciding.ran {
 		result.Details = append(result.Details, "it ran because "+j.why)

@@ -25,6 +25,7 @@ var (
 		`(?:/(?:[\pL\d_.+@%*\x00-]|` + variablePattern + `)+)+)`)
 	// spacedPath matches a path in quotes, or a space that a backslash keeps in one.
 	spacedPath = words.Pattern(`["'](?:~|` + variablePattern + `)?/[^"'\n]*["']|\\ `)
+	hideSpaces = strings.NewReplacer(`\ `, "\x00", " ", "\x00")
 	unquote    = strings.NewReplacer(`"/`, "/", `'/`, "/")
 )
 
@@ -36,7 +37,7 @@ func outsidePaths(text string, env proc.Env) []string {
 	}
 	var paths []string
 	// The second reading is for "$HOME"/bin, and for a path with spaces, in which a NUL stands for each.
-	joined := spacedPath().ReplaceAllStringFunc(text, strings.NewReplacer(`\ `, "\x00", " ", "\x00").Replace)
+	joined := spacedPath().ReplaceAllStringFunc(text, hideSpaces.Replace)
 	for _, match := range outsidePath().FindAllStringSubmatch(text+"\n"+unquote.Replace(joined), -1) {
 		name := strings.ReplaceAll(match[1], "\x00", " ")
 		if rest, inHome := strings.CutPrefix(name, "~"); inHome {

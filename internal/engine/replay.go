@@ -234,7 +234,7 @@ func (s *Scope) shellFor(ctx context.Context, claim *Claim) (shell proc.Spec, er
 	if err != nil {
 		return shell, err
 	}
-	box := s.newSandbox([]*job{jobs[claim]}, keys)
+	box := s.newSandbox([]*job{jobs[claim]}, keys, s.Target.Config.Config)
 	box.checkLater = false
 	if err := box.prepare(ctx); err != nil {
 		return shell, err

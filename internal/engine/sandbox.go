@@ -67,11 +67,11 @@ type sandbox struct {
 	baseline map[string]bool
 }
 
-func (s *Scope) newSandbox(jobs []*job, keys *keyBuilder) *sandbox {
+func (s *Scope) newSandbox(jobs []*job, keys *keyBuilder, settings *config.Config) *sandbox {
 	box := &sandbox{
 		repo:         s.Repo,
 		target:       s.Target,
-		settings:     s.Target.Config.Config,
+		settings:     settings,
 		env:          s.session.env,
 		records:      s.recorder(),
 		keys:         keys,

@@ -42,20 +42,25 @@ func (r *Repo) addSubmoduleEdits(ctx context.Context, git runner, scratch string
 		return nil
 	}
 	out, err := git.output(ctx, "ls-files", "-z", "--stage")
+	if err != nil {
+		return err
+	}
 	var edited Files
 	for _, record := range records(out) {
 		_, path, _ := strings.Cut(record, "\t")
-		if err != nil || !strings.HasPrefix(record, "160000 ") || !fsutil.Exists(filepath.Join(r.Root, path, ".git")) {
+		if !strings.HasPrefix(record, "160000 ") || !fsutil.Exists(filepath.Join(r.Root, path, ".git")) {
 			continue
 		}
-		entry := Entry{Path: path, Mode: filemode.Submodule}
-		entry.ID, err = r.editedSubmodule(ctx, path, scratch)
-		if entry.ID != "" {
-			edited = append(edited, entry)
+		id, err := r.editedSubmodule(ctx, path, scratch)
+		if err != nil {
+			return err
+		}
+		if id != "" {
+			edited = append(edited, Entry{Path: path, Mode: filemode.Submodule, ID: id})
 		}
 	}
-	if err != nil || len(edited) == 0 {
-		return err
+	if len(edited) == 0 {
+		return nil
 	}
 	return git.addEntries(ctx, edited)
 }

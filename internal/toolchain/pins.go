@@ -10,6 +10,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/preflight/preflight/config"
+	"github.com/preflight/preflight/internal/fsutil"
 	"github.com/preflight/preflight/internal/git"
 	"github.com/preflight/preflight/internal/words"
 )
@@ -117,8 +118,7 @@ func pinsAbove(repo *git.Repo) []string {
 	wanted := slices.Concat(versionFiles, []string{"mise.toml", ".mise.toml", "mise.local.toml", ".mise.local.toml"})
 	for depth, dir := range above(repo.Root) {
 		wanted = slices.DeleteFunc(wanted, func(name string) bool {
-			inWorktree := func(root string) bool { return holds(root, dir) }
-			found := isFile(filepath.Join(dir, name)) && !slices.ContainsFunc(repo.Worktrees(), inWorktree)
+			found := isFile(filepath.Join(dir, name)) && !fsutil.WithinAny(repo.Worktrees(), dir)
 			if found {
 				pins = append(pins, strings.Repeat("../", depth+1)+name)
 			}

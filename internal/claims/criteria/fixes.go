@@ -75,6 +75,11 @@ func gather(ctx context.Context, scope *engine.Scope, list []*engine.Claim) ([]p
 		if !claim.Edits {
 			results[i], others = others[0], others[1:]
 		}
+		rules := scope.Target.Config
+		if claim.OfBase && results[i].Command != "" && rules.Own.Criterion(claim.ID) == nil {
+			hint := "this is a rule of " + rules.Bound.Name + "; if it needs newer files, merge or rebase"
+			results[i].Hints = append(results[i].Hints, hint)
+		}
 		if results[i].Reason != untried {
 			continue
 		}
