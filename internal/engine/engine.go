@@ -131,6 +131,7 @@ func Check(ctx context.Context, repo *git.Repo, options Options, resolve Resolve
 		// The slowest questions are asked at once, while the tree is being written.
 		if repo.Root != "" && slices.ContainsFunc(sources, func(source Source) bool { return source.ReadsWorkspace }) {
 			s.background.Go(func() { _, _ = s.status() })
+			runtime.Gosched() // or it would start after all the others
 		}
 		s.background.Go(func() { _, _ = repo.Head() })
 		s.background.Go(func() { _, _ = repo.Settings() })

@@ -54,6 +54,8 @@ type runner struct {
 	options []string
 	stdin   string
 	isolate bool
+	// yield is for a slow command whose answer is needed last.
+	yield bool
 	// echo, if set, gets both of git's streams.
 	echo io.Writer
 	// settings is set in the user's repository.
@@ -92,6 +94,7 @@ func (r runner) withoutHooks() runner {
 
 func (r runner) spec(args []string) proc.Spec {
 	spec := proc.Spec{Path: "git", Args: slices.Concat(r.options, args), Dir: r.dir, Env: r.env, Isolate: r.isolate}
+	spec.Yield = r.yield
 	if r.stdin != "" {
 		spec.Stdin = strings.NewReader(r.stdin)
 	}

@@ -28,6 +28,8 @@ func (r *Repo) Status(ctx context.Context) ([]FileStatus, error) {
 	}
 	git := r.git.withIndex(r.index)
 	git.env = git.env.Without("GIT_NO_REPLACE_OBJECTS") // HEAD as the user's own git status sees it
+	// Its many threads would hold up the work on the snapshot, which takes longer.
+	git.yield = true
 	// It writes no index, so it fires no hook.
 	out, err := git.
 		withConfig("diff.ignoreSubmodules=untracked", "status.showUntrackedFiles=normal").

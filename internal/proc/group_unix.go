@@ -158,6 +158,12 @@ func (w *watcher) watch(g group, live bool) {
 
 func terminate(process *os.Process) error { return process.Signal(syscall.SIGTERM) }
 
+// lowerPriority is mild, so that on a busy machine the process still gets a third of a share.
+func lowerPriority(process *os.Process) {
+	const niceness = 5
+	_ = syscall.Setpriority(syscall.PRIO_PROCESS, process.Pid, niceness)
+}
+
 func exitCode(state *os.ProcessState) int {
 	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		return 128 + int(status.Signal())

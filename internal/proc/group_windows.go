@@ -74,6 +74,8 @@ func (g group) end(time.Duration) {
 
 func terminate(process *os.Process) error { return process.Kill() }
 
+func lowerPriority(*os.Process) {}
+
 // exitCode never returns a multiple of 256 for a failure. git and sh read only the low byte of a code
 // that we pass on, and a signal ends the sh of Git for Windows with its number in the byte above.
 func exitCode(state *os.ProcessState) int {

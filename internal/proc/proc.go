@@ -36,6 +36,8 @@ type Spec struct {
 	// Contain extends that to the processes that leave the group: on macOS
 	// only to those that stay in its session, and elsewhere to daemons too.
 	Contain bool
+	// Yield lets our other work go first where processors are short. It holds on Unix, without Isolate.
+	Yield bool
 	// Timeout limits an isolated process; zero means no limit.
 	Timeout time.Duration
 }
@@ -59,7 +61,13 @@ func Run(ctx context.Context, spec Spec) (Exit, error) {
 	defer interrupt.Hold()()
 	cmd := spec.command(ctx)
 	cmd.Stdout, cmd.Stderr = spec.Stdout, spec.Stderr
-	err := cmd.Run()
+	err := cmd.Start()
+	if err == nil {
+		if spec.Yield {
+			lowerPriority(cmd.Process)
+		}
+		err = cmd.Wait()
+	}
 	if ctx.Err() != nil {
 		return Exit{Code: -1}, ctx.Err()
 	}
