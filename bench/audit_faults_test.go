@@ -29,18 +29,21 @@ func BenchmarkAuditFaults(b *testing.B) {
 	f := newLab(b).in("specs")
 	set := f.copySpecs()
 	known := map[string]bool{}
-	for _, found := range f.findings() {
+	for _, found := range f.audit().all() {
 		known[found.key()] = true
 	}
-	header("Fault", "Planted", "Caught by rules", "With the reviewer")
+	header("Fault", "Planted", "Caught by rules", "With their questions", "With the reviewer too")
 	for _, kind := range faultKinds {
-		faults, byRules, byReviewer := someOf(kind.list(set.lines()), sized(5, 1)), 0, 0
+		faults := someOf(kind.list(set.lines()), sized(5, 1))
+		var byRules, byQuestion, byReviewer int
 		for _, planted := range faults {
 			f.write(planted.Line.File, set.planted(planted))
 			isIt := func(found finding) bool { return !known[found.key()] && found.shows(planted) }
-			switch {
-			case slices.ContainsFunc(f.findings(), isIt):
+			switch found := f.audit(); {
+			case slices.ContainsFunc(found.Contradictions, isIt):
 				byRules++
+			case slices.ContainsFunc(found.Questions, isIt):
+				byQuestion++
 			case planted.Other.File != "" && slices.ContainsFunc(f.reviewed(planted), isIt):
 				byReviewer++
 				b.Log("only the reviewer:", planted)
@@ -49,7 +52,8 @@ func BenchmarkAuditFaults(b *testing.B) {
 			}
 			f.write(planted.Line.File, strings.Join(set[planted.Line.File], "\n"))
 		}
-		row(kind.name, fmt.Sprint(len(faults)), fmt.Sprint(byRules), fmt.Sprint(byRules+byReviewer))
+		asked := byRules + byQuestion
+		row(kind.name, fmt.Sprint(len(faults)), fmt.Sprint(byRules), fmt.Sprint(asked), fmt.Sprint(asked+byReviewer))
 	}
 }
 
@@ -91,16 +95,19 @@ func (found finding) shows(f fault) bool {
 	})
 }
 
-func (f folder) findings() []finding {
+type auditReport struct {
+	Contradictions, Questions []finding
+	Error                     *struct{ Message string }
+}
+
+func (r auditReport) all() []finding { return slices.Concat(r.Contradictions, r.Questions) }
+
+func (f folder) audit() (report auditReport) {
 	out, _ := f.command("preflight", "audit", ".", "--findings", "--json").Output()
-	var report struct {
-		Contradictions []finding
-		Error          *struct{ Message string }
-	}
 	if f.must(json.Unmarshal(out, &report), string(out)); report.Error != nil {
 		f.Fatal(report.Error.Message)
 	}
-	return report.Contradictions
+	return report
 }
 
 // reviewed asks a script that is told the fault's two lines, and reports them if one request shows it both.
@@ -120,7 +127,7 @@ func (f folder) reviewed(planted fault) []finding {
 		shown(planted.Line), shown(planted.Other), data))
 	f.write("preflight.toml", fmt.Sprintf("[audit]\nreviewer = 'sh %s'\n", script))
 	defer f.write("preflight.toml", "")
-	return f.findings()
+	return f.audit().Contradictions
 }
 
 // specs holds the lines of each file.

@@ -136,7 +136,11 @@ func (s *Session) judge() {
 		} else if e.Verdict == state.Undecided && e.automatic {
 			e.Verdict = state.Automatic
 		}
-		byFile[e.File] = append(byFile[e.File], e)
+		if e.IsQuestion() {
+			r.Questions = append(r.Questions, e)
+		} else {
+			byFile[e.File] = append(byFile[e.File], e)
+		}
 	}
 	for _, record := range s.state.Records {
 		if !record.Gone || record.Claim == nil {
@@ -191,6 +195,7 @@ func (s *Session) Result() *Result {
 		}
 		return leftOut || old
 	})
+	r.Questions = slices.DeleteFunc(slices.Clone(r.Questions), s.before.had)
 	r.Faults = slices.DeleteFunc(slices.Clone(r.Faults), s.before.hadFault)
 	if r.FindingsOnly {
 		r.Warnings = s.notes

@@ -21,7 +21,9 @@ type Result struct {
 	Documents []Document
 	// Entries are in the order of the documents, and in each by id.
 	Entries []*Entry
-	Checks  []consistency.Outcome
+	// Questions are the findings that may well be wrong. They take the same verdicts, but count nowhere.
+	Questions []*Entry
+	Checks    []consistency.Outcome
 	// Faults block, whatever the verdicts are.
 	Faults, Warnings []preflight.Finding
 	// Root is the folder from which every file is named.
@@ -65,6 +67,9 @@ const contradictionMark = "[Contradiction] "
 // IsFinding reports whether a rule or the reviewer found the entry.
 func (e *Entry) IsFinding() bool { return e.Kind == string(statement.Contradiction) }
 
+// IsQuestion reports whether it is among [Result.Questions].
+func (e *Entry) IsQuestion() bool { return e.Finding != nil && e.Finding.Question }
+
 // Message is the text without a finding's mark.
 func (e *Entry) Message() string { return strings.TrimPrefix(e.Text, contradictionMark) }
 
@@ -106,15 +111,26 @@ func (e *Entry) Places() (all []spec.Citation) {
 
 // Find returns the entry with this id, or nil.
 func (r *Result) Find(id string) *Entry {
-	return first(r.Entries, func(e *Entry) bool { return e.ID == id })
+	hasID := func(e *Entry) bool { return e.ID == id }
+	return cmp.Or(first(r.Entries, hasID), first(r.Questions, hasID))
 }
 
 // Pass reports whether nothing is left to decide or to fix.
 func (r *Result) Pass() bool { return len(r.Faults) == 0 && r.Count("").Open() == 0 }
 
 // Queue lists what is open: findings and then statements, the worst first, and last what was put off. Limit 0 is none.
-func (r *Result) Queue(limit int) []*Entry {
-	queue := slices.DeleteFunc(slices.Clone(r.Entries), func(e *Entry) bool { return !e.Verdict.Open() })
+func (r *Result) Queue(limit int) []*Entry { return queueOf(r.Entries, limit) }
+
+// ToAsk is [Result.Queue] with the open questions, which come between the findings and the statements.
+func (r *Result) ToAsk(limit int) []*Entry {
+	return queueOf(slices.Concat(r.Entries, r.Questions), limit)
+}
+
+// OpenQuestions lists the questions that have no verdict, or were put off.
+func (r *Result) OpenQuestions() []*Entry { return queueOf(r.Questions, 0) }
+
+func queueOf(entries []*Entry, limit int) []*Entry {
+	queue := slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool { return !e.Verdict.Open() })
 	worstFirst := func(a, b *Entry) int { return cmp.Or(cmp.Compare(a.Verdict, b.Verdict), b.risk-a.risk) }
 	slices.SortStableFunc(queue, worstFirst)
 	return queue[:min(cmp.Or(limit, len(queue)), len(queue))]

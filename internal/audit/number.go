@@ -60,7 +60,7 @@ func (s *Session) number(carry func(unmatched []*Entry)) {
 		}
 	}
 	for _, e := range s.now.entries {
-		if e.IsFinding() && e.record.Verdict == state.Undecided {
+		if e.IsFinding() && !e.IsQuestion() && e.record.Verdict == state.Undecided {
 			// It is kept to show as resolved, but without its lines, or every edit above it would show in the state.
 			e.record.Claim = new(e.Claim)
 			e.record.Claim.Line, e.record.Claim.Source = 0, spec.Citation{}

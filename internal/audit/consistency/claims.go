@@ -180,7 +180,7 @@ func (p *plan) compareFigures(r *report, all []*figure) {
 		r.add(fault{
 			cause: fmt.Sprint(rival.Document.Path, rival.Line, rival.Value, f.Value), severity: High,
 			subject: f.file() + " says " + f.written, tail: ", but " + rival.file() + " says " + rival.written,
-			places: []place{f.place, rival.place},
+			places: []place{f.place, rival.place}, question: !f.isPlainly(rival),
 		})
 	}
 }
@@ -204,6 +204,18 @@ func (p *plan) isOneThing(f, rival *figure, likeness float64) bool {
 		return likeness >= alikeInFeature
 	}
 	return likeness >= muchAlike && (sameWords || len(f.about) > 2 || f.Unit == "s" || f.Unit == "B")
+}
+
+// isPlainly reports whether two figures are of one thing beyond doubt. They have the same words, or one cites the
+// other. Or their amounts are of one order, and one is a requirement or only leaves words out.
+func (f *figure) isPlainly(other *figure) bool {
+	if slices.Equal(f.about, other.about) || shape(f.quote) == shape(other.quote) || f.isLinked(other) {
+		return true
+	}
+	shared := filter(f.about, func(word string) bool { return slices.Contains(other.about, word) })
+	isAbridged := len(shared) == min(len(f.about), len(other.about))
+	isRequired := f.role() == spec.Requirements || other.role() == spec.Requirements
+	return (isAbridged || isRequired) && max(f.Value, other.Value) <= 10*min(f.Value, other.Value)
 }
 
 // isBudgetOf reports whether a time limit is so far below another that it is most likely that of a part.

@@ -81,6 +81,8 @@ func whole(n *node) place { return place{n, n.text} }
 type fault struct {
 	cause    string
 	severity Severity
+	// question is set by the cases of a rule that were often wrong on public sets.
+	question bool
 	// The message is lead, the subjects of all faults with this cause, and tail.
 	lead, subject, tail string
 	places              []place
@@ -122,8 +124,12 @@ func (r *report) finish() {
 	for _, cause := range r.causes {
 		f := Finding{Rule: r.Rule, faults: r.byCause[cause]}
 		f.Severity, f.Ambiguity = f.faults[0].severity, f.faults[0].severity < High
+		f.Question = !slices.ContainsFunc(f.faults, func(one fault) bool { return !one.question })
 		for _, one := range f.faults {
 			texts := []string{one.subject}
+			if one.question {
+				texts = append(texts, "?") // so that it is new once it is a finding
+			}
 			for _, at := range one.places {
 				texts = append(texts, at.Document.Path, at.quote)
 			}

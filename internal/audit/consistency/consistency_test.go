@@ -54,6 +54,9 @@ func findings(t testing.TB, files []txtar.File, settings string) []string {
 		}
 		for _, f := range outcome.Findings {
 			line := fmt.Sprintf("%s: %s", f.Rule, f.Message)
+			if f.Question {
+				line = "asks " + line
+			}
 			if len(f.Places) == 0 || len(f.Quotes) != len(f.Places) || keys[f.Key] {
 				t.Errorf("%q has no place, or is given twice", line)
 			}
@@ -81,7 +84,7 @@ func edit(t *testing.T, files []txtar.File, change string) {
 }
 
 // Each paragraph of a file in testdata/cases or layouts names a set and perhaps a template, edits it,
-// and lists after ! all that is found. "path := text" adds a file.
+// and lists after ! all that is found or asked. "path := text" adds a file.
 func TestCases(t *testing.T) {
 	for _, file := range append(load(t, "cases"), load(t, "layouts")...) {
 		for block := range strings.SplitSeq(strings.TrimSpace(string(file.Data)), "\n\n") {

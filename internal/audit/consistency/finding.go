@@ -37,6 +37,8 @@ type Finding struct {
 	Quotes []string
 	// Ambiguity is set for what is missing or vague rather than contradicted.
 	Ambiguity bool
+	// Question is set if it may well be wrong. It is put to the owner, and never blocks.
+	Question bool
 	// Key is its identity, which lasts until the text that it is about changes.
 	Key string
 	// Parts holds such an identity for each of the faults that it joins.
@@ -57,7 +59,7 @@ type Outcome struct {
 	Unchecked []string
 }
 
-// Ranked returns the findings of all rules, the worst first.
+// Ranked returns the findings of all rules, the worst first, and then the questions.
 func Ranked(outcomes []Outcome) (all []*Finding) {
 	for _, outcome := range outcomes {
 		for i := range outcome.Findings {
@@ -65,7 +67,9 @@ func Ranked(outcomes []Outcome) (all []*Finding) {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b *Finding) int { return cmp.Compare(b.Severity, a.Severity) })
-	return all
+	isQuestion := func(f *Finding) bool { return f.Question }
+	questions := filter(all, isQuestion)
+	return append(slices.DeleteFunc(all, isQuestion), questions...)
 }
 
 // Narrow leaves the known parts out of the message and the places, unless all are known. The key stays.

@@ -82,14 +82,14 @@ func (u *usage) meets(other *usage, match func(a, b place) bool) (a, b place) {
 }
 
 // differ reports two names for one thing, if they met.
-func (r *report) differ(a, b place, odd, usual string) {
+func (r *report) differ(a, b place, odd, usual string, question bool) {
 	if a.node == nil {
 		return
 	}
 	if cause := a.Document.Folder + min(odd, usual) + " " + max(odd, usual); r.byCause[cause] == nil {
 		r.Read++
 		r.add(fault{
-			cause: cause, severity: High, places: []place{a, b},
+			cause: cause, severity: High, places: []place{a, b}, question: question,
 			subject: a.file() + " says " + odd, tail: ", where " + b.file() + " says " + usual,
 		})
 	}
@@ -165,7 +165,7 @@ func compareNames(r *report, nodes []*node) {
 						len(filter(rivals, isNew)) == 1 && len(filter(kin, isOwn)) == 1
 					return listed || sameWords(a, b, odd.name, usual.name)
 				})
-				r.differ(a, b, odd.name, usual.name)
+				r.differ(a, b, odd.name, usual.name, false)
 			}
 		}
 	}

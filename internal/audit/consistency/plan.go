@@ -155,6 +155,9 @@ func (n *node) ownZone() zone {
 			return past
 		}
 		title := n.defines[0].Title
+		if n.Form == spec.Heading && strings.EqualFold(title, "QA Results") {
+			return past
+		}
 		isNote := strings.HasPrefix(title, "(") && strings.IndexByte(title, ')') == len(title)-1 && n.Form == spec.Item
 		isDeferred := strings.Contains(title, "DEFERRED")
 		if said := remark().FindStringSubmatch(title); isNote || isDeferred || said != nil && putOff().MatchString(said[1]) {

@@ -15,7 +15,10 @@ var (
 		`\b[Tt]o [Bb]e (?:[Dd]ecided|[Dd]etermined|[Cc]larified)(?:$|[.,;)\]]| \|| later)`)
 	// aboutMarkers follows a marker that is only spoken of.
 	aboutMarkers = words.Pattern(`(?i)^[\]"'”]* ?(?:markers?|items?|tags?|placeholders?|` +
-		`comments?|entries|remain\w*|resolved)\b`)
+		`comments?|entries|remain\w*|resolved)\b|^: specific question\]|^ → research task`)
+	// answerHeader names the column that settles the question in a row.
+	answerHeader = words.Pattern(`(?i)^(?:resolution|resolved(?: \w+)?|answer)$`)
+	unsettled    = words.Pattern(`(?i)^[^\pL]*(?:no|not|open|pending|un\w+|to be|await\w*)\b|\?$`)
 )
 
 func (p *plan) checkQuestions(r *report) {
@@ -33,7 +36,7 @@ func (p *plan) checkQuestions(r *report) {
 				slices.ContainsFunc(n.code(), func(span string) bool { return strings.Contains(span, mark) })
 			denied := negatedAt(n.text, len(strings.TrimRight(n.text[:at[0]], "[")), 1)
 			namesSection := n.Form == spec.Heading && mark[0] == 'N' && !strings.HasPrefix(n.text[at[1]:], ":")
-			if isQuoted || denied || namesSection || aboutMarkers().MatchString(n.text[at[1]:]) {
+			if isQuoted || denied || namesSection || aboutMarkers().MatchString(n.text[at[1]:]) || n.isAnswered() {
 				continue
 			}
 			f := fault{severity: Medium, lead: "Left open: ", places: []place{n.around(mark)}}
@@ -51,4 +54,14 @@ func (p *plan) checkQuestions(r *report) {
 		}
 		r.add(f)
 	}
+}
+
+// isAnswered reports whether a row has an answer beside its question, and no marker in that.
+func (n *node) isAnswered() bool {
+	for i := 1; i < min(len(n.Header), len(n.Cells)); i++ {
+		if answer := spec.CellText(n.Cells[i]); answerHeader().MatchString(n.Header[i].Text) {
+			return !blank().MatchString(answer) && !unsettled().MatchString(answer) && !marker().MatchString(answer)
+		}
+	}
+	return false
 }

@@ -175,17 +175,16 @@ func (p *plan) checkTasks(r *report) {
 	}
 	said := vocabularyOf(filter(p.nodes, func(n *node) bool { return !n.Task && n.zone == body }))
 	tops := filter(p.nodes, isTopTask)
-	// lead is how many more of a document's tasks cite a requirement than do not.
-	lead := map[*spec.Document]int{}
+	total, citing := map[*spec.Document]int{}, map[*spec.Document]int{}
 	for _, n := range tops {
+		total[n.Document]++
 		if serves[n] {
-			lead[n.Document]++
-		} else {
-			lead[n.Document]--
+			citing[n.Document]++
 		}
 	}
 	for _, n := range tops {
 		r.Read++
+		share := float64(citing[n.Document]) / float64(total[n.Document])
 		lacked, all := said.lacks(n.text)
 		// A heading such as "Setup" excuses its tasks, unless the set knows none of their words.
 		isStranger := n.defines != nil && lacked >= 4 && lacked == all
@@ -193,7 +192,7 @@ func (p *plan) checkTasks(r *report) {
 			return serves[up] || !up.isTitle() && chore().MatchString(up.text) && (up == n || !isStranger)
 		}
 		// Where citing is the custom, a few words are enough.
-		isShort := lacked < 3 && (lead[n.Document] < 0 || lacked == 0 || lacked == 1 && all > 1)
+		isShort := lacked < 3 && (share < 0.5 || lacked == 0 || lacked == 1 && all > 1)
 		if isShort || 2*lacked < all || n.owner(isWanted) != nil || isOtherLanguage(n.text) {
 			continue
 		}
@@ -203,7 +202,7 @@ func (p *plan) checkTasks(r *report) {
 		}
 		r.add(fault{
 			cause: n.Document.Path, severity: Low, places: []place{whole(n)},
-			subject: subject, tail: ": no requirement asks for this",
+			subject: subject, tail: ": no requirement asks for this", question: share < 1.0/3,
 		})
 	}
 }

@@ -39,7 +39,7 @@ func (p *plan) checkTechnology(r *report) {
 		}
 	})
 	for _, folder := range p.folders {
-		compareVersions(r, readVersions(filter(folder, (*node).claims)))
+		compareVersions(r, readVersions(filter(folder, (*node).decides)))
 	}
 	for _, kind := range kinds {
 		usual := slices.MaxFunc(kind, func(a, b *usage) int { return len(a.documents) - len(b.documents) })
@@ -55,10 +55,19 @@ func (p *plan) checkTechnology(r *report) {
 				both := english.ContainsAny(a.text, usual.parts...) || english.ContainsAny(b.text, odd.parts...)
 				return related && !both && odd.isChosen(a) && usual.isChosen(b)
 			})
-			r.differ(a, b, odd.name, usual.name)
+			// A document that names several of a kind is weighing them, or has a use for each.
+			weighs := func(at place) bool {
+				return len(filter(kind, func(u *usage) bool { return u.in[at.Document] != nil })) > 1
+			}
+			if a.node != nil {
+				r.differ(a, b, odd.name, usual.name, weighs(a) || weighs(b) || !a.isChoice())
+			}
 		}
 	}
 }
+
+// isChoice is false where a name may stand for something else, or for a small part: in a heading or a task.
+func (n *node) isChoice() bool { return n.Form != spec.Heading && n.owner(isTask) == nil }
 
 // topic is "Database" both in "Database: MySQL" and in a row that starts with it.
 func (n *node) topic() string {

@@ -104,7 +104,7 @@ func (p *plan) compareTwins(r *report, nodes []*node, pick slot) {
 			return !english.IsDigit(name[0]) && slices.ContainsFunc(p.scopes[t.Document.Path], names)
 		}
 		if !has(odd, usual.value) && !has(usual, odd.value) {
-			r.differ(odd.place, usual.place, odd.value, usual.value)
+			r.differ(odd.place, usual.place, odd.value, usual.value, false)
 		}
 	}
 }

@@ -65,13 +65,13 @@ func (w *walker) run() error {
 		return err
 	}
 	result := w.session.Result()
-	counts, queue := result.Count(""), result.Queue(w.options.Limit)
+	counts, queue := result.Count(""), result.ToAsk(w.options.Limit)
 	if !result.FindingsOnly {
 		automatic := words.Count(counts.By[state.Automatic], "statement")
 		w.out.Say("%s approved automatically, from your recorded answers.", automatic)
 	}
-	if len(queue) < counts.Open() {
-		w.out.Say("%d to decide; these are the %d riskiest.", counts.Open(), len(queue))
+	if open := len(result.ToAsk(0)); len(queue) < open {
+		w.out.Say("%d to decide; these are the %d riskiest.", open, len(queue))
 	} else if len(queue) > 0 && !result.FindingsOnly {
 		w.out.Say("%d to decide, on %s. Quit when you like.", len(queue), words.Count(len(audit.Sections(queue)), "screen"))
 	}
@@ -99,7 +99,7 @@ func (w *walker) resume() error {
 	reopened := func(e *audit.Entry) bool { return e.Again != "" }
 	begun := counts.ByOwner() > 0 || slices.ContainsFunc(result.Entries, reopened)
 	switch {
-	case (!begun || result.FindingsOnly) && counts.Found == counts.Settled:
+	case (!begun || result.FindingsOnly) && counts.Found == counts.Settled && len(result.OpenQuestions()) == 0:
 		return nil
 	case !begun || result.FindingsOnly:
 		_, err := w.choose("Enter to go through them, or q to quit > ", "")
@@ -128,7 +128,7 @@ func (w *walker) askAll(limit int, wanted func(*audit.Entry) bool) (asked []stri
 			return asked, err
 		}
 		result := w.session.Result()
-		queue := slices.DeleteFunc(result.Queue(0), func(e *audit.Entry) bool {
+		queue := slices.DeleteFunc(result.ToAsk(0), func(e *audit.Entry) bool {
 			overtaken := e.Again != "" && !e.IsFinding()
 			return !wanted(e) || !overtaken && slices.Contains(asked, e.ID) || revisit != nil && e.ID == revisit.ID
 		})

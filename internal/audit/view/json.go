@@ -10,6 +10,7 @@ import (
 	"github.com/preflight/preflight/internal/audit/spec"
 	"github.com/preflight/preflight/internal/audit/state"
 	"github.com/preflight/preflight/internal/render"
+	"github.com/preflight/preflight/internal/words"
 	"github.com/preflight/preflight/preflight"
 )
 
@@ -30,6 +31,7 @@ type jsonAudit struct {
 	Documents      []jsonDocument      `json:"documents"`
 	Statements     []jsonStatement     `json:"statements"`
 	Contradictions []jsonContradiction `json:"contradictions"`
+	Questions      []jsonContradiction `json:"questions"`
 	Checks         []jsonCheck         `json:"checks"`
 	Queue          []string            `json:"queue"`
 	Sections       [][]string          `json:"sections"`
@@ -129,7 +131,10 @@ const nothingToRead, partial = "nothing_to_read", "partial"
 
 // checks says how each rule stands: pass, fail, partial or nothing_to_read.
 func checks(r *audit.Result) (all []jsonCheck) {
-	found, open := map[string]int{}, map[string]int{}
+	found, open, asked := map[string]int{}, map[string]int{}, map[string]int{}
+	for _, e := range r.OpenQuestions() {
+		asked[e.Rule]++
+	}
 	for _, e := range r.Findings() {
 		found[e.Rule]++
 		if e.Verdict.Open() {
@@ -142,6 +147,8 @@ func checks(r *audit.Result) (all []jsonCheck) {
 		switch {
 		case c.Open > 0:
 			c.Status, c.Reason = "fail", fmt.Sprint(c.Open, " open")
+		case asked[id] > 0:
+			c.Status, c.Reason = partial, words.Count(asked[id], "question")
 		case outcome.Unchecked != nil:
 			shown := outcome.Unchecked[:min(len(outcome.Unchecked), 3)]
 			c.Status, c.Reason = partial, c.Reason+"; it cannot be sure of "+strings.Join(shown, ", nor of ")
@@ -167,10 +174,21 @@ func statementJSON(e *audit.Entry) jsonStatement {
 	return out
 }
 
+func findingsJSON(findings []*audit.Entry) []jsonContradiction {
+	all := make([]jsonContradiction, len(findings))
+	for i, e := range findings {
+		all[i] = jsonContradiction{
+			e.ID, e.Rule, e.Message(), e.File, e.Line, list(e.Places()), e.Finding.Ambiguity, e.Verdict,
+			e.Finding.Severity.String(),
+		}
+	}
+	return all
+}
+
 func emptyJSON() jsonAudit {
 	return jsonAudit{
 		Schema: render.Schema, Issues: []render.JSONIssue{}, Warnings: []render.JSONIssue{},
-		Documents: []jsonDocument{}, Sections: [][]string{},
+		Documents: []jsonDocument{}, Sections: [][]string{}, Questions: []jsonContradiction{},
 		Statements: []jsonStatement{}, Contradictions: []jsonContradiction{}, Checks: []jsonCheck{}, Queue: []string{},
 	}
 }
@@ -201,12 +219,7 @@ func writeJSON(w io.Writer, r *audit.Result, limit int, commit string) error {
 		}
 		out.Sections = append(out.Sections, ids)
 	}
-	for _, e := range r.Findings() {
-		out.Contradictions = append(out.Contradictions, jsonContradiction{
-			e.ID, e.Rule, e.Message(), e.File, e.Line, list(e.Places()), e.Finding.Ambiguity, e.Verdict,
-			e.Finding.Severity.String(),
-		})
-	}
+	out.Contradictions, out.Questions = findingsJSON(r.Findings()), findingsJSON(r.Questions)
 	for _, d := range r.Documents {
 		c := r.Count(d.File)
 		document := jsonDocument{d.File, d.Role.String(), nullIfZero(d.Number), d.Sections, c.Total, c.Open(), r.Status(d)}

@@ -92,8 +92,12 @@ func (v *Printer) Headline(r *audit.Result, limit int, rest string) error {
 		open := slices.DeleteFunc(r.Queue(0), func(e *audit.Entry) bool { return !e.IsFinding() })
 		if !p.Quiet {
 			audited := slices.DeleteFunc(slices.Clone(r.Documents), func(d audit.Document) bool { return d.Number == 0 })
-			p.Line(p.Paint(render.Strong, "preflight: "), words.Count(len(open), "open finding"),
-				" in ", words.Count(len(audited), "document"))
+			counted := words.Count(len(open), "open finding")
+			if questions := r.OpenQuestions(); len(questions) > 0 {
+				counted += " and " + words.Count(len(questions), "question")
+				open = append(open, questions...)
+			}
+			p.Line(p.Paint(render.Strong, "preflight: "), counted, " in ", words.Count(len(audited), "document"))
 			p.Line()
 		}
 		if !p.Quiet || v.Gate {
@@ -106,14 +110,17 @@ func (v *Printer) Headline(r *audit.Result, limit int, rest string) error {
 func (p *page) entries(queue []*audit.Entry, limit int, rest string) {
 	shown := queue[:min(cmp.Or(limit, len(queue)), len(queue))]
 	for _, e := range shown {
-		about := location(e.File, e.Line) + "  " + e.Confidence + ", " + e.Kind
+		mark, about := p.Paint(render.Bad, "OPEN "), location(e.File, e.Line)+"  "+e.Confidence+", "+e.Kind
 		if e.IsFinding() {
-			about = e.Finding.Severity.String() + ", " + e.Rule
+			about = origin(e)
+		}
+		if e.IsQuestion() {
+			mark = p.Paint(render.Wary, "ASK  ")
 		}
 		if e.Verdict == state.Skipped {
 			about += ", put off"
 		}
-		p.Line("  ", p.Paint(render.Bad, "OPEN "), " ", e.ID, "  ", p.Paint(render.Faint, render.Safe(about)))
+		p.Line("  ", mark, " ", e.ID, "  ", p.Paint(render.Faint, render.Safe(about)))
 		p.wrapped(render.Faint, render.Indent, e.Message())
 		if e.Again != "" {
 			p.wrapped(render.Faint, render.Indent+"again:  ", e.Again)
@@ -128,6 +135,14 @@ func (p *page) entries(queue []*audit.Entry, limit int, rest string) {
 	if len(shown) < len(queue) {
 		p.Line(render.Indent, fmt.Sprintf("and %d more, %s", len(queue)-len(shown), rest))
 	}
+}
+
+// origin names a finding's rule, and how much it matters.
+func origin(e *audit.Entry) string {
+	if e.IsQuestion() {
+		return "a question of " + e.Rule + ", which does not block"
+	}
+	return e.Finding.Severity.String() + ", " + e.Rule
 }
 
 // places quotes a finding's places, under the numbers that fix takes.

@@ -25,7 +25,7 @@ func (v *Printer) Question(section []*audit.Entry, whole bool, n, of int) {
 		p.Line(p.Paint(render.Faint, "--"), place, p.Paint(render.Faint, strings.Repeat("-", max(2, p.width-len(place)-2))))
 		about := e.Kind + ", " + e.Confidence + " confidence  " + location(e.File, e.Line)
 		if e.Finding != nil {
-			about = e.Finding.Severity.String() + ", " + e.Rule
+			about = origin(e)
 		}
 		p.wrapped(render.Strong, e.ID+"  ", about)
 		p.Line()
