@@ -27,7 +27,7 @@ type value struct {
 
 var (
 	// The name, then perhaps a few words about it, then the value.
-	defaultsTo = words.Pattern(`(?i)^.{0,80}?(?:\bdefault(?:(?:s|ing)? to| is| of| value is| ?[:=])|` +
+	defaultsTo = words.Pattern(`(?i)^.{0,80}?(?:\bdefault(?:(?:(?:s|ing)? to| is| of| value is)\b| ?[:=])|` +
 		`(?:\(|, )default ) ?(\S.*)`)
 	isSetTo = words.Pattern(`(?i)^(?: defaults to| is(?: set to)?| ?=) (\S.*)`)
 	// isAmount follows a constant that is given a number outright.
@@ -65,7 +65,7 @@ func (p *plan) checkDefaults(r *report) {
 					r.add(fault{
 						cause: s.Document.Folder + " " + s.key, severity: High, places: []place{s.place, first.place},
 						lead:    fmt.Sprintf("%s defaults to %s in %s, but ", first.name, first.written, first.file()),
-						subject: s.file() + " says " + s.written,
+						subject: s.file() + " says " + s.written, question: areApart(s.place, first.place),
 					})
 				}
 			}
@@ -171,7 +171,13 @@ func appendSetting(all []setting, at place, name, text string) []setting {
 	// Outside a feature folder, "enabled" or "name" may be a field of anything.
 	isCommon := len(english.Parts(name)) == 1 && at.Document.Folder == "" &&
 		name != strings.ToUpper(name) && name[0] != '-'
-	if key == "" || isCommon || len(tokens) == 0 || blank().MatchString(text) {
+	isEmpty := strings.HasPrefix(text, `""`) || strings.HasPrefix(text, "''")
+	switch {
+	case key == "" || isCommon:
+		return all
+	case isEmpty:
+		return append(all, setting{place: at, name: name, key: key, written: `""`, value: value{word: `""`}})
+	case len(tokens) == 0 || blank().MatchString(text):
 		return all
 	}
 	s := setting{place: at, name: name, key: key, written: tokens[0].Text}

@@ -50,6 +50,7 @@ func (p *plan) checkCitation(r *report, n *node, m spec.Mention, id spec.ID, kno
 	switch {
 	case s == nil && n.owner(isTask) != nil && slices.Contains(asked, id.Series()):
 		s, f.lead = &series{scope: n.Document.Folder, name: id.Series()}, "Cited by a task, and defined nowhere: "
+		f.question = s.name == "US" // stories may be counted by their order
 		// Stories are numbered in words, which may be in another language.
 		if mentioned := p.mentionedByRequirements(s.scope); mentioned[id.Key()] || s.name == "US" && len(mentioned) > 0 {
 			r.leaveOut("the " + s.name + " ids, which no heading, row or item defines")
@@ -68,10 +69,13 @@ func (p *plan) checkCitation(r *report, n *node, m spec.Mention, id spec.ID, kno
 	at := n.around(n.text[m.From:m.To])
 	switch ofProduct := s.scope != "" && strings.HasSuffix(n.text[:m.From], "PRD "); {
 	case ofProduct, example().MatchString(n.text[:m.From]), elsewhere().MatchString(at.quote):
-	case s.isQuoted(), n.role() != spec.Tasks && p.isOfAnotherFeature(s, id):
+	case s.isQuoted(), n.owner(isTask) == nil && p.isOfAnotherFeature(s, id):
 		r.leaveOut("the " + s.name + " ids, which seem to be kept elsewhere")
 	default:
 		f.cause, f.places = s.scope+" "+s.name, []place{at}
+		// "US1-6" may be a part of US1, and "no US2" says that there is none.
+		f.question = f.question || m.Range && n.owner(isTask) == nil || negatedAt(n.text, m.From, 1) ||
+			len(s.items) == 1 && s.items[0].node.isTitle()
 		r.add(f)
 	}
 }

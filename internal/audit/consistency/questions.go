@@ -15,7 +15,7 @@ var (
 		`\b[Tt]o [Bb]e (?:[Dd]ecided|[Dd]etermined|[Cc]larified)(?:$|[.,;)\]]| \|| later)`)
 	// aboutMarkers follows a marker that is only spoken of.
 	aboutMarkers = words.Pattern(`(?i)^[\]"'”]* ?(?:markers?|items?|tags?|placeholders?|` +
-		`comments?|entries|remain\w*|resolved)\b|^: specific question\]|^ → research task`)
+		`comments?|entries|remain\w*|resolved)\b|^: specific question\]`)
 	// answerHeader names the column that settles the question in a row.
 	answerHeader = words.Pattern(`(?i)^(?:resolution|resolved(?: \w+)?|answer)$`)
 	unsettled    = words.Pattern(`(?i)^[^\pL]*(?:no|not|open|pending|un\w+|to be|await\w*)\b|\?$`)
@@ -27,7 +27,7 @@ func (p *plan) checkQuestions(r *report) {
 	isRead := func(n *node) bool { return n.zone != past && n.Form != spec.Code && !n.isTitle() }
 	for _, n := range filter(p.nodes, isRead) {
 		r.Read++
-		if !english.ContainsAny(n.text, "NEEDS", "TB", "TODO", "FIXME", "???", "o be ", "o Be ") {
+		if !english.ContainsAny(n.text, "NEEDS", "TB", "TODO", "FIXME", "???", "o be ", "o Be ") || n.isAnswered() {
 			continue
 		}
 		for _, at := range marker().FindAllStringIndex(n.text, -1) {
@@ -36,7 +36,8 @@ func (p *plan) checkQuestions(r *report) {
 				slices.ContainsFunc(n.code(), func(span string) bool { return strings.Contains(span, mark) })
 			denied := negatedAt(n.text, len(strings.TrimRight(n.text[:at[0]], "[")), 1)
 			namesSection := n.Form == spec.Heading && mark[0] == 'N' && !strings.HasPrefix(n.text[at[1]:], ":")
-			if isQuoted || denied || namesSection || aboutMarkers().MatchString(n.text[at[1]:]) || n.isAnswered() {
+			namesKind := mark[0] == 'N' && english.EndsIn(n.text[:at[0]], " all ", " each ")
+			if isQuoted || denied || namesSection || namesKind || aboutMarkers().MatchString(n.text[at[1]:]) {
 				continue
 			}
 			f := fault{severity: Medium, lead: "Left open: ", places: []place{n.around(mark)}}

@@ -55,7 +55,7 @@ func (p *plan) checkRequirements(r *report) {
 			for _, it := range missing {
 				if traced {
 					r.uncovered(it, s.scope+" "+s.name, "cited by no task or test", work[0])
-				} else if needsWork(it.Title) && isForeign(said(), it.Title) {
+				} else if needsWork(it.Title) && isForeign(said(), it.Title) && p.isEnglish(it.node, work[0]) {
 					r.uncovered(it, s.scope+" "+s.name, "not spoken of by the design, nor by any task", work[0])
 				}
 			}
@@ -123,7 +123,7 @@ func (p *plan) checkNamedRequirements(r *report) {
 				continue
 			}
 			r.Read++
-			if isForeign(said(), name+" "+folder[i+1].text) {
+			if isForeign(said(), name+" "+folder[i+1].text) && p.isEnglish(n, work[0]) {
 				it := &item{Definition: spec.Definition{Title: name}, node: n}
 				r.uncovered(it, n.Document.Folder, "not spoken of by the design, nor by any task", work[0])
 			}
@@ -148,6 +148,14 @@ func isTopTask(n *node) bool {
 // isOtherLanguage reports whether a text has a letter that English lacks.
 func isOtherLanguage(text string) bool {
 	return strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) })
+}
+
+// isEnglish reports whether the documents of some passages can be compared by their words.
+func (p *plan) isEnglish(nodes ...*node) bool {
+	return !slices.ContainsFunc(nodes, func(n *node) bool {
+		all := p.scopes[n.Document.Path]
+		return 10*len(filter(all, func(n *node) bool { return isOtherLanguage(n.text) })) > len(all)
+	})
 }
 
 // checkTasks reports a task that cites no requirement, and whose words the rest of the set does not know.
@@ -202,7 +210,7 @@ func (p *plan) checkTasks(r *report) {
 		}
 		r.add(fault{
 			cause: n.Document.Path, severity: Low, places: []place{whole(n)},
-			subject: subject, tail: ": no requirement asks for this", question: share < 1.0/3,
+			subject: subject, tail: ": no requirement asks for this", question: share < 1.0/3 || 4*lacked < 3*all,
 		})
 	}
 }

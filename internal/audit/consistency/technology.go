@@ -48,10 +48,8 @@ func (p *plan) checkTechnology(r *report) {
 		}
 		for _, odd := range filter(kind, func(u *usage) bool { return u != usual && len(u.documents) == 1 }) {
 			a, b := odd.meets(usual, func(a, b place) bool {
-				// Outside a feature folder the two may be of different systems, unless their sentences or labels are alike.
-				shared, all := overlap(a.quote, b.quote)
-				oneLabel := a.topic() != "" && a.topic() == b.topic() && p.isOneSubject(a.node, b.node)
-				related := isOneFeature(a.node, b.node) || oneLabel || shared >= 2 && 2*shared >= all-1
+				// Outside a feature folder the two may be of different systems.
+				related := isOneFeature(a.node, b.node) || p.areAlike(a, b)
 				both := english.ContainsAny(a.text, usual.parts...) || english.ContainsAny(b.text, odd.parts...)
 				return related && !both && odd.isChosen(a) && usual.isChosen(b)
 			})
@@ -60,14 +58,23 @@ func (p *plan) checkTechnology(r *report) {
 				return len(filter(kind, func(u *usage) bool { return u.in[at.Document] != nil })) > 1
 			}
 			if a.node != nil {
-				r.differ(a, b, odd.name, usual.name, weighs(a) || weighs(b) || !a.isChoice())
+				r.differ(a, b, odd.name, usual.name, weighs(a) || weighs(b) || !a.isChoice() && !p.areAlike(a, b))
 			}
 		}
 	}
 }
 
-// isChoice is false where a name may stand for something else, or for a small part: in a heading or a task.
-func (n *node) isChoice() bool { return n.Form != spec.Heading && n.owner(isTask) == nil }
+// areAlike reports whether two places have one label, or much the same words.
+func (p *plan) areAlike(a, b place) bool {
+	shared, all := overlap(a.quote, b.quote)
+	oneLabel := a.topic() != "" && a.topic() == b.topic() && p.isOneSubject(a.node, b.node)
+	return oneLabel || shared >= 2 && 2*shared >= all-1
+}
+
+// isChoice reports whether a passage is where a technology is chosen. Elsewhere a name may stand for a small part.
+func (n *node) isChoice() bool {
+	return n.Form != spec.Heading && (n.role() == spec.Design || n.role() == spec.Requirements)
+}
 
 // topic is "Database" both in "Database: MySQL" and in a row that starts with it.
 func (n *node) topic() string {

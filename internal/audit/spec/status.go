@@ -18,7 +18,7 @@ var (
 	retiredCell   = words.Pattern(`(?i)^[^\pL]*` + retiredWord +
 		`(?:$| ?[(\[;,.:—–]| (?:by|in|on|since|see) |\b.{0,5}\d)`)
 	retiredTitle = words.Pattern(`(?i)(?:[(\[—–] ?| - |[.;] |status: )` + retiredWord +
-		`(?:$| ?[)\](;,.:—–]| (?:by|since|see) | in v?\d|\b.{0,5}\d)`)
+		`(?:$| ?[)\](;,.:—–]| (?:by|since|see) | in v?\d|\b.{0,5}\d)|^[^\pL]*(?-i:REMOVED|DEPRECATED):`)
 	statusLabel = words.Pattern(`(?i)^(?:status|state)\b[^:]{0,12}(?:: ?|$)`)
 )
 
