@@ -6,6 +6,7 @@ package testscripts
 import (
 	"flag"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,11 +14,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
-
-	_ "github.com/preflight/preflight/hooks" // so that go test sees a change to the product
 )
 
 // binaries is the folder of the programs under test, and root is the module's.
@@ -88,8 +88,17 @@ const gitConfig = `[user]
 	auto = false
 `
 
+// listSources lets go test see a change to the product, which TestMain builds out of its sight.
+// It notes each folder that a test lists, with the sizes and times of the files.
+var listSources = sync.OnceFunc(func() {
+	for _, folder := range []string{"cmd", "config", "hooks", "internal", "preflight", "go.sum"} {
+		_ = filepath.WalkDir(filepath.Join(root, folder), func(string, fs.DirEntry, error) error { return nil })
+	}
+})
+
 // isolatedEnv is an environment in which nothing of the developer's reaches git or preflight.
 func isolatedEnv(work string) ([]string, error) {
+	listSources()
 	home := filepath.Join(work, "home")
 	if err := os.MkdirAll(home, 0o750); err != nil {
 		return nil, err
