@@ -27,7 +27,7 @@ func (p *plan) checkClaims(r *report) {
 	for _, folder := range p.folders {
 		nodes := filter(folder, (*node).decides)
 		p.compareFigures(r, readFigures(nodes))
-		compareNegations(r, nodes)
+		p.compareNegations(r, nodes)
 		p.compareTwins(r, nodes, bareNumber)
 	}
 }
@@ -173,6 +173,11 @@ func (p *plan) compareFigures(r *report, all []*figure) {
 		if slices.ContainsFunc(byDocument[rival.Document], isOurs) || slices.ContainsFunc(byDocument[f.Document], isTheirs) {
 			continue
 		}
+		// A document that has both amounts may mean this one for another case.
+		hasBoth := slices.ContainsFunc(x.related(f), func(o *figure) bool {
+			return o.Document == f.Document && o.Amount == rival.Amount && x.likeness(f, o) > alike
+		})
+		isUnsure := hasBoth || !f.isPlainly(rival) || p.areLoose(f.node, rival.node)
 		if f.bound == byDefault {
 			f, rival = rival, f
 		}
@@ -180,7 +185,7 @@ func (p *plan) compareFigures(r *report, all []*figure) {
 		r.add(fault{
 			cause: fmt.Sprint(rival.Document.Path, rival.Line, rival.Value, f.Value), severity: High,
 			subject: f.file() + " says " + f.written, tail: ", but " + rival.file() + " says " + rival.written,
-			places: []place{f.place, rival.place}, question: !f.isPlainly(rival),
+			places: []place{f.place, rival.place}, question: isUnsure,
 		})
 	}
 }
@@ -206,10 +211,16 @@ func (p *plan) isOneThing(f, rival *figure, likeness float64) bool {
 	return likeness >= muchAlike && (sameWords || len(f.about) > 2 || f.Unit == "s" || f.Unit == "B")
 }
 
-// isPlainly reports whether two figures are of one thing beyond doubt. They have the same words, or one cites the
-// other. Or their amounts are of one order, and one is a requirement or only leaves words out.
+// areLoose reports whether two passages are in a pile of documents whose parts we do not know, such as backlogs.
+func (p *plan) areLoose(a, b *node) bool {
+	const few = 4
+	return a.role() == spec.Further && b.role() == spec.Further && len(p.set.Audited) > few
+}
+
+// isPlainly reports whether two figures are of one thing beyond doubt. They have the same words. Or
+// their amounts are of one order, and one is a requirement or only leaves words out.
 func (f *figure) isPlainly(other *figure) bool {
-	if slices.Equal(f.about, other.about) || shape(f.quote) == shape(other.quote) || f.isLinked(other) {
+	if slices.Equal(f.about, other.about) || shape(f.quote) == shape(other.quote) {
 		return true
 	}
 	shared := filter(f.about, func(word string) bool { return slices.Contains(other.about, word) })

@@ -74,8 +74,9 @@ func (p *plan) checkCitation(r *report, n *node, m spec.Mention, id spec.ID, kno
 	default:
 		f.cause, f.places = s.scope+" "+s.name, []place{at}
 		// "US1-6" may be a part of US1, and "no US2" says that there is none.
-		f.question = f.question || m.Range && n.owner(isTask) == nil || negatedAt(n.text, m.From, 1) ||
-			len(s.items) == 1 && s.items[0].node.isTitle()
+		isUnclear := m.Range && n.owner(isTask) == nil || negatedAt(n.text, m.From, 1)
+		isTicket := len(s.items) == 1 && s.items[0].node.isTitle()
+		f.question = f.question || isUnclear || isTicket
 		r.add(f)
 	}
 }
@@ -318,7 +319,9 @@ func repeats(items []*item) (pairs [][2]*item) {
 				again = append(again, [2]*item{it, earlier})
 			}
 		}
-		if 3*len(again) > len(list) && (len(again) > 1 || len(list) == 1) {
+		// Tasks numbered like T001 count through the whole plan.
+		isPlan := list[0].node.Task && list[0].ID.Series() == "T"
+		if !isPlan && 3*len(again) > len(list) && (len(again) > 1 || len(list) == 1) {
 			continue
 		}
 		for _, pair := range again {

@@ -163,7 +163,7 @@ func compareNames(r *report, nodes []*node) {
 					isOwn := func(u *usage) bool { return u.in[b.Document] == nil && isKin(u, a.Document, usual) }
 					listed := a.declares(odd.name) && b.declares(usual.name) && sameList(a.Document, b.Document) &&
 						len(filter(rivals, isNew)) == 1 && len(filter(kin, isOwn)) == 1
-					return listed || sameWords(a, b, odd.name, usual.name)
+					return listed && !areApart(a, b) || sameWords(a, b, odd.name, usual.name)
 				})
 				r.differ(a, b, odd.name, usual.name, false)
 			}

@@ -110,7 +110,7 @@ func (p *plan) compareTwins(r *report, nodes []*node, pick slot) {
 }
 
 // compareNegations reports a sentence that another document has too, but for one "not".
-func compareNegations(r *report, nodes []*node) {
+func (p *plan) compareNegations(r *report, nodes []*node) {
 	type claim struct {
 		place
 		negated bool
@@ -150,6 +150,7 @@ func compareNegations(r *report, nodes []*node) {
 					r.add(fault{
 						cause: n.Document.Folder + key, severity: High, places: []place{now.place, earlier.place},
 						subject: n.file(), tail: " says the opposite of " + earlier.file() + ": " + quoted(sentence),
+						question: p.areLoose(n, earlier.node),
 					})
 				}
 			}
