@@ -316,3 +316,22 @@ func TestBriefTasksMakeNoRequirementStandOut(t *testing.T) {
 		t.Errorf("%d findings where the tasks have the other requirements' words, and %d where not", known, brief)
 	}
 }
+
+func TestATestPlanForOnePartOfALargeSetOnlyAsks(t *testing.T) {
+	check := func(plan string) []string {
+		files := []txtar.File{
+			{Name: "prd.md", Data: []byte("- AC-1: Loans are kept.\n- AC-2: Fines are shown.\n")},
+			{Name: plan, Data: []byte("- TC-1: Keep a loan (AC-1)\n")},
+		}
+		for i := range fewDocuments {
+			files = append(files, txtar.File{Name: fmt.Sprint(i, ".md"), Data: []byte("Nothing is cached.\n")})
+		}
+		return findings(t, files, "")
+	}
+	if got := check("test-plan.md"); !slices.Contains(got, "acceptance-test: AC-2: no test in test-plan.md") {
+		t.Errorf("got %q", got)
+	}
+	if got := check("loans-test-plan.md"); !slices.Contains(got, "asks acceptance-test: AC-2: no test in loans-test-plan.md") {
+		t.Errorf("got %q", got)
+	}
+}

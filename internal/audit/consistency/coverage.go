@@ -132,15 +132,15 @@ func (p *plan) within(scope string, roles ...spec.Role) []*node {
 	return filter(p.scopes[scope], func(n *node) bool { return slices.Contains(roles, n.role()) })
 }
 
-func (r *report) uncovered(it *item, cause, what string, by *node) {
+func uncovered(it *item, cause, what string, by *node) fault {
 	subject := string(it.ID)
 	if subject == "" {
 		subject = quoted(it.Title)
 	}
-	r.add(fault{
+	return fault{
 		cause: cause, severity: Medium, places: []place{whole(it.node)}, beside: by,
 		subject: subject, tail: ": " + what + " in " + by.file(),
-	})
+	}
 }
 
 // checkCover makes the rule that each feature, or each journey, is covered by the document of another role.
@@ -157,7 +157,7 @@ func (p *plan) checkCover(home, by spec.Role, what string) func(*report) {
 			all, missing := p.listed(scope, home, c)
 			r.Read += len(all)
 			for _, it := range unnamed(missing, nodes, isTraced(all, missing)) {
-				r.uncovered(it, scope, "no "+what, nodes[0])
+				r.add(uncovered(it, scope, "no "+what, nodes[0]))
 			}
 		}
 	}
@@ -250,7 +250,9 @@ func (p *plan) checkCriteria(r *report) {
 		if all, missing := s.wanted(p.citedBy(tests)); isTraced(all, missing) {
 			r.Read += len(all)
 			for _, it := range missing {
-				r.uncovered(it, s.scope, "no test", tests[0])
+				f := uncovered(it, s.scope, "no test", tests[0])
+				f.question = p.mayBeForAPart(tests[0])
+				r.add(f)
 			}
 		}
 	}
@@ -258,3 +260,8 @@ func (p *plan) checkCriteria(r *report) {
 
 // isTraced reports whether the set covers a series by id, so that an id which nothing cites stands out.
 func isTraced(all, missing []*item) bool { return len(all) > 0 && 2*len(missing) <= len(all) }
+
+// mayBeForAPart reports whether a test plan has a subject in its name, in a set that has many subjects.
+func (p *plan) mayBeForAPart(tests *node) bool {
+	return !p.isOneSubject(tests, tests) && len(english.Parts(tests.file())) > len(english.Parts("test-plan.md"))
+}

@@ -62,10 +62,11 @@ func (p *plan) checkDefaults(r *report) {
 				})
 				if !explained {
 					p.noteReported(s.node, first.node)
+					isUnsure := areApart(s.place, first.place) || p.areLoose(s.node, first.node)
 					r.add(fault{
 						cause: s.Document.Folder + " " + s.key, severity: High, places: []place{s.place, first.place},
 						lead:    fmt.Sprintf("%s defaults to %s in %s, but ", first.name, first.written, first.file()),
-						subject: s.file() + " says " + s.written, question: areApart(s.place, first.place),
+						subject: s.file() + " says " + s.written, question: isUnsure,
 					})
 				}
 			}

@@ -42,6 +42,20 @@ func (p *plan) checkCitations(r *report) {
 			}
 		}
 	}
+	for _, faults := range r.byCause {
+		doubtMany(faults)
+	}
+}
+
+// doubtMany asks where prose cites many ids that are missing. Most likely they are defined in a form that we cannot read.
+func doubtMany(faults []fault) {
+	const many = 4
+	if len(groups(faults, func(f fault) string { return f.subject })) < many {
+		return
+	}
+	for i, f := range faults {
+		faults[i].question = f.question || f.places[0].role() != spec.Tasks
+	}
 }
 
 func (p *plan) checkCitation(r *report, n *node, m spec.Mention, id spec.ID, known map[scoped]bool) {

@@ -165,7 +165,8 @@ func compareNames(r *report, nodes []*node) {
 						len(filter(rivals, isNew)) == 1 && len(filter(kin, isOwn)) == 1
 					return listed && !areApart(a, b) || sameWords(a, b, odd.name, usual.name)
 				})
-				r.differ(a, b, odd.name, usual.name, false)
+				// Types come in families, such as PhotoError and PhotoChunk.
+				r.differ(a, b, odd.name, usual.name, odd.name[0] != '-')
 			}
 		}
 	}

@@ -54,9 +54,9 @@ func (p *plan) checkRequirements(r *report) {
 			r.Read += len(all)
 			for _, it := range missing {
 				if traced {
-					r.uncovered(it, s.scope+" "+s.name, "cited by no task or test", work[0])
+					r.add(uncovered(it, s.scope+" "+s.name, "cited by no task or test", work[0]))
 				} else if needsWork(it.Title) && isForeign(said(), it.Title) && p.isEnglish(it.node, work[0]) {
-					r.uncovered(it, s.scope+" "+s.name, "not spoken of by the design, nor by any task", work[0])
+					r.add(uncovered(it, s.scope+" "+s.name, "not spoken of by the design, nor by any task", work[0]))
 				}
 			}
 		}
@@ -125,7 +125,7 @@ func (p *plan) checkNamedRequirements(r *report) {
 			r.Read++
 			if isForeign(said(), name+" "+folder[i+1].text) && p.isEnglish(n, work[0]) {
 				it := &item{Definition: spec.Definition{Title: name}, node: n}
-				r.uncovered(it, n.Document.Folder, "not spoken of by the design, nor by any task", work[0])
+				r.add(uncovered(it, n.Document.Folder, "not spoken of by the design, nor by any task", work[0]))
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package consistency
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/preflight/preflight/internal/audit/english"
 	"github.com/preflight/preflight/internal/audit/spec"
@@ -103,8 +104,13 @@ func (p *plan) compareTwins(r *report, nodes []*node, pick slot) {
 			}
 			return !english.IsDigit(name[0]) && slices.ContainsFunc(p.scopes[t.Document.Path], names)
 		}
+		// CardProps is a part of Card.
+		isPart := unicode.IsUpper(rune(odd.value[0])) &&
+			(strings.HasPrefix(odd.value, usual.value) || strings.HasPrefix(usual.value, odd.value))
 		if !has(odd, usual.value) && !has(usual, odd.value) {
-			r.differ(odd.place, usual.place, odd.value, usual.value, false)
+			areAlike := odd.role() == usual.role() && len(p.set.Audited) > 2
+			isUnsure := isPart || areAlike || !p.isOneSubject(odd.node, usual.node)
+			r.differ(odd.place, usual.place, odd.value, usual.value, isUnsure)
 		}
 	}
 }
