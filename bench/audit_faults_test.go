@@ -193,7 +193,7 @@ var faultKinds = []struct {
 		}
 		return "", ""
 	})},
-	{"requirement without a task", eachLine(func(l specLine, _ []specLine) (string, string) {
+	{"requirement without a task", whereTasksAre(eachLine(func(l specLine, _ []specLine) (string, string) {
 		const what = "The system SHALL mail a quarterly paper voucher to each notary"
 		switch match := requires.FindStringSubmatch(l.Text); {
 		case match == nil || !regexp.MustCompile(`(?i)spec\.md|requirements|prd|feature-list`).MatchString(l.File):
@@ -204,7 +204,7 @@ var faultKinds = []struct {
 			return match[0] + "Paper vouchers\n" + what + ".\n\n" + l.Text, ""
 		}
 		return "### Requirement 98\n\n#### Acceptance Criteria\n\n1. " + what, "98"
-	})},
+	}))},
 	{"task without a requirement", eachLine(func(l specLine, _ []specLine) (string, string) {
 		match := taskLine.FindStringSubmatch(l.Text)
 		if match == nil {
@@ -268,6 +268,17 @@ func eachLine(edit func(l specLine, before []specLine) (text, mark string)) func
 			}
 		}
 		return all
+	}
+}
+
+// whereTasksAre leaves out a feature that has no tasks, since all its requirements rightly lack one.
+func whereTasksAre(list func([]specLine) []fault) func([]specLine) []fault {
+	return func(lines []specLine) []fault {
+		hasTasks := map[string]bool{}
+		for _, l := range lines {
+			hasTasks[feature(l.File)] = hasTasks[feature(l.File)] || strings.HasPrefix(l.Text, "- [")
+		}
+		return slices.DeleteFunc(list(lines), func(f fault) bool { return !hasTasks[feature(f.Line.File)] })
 	}
 }
 

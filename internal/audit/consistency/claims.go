@@ -148,6 +148,21 @@ func (x figures) hasCases(f, rival *figure) bool {
 	})
 }
 
+// isOutnumbered reports whether a figure stands alone, where several passages in like words have its rival's amount.
+func (x figures) isOutnumbered(f, rival *figure) bool {
+	against := map[*node]bool{}
+	for _, o := range x.related(f) {
+		switch {
+		case o == f || x.likeness(f, o) <= alike:
+		case o.Near(rival.Amount):
+			against[o.node] = true
+		default:
+			return false
+		}
+	}
+	return len(against) > 1 && f.Unit != "px"
+}
+
 // compareFigures reports the odd one out: a figure that no other document bears out, and that one gives otherwise.
 func (p *plan) compareFigures(r *report, all []*figure) {
 	x := p.indexFigures(all)
@@ -164,20 +179,21 @@ func (p *plan) compareFigures(r *report, all []*figure) {
 		if rival == nil || agrees > differs*0.6 || p.reported[[2]*node{f.node, rival.node}] {
 			continue
 		}
-		if !p.isOneThing(f, rival, differs) || x.hasCases(f, rival) {
-			continue
-		}
 		// If the rival's document has this amount too, it most likely has it for this thing.
 		isOurs := func(o *figure) bool { return o.Amount == f.Amount }
 		isTheirs := func(o *figure) bool { return o.node == f.node && o.Amount == rival.Amount }
 		if slices.ContainsFunc(byDocument[rival.Document], isOurs) || slices.ContainsFunc(byDocument[f.Document], isTheirs) {
 			continue
 		}
+		isLikely := p.isOneThing(f, rival, differs) && !x.hasCases(f, rival)
+		if !isLikely && !x.isOutnumbered(f, rival) {
+			continue
+		}
 		// A document that has both amounts may mean this one for another case.
 		hasBoth := slices.ContainsFunc(x.related(f), func(o *figure) bool {
 			return o.Document == f.Document && o.Amount == rival.Amount && x.likeness(f, o) > alike
 		})
-		isUnsure := hasBoth || !f.isPlainly(rival) || p.areLoose(f.node, rival.node)
+		isUnsure := !isLikely || hasBoth || !f.isPlainly(rival) || p.areLoose(f.node, rival.node)
 		if f.bound == byDefault {
 			f, rival = rival, f
 		}

@@ -44,7 +44,7 @@ func (n *node) covers() (ids []spec.ID) {
 	isProse := n.Form == spec.Prose && n.label() == "" && n.defines == nil
 	for _, m := range references {
 		switch {
-		case m.Range && (!listed || len(m.IDs) > widestRange):
+		case m.Widest > 0 && !listed, m.Widest > widestRange:
 		case negatedAt(n.text, m.From, 2), doubt().MatchString(n.text[m.To:]):
 		case isProse && !undertakes().MatchString(n.text[max(m.From-60, 0):m.From]):
 		default:

@@ -33,7 +33,7 @@ func (p *plan) checkCitations(r *report) {
 		for _, m := range spec.References(n.text) {
 			for i, id := range m.IDs {
 				// A range may span the gaps in a series.
-				inside := m.Range && i > 0 && i < len(m.IDs)-1
+				inside := m.Widest > 0 && i > 0 && i < len(m.IDs)-1
 				// T209+ and FR-4.x stand for many.
 				isPattern := strings.HasPrefix(n.text[m.To:], "+") || strings.HasSuffix(string(id), ".x")
 				if !inside && !isPattern && !spec.Continues(n.text[m.To:]) {
@@ -88,7 +88,7 @@ func (p *plan) checkCitation(r *report, n *node, m spec.Mention, id spec.ID, kno
 	default:
 		f.cause, f.places = s.scope+" "+s.name, []place{at}
 		// "US1-6" may be a part of US1, and "no US2" says that there is none.
-		isUnclear := m.Range && n.owner(isTask) == nil || negatedAt(n.text, m.From, 1)
+		isUnclear := m.Widest > 0 && n.owner(isTask) == nil || negatedAt(n.text, m.From, 1)
 		isTicket := len(s.items) == 1 && s.items[0].node.isTitle()
 		f.question = f.question || isUnclear || isTicket
 		r.add(f)

@@ -47,21 +47,33 @@ func (p *plan) checkTechnology(r *report) {
 			r.Read++
 		}
 		for _, odd := range filter(kind, func(u *usage) bool { return u != usual && len(u.documents) == 1 }) {
-			a, b := odd.meets(usual, func(a, b place) bool {
-				// Outside a feature folder the two may be of different systems.
-				related := isOneFeature(a.node, b.node) || p.areAlike(a, b)
-				both := english.ContainsAny(a.text, usual.parts...) || english.ContainsAny(b.text, odd.parts...)
-				return related && !both && odd.isChosen(a) && usual.isChosen(b)
-			})
-			// A document that names several of a kind is weighing them, or has a use for each.
-			weighs := func(at place) bool {
-				return len(filter(kind, func(u *usage) bool { return u.in[at.Document] != nil })) > 1
-			}
-			if a.node != nil {
-				r.differ(a, b, odd.name, usual.name, weighs(a) || weighs(b) || !a.isChoice() && !p.areAlike(a, b))
-			}
+			p.compareRivals(r, kind, odd, usual)
 		}
 	}
+}
+
+// compareRivals reports two places that each choose one of a kind, and else asks about two that name them.
+func (p *plan) compareRivals(r *report, kind []*usage, odd, usual *usage) {
+	disagree := func(a, b place) bool {
+		both := english.ContainsAny(a.text, usual.parts...) || english.ContainsAny(b.text, odd.parts...)
+		return !both && odd.isChosen(a) && usual.isChosen(b)
+	}
+	// A document that names several of a kind is weighing them, or has a use for each.
+	weighs := func(at place) bool {
+		return len(filter(kind, func(u *usage) bool { return u.in[at.Document] != nil })) > 1
+	}
+	a, b := odd.meets(usual, func(a, b place) bool {
+		isChoice := a.isChoice() && isOneFeature(a.node, b.node) || p.areAlike(a, b)
+		return isChoice && disagree(a, b) && !weighs(a) && !weighs(b)
+	})
+	isUnsure := a.node == nil
+	if isUnsure {
+		// In a large collection the two may be of different systems.
+		a, b = odd.meets(usual, func(a, b place) bool {
+			return (p.isOneSubject(a.node, b.node) || p.areAlike(a, b)) && disagree(a, b)
+		})
+	}
+	r.differ(a, b, odd.name, usual.name, isUnsure)
 }
 
 // areAlike reports whether two places have one label, or much the same words.

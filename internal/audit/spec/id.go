@@ -77,8 +77,8 @@ func (id ID) split() (stem, last string) {
 type Mention struct {
 	IDs      []ID
 	From, To int
-	// Range is set if some of IDs are not written out.
-	Range bool
+	// Widest is how many ids the longest of its ranges has, or 0 if all are written out.
+	Widest int
 }
 
 // Cited returns the ids in a plain text, with ranges and lists spelled out.
@@ -182,7 +182,7 @@ func (m *Mention) extend(rest string) bool {
 		m.IDs = append(m.IDs, end)
 	case ok:
 		m.IDs = append(m.IDs, between...)
-		m.Range = true
+		m.Widest = max(m.Widest, 1+len(between))
 	case joint[1] == "-" && size == 1+len(end):
 		// The second id would not start a word.
 		m.IDs = append(m.IDs, end)
@@ -282,7 +282,8 @@ func wordedAt(text string, at int) Mention {
 		if !ok {
 			between = []ID{end}
 		}
-		m.IDs, m.Range = append(m.IDs, between...), true
+		m.IDs = append(m.IDs, between...)
+		m.Widest = max(m.Widest, 1+len(between))
 	}
 	return m
 }
