@@ -191,7 +191,7 @@ func (p *plan) compareFigures(r *report, all []*figure) {
 		}
 		// A document that has both amounts may mean this one for another case.
 		hasBoth := slices.ContainsFunc(x.related(f), func(o *figure) bool {
-			return o.Document == f.Document && o.Amount == rival.Amount && x.likeness(f, o) > alike
+			return o.Document == f.Document && o.Amount == rival.Amount && x.likeness(f, o) > 0
 		})
 		isUnsure := !isLikely || hasBoth || !f.isPlainly(rival) || p.areLoose(f.node, rival.node)
 		if f.bound == byDefault {

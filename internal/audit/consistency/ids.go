@@ -89,8 +89,7 @@ func (p *plan) checkCitation(r *report, n *node, m spec.Mention, id spec.ID, kno
 		f.cause, f.places = s.scope+" "+s.name, []place{at}
 		// "US1-6" may be a part of US1, and "no US2" says that there is none.
 		isUnclear := m.Widest > 0 && n.owner(isTask) == nil || negatedAt(n.text, m.From, 1)
-		isTicket := len(s.items) == 1 && s.items[0].node.isTitle()
-		f.question = f.question || isUnclear || isTicket
+		f.question = f.question || isUnclear || s.mayGoOnElsewhere()
 		r.add(f)
 	}
 }
@@ -103,6 +102,15 @@ func (s *series) isQuoted() bool {
 	}
 	isSpread := s.items[0].node.Document != s.items[len(s.items)-1].node.Document
 	return isSpread || len(s.byKey) < 3
+}
+
+// mayGoOnElsewhere reports whether the set may rightly lack some ids of a series: of stories that are
+// yet to be written, of tickets that a title names, or of a list in a document whose part we do not know.
+func (s *series) mayGoOnElsewhere() bool {
+	if s.items == nil {
+		return false
+	}
+	return s.name == "STORY" || s.home == spec.Further || len(s.items) == 1 && s.items[0].node.isTitle()
 }
 
 // isOfAnotherFeature reports whether an id is outside a feature's own numbering, and another feature defines it.

@@ -208,9 +208,10 @@ func (p *plan) checkTasks(r *report) {
 		if n.defines != nil {
 			subject = string(n.defines[0].ID)
 		}
+		isPlain := isStranger || share >= 1.0/3 && 4*lacked >= 3*all
 		r.add(fault{
 			cause: n.Document.Path, severity: Low, places: []place{whole(n)},
-			subject: subject, tail: ": no requirement asks for this", question: share < 1.0/3 || 4*lacked < 3*all,
+			subject: subject, tail: ": no requirement asks for this", question: !isPlain,
 		})
 	}
 }

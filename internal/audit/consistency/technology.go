@@ -148,7 +148,7 @@ func compareVersions(r *report, all []version) {
 				r.add(fault{
 					cause: odd.Document.Folder + " " + odd.name, severity: High, places: []place{odd.place, usual.place},
 					lead:    usual.file() + " has " + usual.name + " " + usual.text + ", but ",
-					subject: odd.file() + " has " + odd.text,
+					subject: odd.file() + " has " + odd.text, question: odd.role() == spec.Further || usual.role() == spec.Further,
 				})
 			}
 		}
