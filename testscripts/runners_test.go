@@ -22,6 +22,9 @@ func init() {
 // TestRunners runs each script of plugin/runners under the real pre-commit and
 // the real prek, which a script calls as $RUNNER. Each builds the plugin once.
 func TestRunners(t *testing.T) {
+	if all, _ := condition("all"); !all {
+		t.Skip("PREFLIGHT_TEST_ALL is not set")
+	}
 	for _, runner := range []string{"pre-commit", "prek"} {
 		t.Run(runner, func(t *testing.T) {
 			t.Parallel()

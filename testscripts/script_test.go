@@ -127,10 +127,12 @@ func setUp(env *testscript.Env) error {
 	return err
 }
 
-// condition adds [git:2.45], for at least that git, and [have:PROGRAM]. The
-// second is as [exec:PROGRAM], but where PREFLIGHT_TEST_ALL is set a missing
-// program is a failure, so that CI cannot skip a test. With -short it is
-// false, which leaves the tests that need only Go and git.
+// condition adds these:
+//
+//   - [git:2.45] holds for at least that git.
+//   - [have:PROGRAM] is as [exec:PROGRAM]. With -short it is false, which leaves the tests that need only Go and git.
+//     With PREFLIGHT_TEST_ALL=1 a missing program is a failure, so that CI cannot skip a test.
+//   - [all] holds if that variable has any value. It guards the slowest scripts, and those that need the network.
 func condition(name string) (bool, error) {
 	kind, arg, _ := strings.Cut(name, ":")
 	switch kind {
@@ -139,7 +141,7 @@ func condition(name string) (bool, error) {
 			return false, nil
 		}
 		_, err := exec.LookPath(arg)
-		if err != nil && os.Getenv("PREFLIGHT_TEST_ALL") != "" {
+		if err != nil && os.Getenv("PREFLIGHT_TEST_ALL") == "1" {
 			return false, fmt.Errorf("PREFLIGHT_TEST_ALL is set, and %w", err)
 		}
 		return err == nil, nil
@@ -149,6 +151,8 @@ func condition(name string) (bool, error) {
 		_, _ = fmt.Sscanf(string(out), "git version %d.%d", &have[0], &have[1])
 		_, _ = fmt.Sscanf(arg, "%d.%d", &want[0], &want[1])
 		return slices.Compare(have[:], want[:]) >= 0, err
+	case "all":
+		return os.Getenv("PREFLIGHT_TEST_ALL") != "", nil
 	case "root":
 		return os.Geteuid() == 0, nil
 	}

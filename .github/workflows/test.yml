@@ -37,3 +37,6 @@ jobs:
           go-version-file: go.mod
       - run: go vet ./...
       - run: go test -count=1 -timeout=80m ./...
+        env:
+          # The slow tests too, as far as the runner has their programs.
+          PREFLIGHT_TEST_ALL: installed
