@@ -23,7 +23,7 @@ func TestBashCompletion(t *testing.T) {
 		testscript.Run(t, p)
 		return
 	}
-	if os.Getenv("PREFLIGHT_TEST_ALL") != "" {
+	if os.Getenv("PREFLIGHT_TEST_ALL") == "1" {
 		t.Fatal("PREFLIGHT_TEST_ALL is set, and bash-completion is not installed")
 	}
 	t.Skip("bash-completion is not installed")
