@@ -96,6 +96,10 @@ func (x figures) related(f *figure) (all []*figure) {
 	return all
 }
 
+func (f *figure) shared(other *figure) []string {
+	return filter(f.about, func(word string) bool { return slices.Contains(other.about, word) })
+}
+
 // likeness is the share of their words that two figures have in common. One word is seldom a match.
 // The shorter counts for more, since a summary leaves words out.
 func (x figures) likeness(a, b *figure) float64 {
@@ -105,7 +109,7 @@ func (x figures) likeness(a, b *figure) float64 {
 		}
 		return sum
 	}
-	shared := filter(a.about, func(word string) bool { return slices.Contains(b.about, word) })
+	shared := a.shared(b)
 	if len(shared) == 1 && a.isOneLimitWith(b, x.plan.isOneSubject(a.node, b.node)) {
 		return 1
 	}
@@ -239,8 +243,7 @@ func (f *figure) isPlainly(other *figure) bool {
 	if slices.Equal(f.about, other.about) || shape(f.quote) == shape(other.quote) {
 		return true
 	}
-	shared := filter(f.about, func(word string) bool { return slices.Contains(other.about, word) })
-	isAbridged := len(shared) == min(len(f.about), len(other.about))
+	isAbridged := len(f.shared(other)) == min(len(f.about), len(other.about))
 	isRequired := f.role() == spec.Requirements || other.role() == spec.Requirements
 	return (isAbridged || isRequired) && max(f.Value, other.Value) <= 10*min(f.Value, other.Value)
 }

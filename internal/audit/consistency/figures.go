@@ -228,7 +228,7 @@ func (f *figure) addWords(tokens iter.Seq2[int, english.Token]) {
 var (
 	// idle stems add nothing to what a figure's unit and bound say.
 	idle = strings.Fields("than not system spec specificat siz length limit max min string allow use after " +
-		"each per enforc constraint")
+		"each per enforc constraint if when them add implement")
 	// synonyms has the stems that say when something ends, and those that say how long it is kept.
 	synonyms = [][]string{
 		strings.Fields("timeout ttl expir expiry expirat lifetim"), strings.Fields("keep kept retain retent"),
