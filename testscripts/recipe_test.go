@@ -11,26 +11,25 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-func init() { commands["recipe"] = positive(2, cmdRecipe) }
+func init() { commands["recipe"] = positive(3, cmdRecipe) }
 
-// recipe NAME FILE [PAGE] saves a script from a page of the docs, by default ci.md: the step of
-// that name in GitHub's workflow, GitLab's job, or else the sh block under that heading.
-// For the name "workflow" it saves GitHub's workflow itself.
+// recipe SOURCE NAME FILE saves a script: a step of GitHub's or a job of GitLab's
+// from a file in examples/ci, or the sh block under a heading in a page of the docs.
 func cmdRecipe(ts *testscript.TestScript, args []string) {
-	name, doc := args[0], ts.ReadFile(filepath.Join(root, "docs", append(args, "ci.md")[2]))
-	under := func(heading, language string) string {
-		_, section, _ := strings.Cut(doc, "# "+heading+"\n")
-		return recipeBlock(section, language)
-	}
-	workflow := under("GitHub Actions", "yaml")
-	script := under(name, "sh") + githubStep(ts, workflow, name) + gitlabJob(ts, under("GitLab", "yaml"), name)
-	if name == "workflow" {
-		script = workflow
+	source, name, script := args[0], args[1], ""
+	switch example := filepath.Join(root, "examples", "ci", source); {
+	case strings.HasPrefix(source, "github"):
+		script = githubStep(ts, ts.ReadFile(example), name)
+	case strings.HasPrefix(source, "gitlab"):
+		script = gitlabJob(ts, ts.ReadFile(example), name)
+	default:
+		_, section, _ := strings.Cut(ts.ReadFile(filepath.Join(root, "docs", source)), "# "+name+"\n")
+		script = recipeBlock(section, "sh")
 	}
 	if script == "" {
-		ts.Fatalf("the page has no recipe %q", name)
+		ts.Fatalf("%s has no recipe %q", source, name)
 	}
-	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(script), 0o600))
+	ts.Check(os.WriteFile(ts.MkAbs(args[2]), []byte(script), 0o600))
 }
 
 // githubStep gets the value of ${{ a.b }} from the variable a_b, and stops at an error, as on GitHub.
