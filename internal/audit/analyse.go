@@ -53,7 +53,9 @@ func (s *Session) analyse(set *spec.Set) *analysis {
 	for _, finding := range findings {
 		finding.Narrow(s.before)
 		for _, place := range finding.Places {
-			flagged[place] = finding
+			if !finding.Question {
+				flagged[place] = finding
+			}
 		}
 	}
 	rater := statement.NewRater(set)
@@ -101,6 +103,9 @@ func findingEntry(set *spec.Set, finding *consistency.Finding, risk int) *Entry 
 		File: set.Audited[0].Path, Line: 1, Text: contradictionMark + finding.Message,
 		Kind: string(statement.Contradiction), Rule: string(finding.Rule), Confidence: string(statement.Low),
 		Reason: "the check " + string(finding.Rule) + " found it",
+	}
+	if finding.Question {
+		e.Kind, e.Text = string(statement.Question), questionMark+finding.Message
 	}
 	if i := slices.IndexFunc(finding.Places, func(p *spec.Passage) bool { return p.Document.Role.Audited() }); i >= 0 {
 		places := e.Places()
@@ -150,7 +155,7 @@ func (s *Session) judge() {
 		if !e.Verdict.Edits() {
 			e.Verdict = state.Resolved
 		}
-		if e.Verdict.Edits() || e.IsFinding() {
+		if !e.IsQuestion() && (e.Verdict.Edits() || e.IsFinding()) {
 			byFile[e.File] = append(byFile[e.File], e)
 		}
 	}

@@ -62,16 +62,18 @@ type Entry struct {
 	record     *state.Record
 }
 
-const contradictionMark = "[Contradiction] "
+const contradictionMark, questionMark = "[Contradiction] ", "[Question] "
 
 // IsFinding reports whether a rule or the reviewer found the entry.
-func (e *Entry) IsFinding() bool { return e.Kind == string(statement.Contradiction) }
+func (e *Entry) IsFinding() bool { return e.Kind == string(statement.Contradiction) || e.IsQuestion() }
 
-// IsQuestion reports whether it is among [Result.Questions].
-func (e *Entry) IsQuestion() bool { return e.Finding != nil && e.Finding.Question }
+// IsQuestion reports whether it is a finding that may well be wrong.
+func (e *Entry) IsQuestion() bool { return e.Kind == string(statement.Question) }
 
 // Message is the text without a finding's mark.
-func (e *Entry) Message() string { return strings.TrimPrefix(e.Text, contradictionMark) }
+func (e *Entry) Message() string {
+	return strings.TrimPrefix(strings.TrimPrefix(e.Text, contradictionMark), questionMark)
+}
 
 // Decision returns the owner's word on the entry, as far as it holds.
 func (e *Entry) Decision() state.Decision {

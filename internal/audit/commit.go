@@ -106,7 +106,7 @@ func (s *Session) Commit(ctx context.Context, hookOutput io.Writer) (Committed, 
 	if err != nil || len(files) == 0 {
 		return Committed{}, err
 	}
-	counts := s.whole.Count("")
+	counts := s.Result().Count("")
 	message := fmt.Sprintf("Record the audit of the plan\n\nStage %s: %d of %s decided, %d of %s resolved.",
 		Stage, counts.Decided(), words.Count(counts.Total, "statement"),
 		counts.Settled, words.Count(counts.Found, "contradiction"))

@@ -201,6 +201,7 @@ func (s *Session) pending() *state.Pending {
 func (s *Session) decide(request Request) (*Event, error) {
 	event := &Event{At: time.Now().UTC(), Verdict: request.Verdict, Text: edit.Clean(request.Text)}
 	e := s.whole.Find(request.ID)
+	setsAside := event.Verdict == state.Dismissed || event.Verdict == state.Skipped
 	switch {
 	case event.Verdict == state.Modified && event.Text == "":
 		return nil, refusal("to change "+request.ID+" takes its new text", `add --text "...", or edit the file`)
@@ -210,14 +211,18 @@ func (s *Session) decide(request Request) (*Event, error) {
 		return nil, refusal(request.ID+" is a statement, not a finding", "approve, deny, modify or skip it")
 	case e.Verdict == event.Verdict && e.record.Feedback == event.Text:
 		return nil, nil
-	case e.Verdict == state.Resolved, !e.Present && e.record.With != "":
+	case e.Verdict == state.Resolved, !e.Present && (e.record.With != "" || e.IsFinding() && setsAside):
 		s.note(e.File, "%s needs no verdict: an edit has settled it", request.ID)
 		return nil, nil
 	case !e.Present:
+		edited := e.File
+		if undo := e.record.Undo; len(undo) > 0 {
+			edited = undo[0].File
+		}
 		if err := s.restore(e.record); err != nil {
 			return nil, err
 		}
-		e, event.Action = s.whole.Find(request.ID), "restored in "+e.File
+		e, event.Action = s.whole.Find(request.ID), "restored in "+edited
 	}
 	record := e.record
 	event.Entry, event.Supersedes = e, record.ADR

@@ -30,7 +30,12 @@ func (b baseline) had(e *Entry) bool {
 	case e.Rule == string(reviewerRule):
 		return b.hadAll(e.Finding.Places)
 	case e.Finding != nil:
-		return !slices.ContainsFunc(e.Finding.Parts, func(part string) bool { return !b[part] })
+		// A question that has become a finding is new.
+		isNew := func(part string) bool {
+			wasFinding, wasThere := b[part]
+			return !wasFinding && (!wasThere || !e.IsQuestion())
+		}
+		return !slices.ContainsFunc(e.Finding.Parts, isNew)
 	}
 	return b[e.key] && e.Again == ""
 }
@@ -56,7 +61,7 @@ func (s *Session) readBaseline(ctx context.Context) (baseline, error) {
 	a := s.analyse(set)
 	for _, finding := range consistency.Ranked(a.checks) {
 		for _, part := range finding.Parts {
-			before[part] = true
+			before[part] = !finding.Question
 		}
 	}
 	for _, e := range a.entries {

@@ -197,7 +197,7 @@ func (p *plan) compareFigures(r *report, all []*figure) {
 		hasBoth := slices.ContainsFunc(x.related(f), func(o *figure) bool {
 			return o.Document == f.Document && o.Amount == rival.Amount && x.likeness(f, o) > 0
 		})
-		isUnsure := !isLikely || hasBoth || !f.isPlainly(rival) || p.areLoose(f.node, rival.node)
+		isUnsure := !isLikely || hasBoth || !f.isPlainly(rival) || p.areLoose(f.place, rival.place)
 		if f.bound == byDefault {
 			f, rival = rival, f
 		}
@@ -212,12 +212,12 @@ func (p *plan) compareFigures(r *report, all []*figure) {
 
 // isOneThing decides whether two figures of some likeness measure the same thing.
 func (p *plan) isOneThing(f, rival *figure, likeness float64) bool {
-	sameWords := slices.Equal(f.about, rival.about)
+	sameWords, sameSentence := slices.Equal(f.about, rival.about), shape(f.quote) == shape(rival.quote)
 	switch {
 	// Two pages of a large reference each have a "name" and a "TTL" of their own.
 	case !p.isOneSubject(f.node, rival.node) && f.role() == rival.role():
-		return false
-	case shape(f.quote) == shape(rival.quote), f.isLinked(rival):
+		return sameSentence && strings.HasSuffix(f.quote, ".")
+	case sameSentence, f.isLinked(rival):
 		return true
 	case f.Unit == "px", !sameWords && (f.isBudgetOf(rival) || rival.isBudgetOf(f)):
 		return false
@@ -231,21 +231,23 @@ func (p *plan) isOneThing(f, rival *figure, likeness float64) bool {
 	return likeness >= muchAlike && (sameWords || len(f.about) > 2 || f.Unit == "s" || f.Unit == "B")
 }
 
-// areLoose reports whether two passages are in a pile of documents whose parts we do not know, such as backlogs.
-func (p *plan) areLoose(a, b *node) bool {
+// areLoose reports whether two places are notes in a pile of documents whose parts we do not know, such as backlogs.
+func (p *plan) areLoose(a, b place) bool {
+	isNote := func(at place) bool { return at.role() == spec.Further && !strings.HasSuffix(at.quote, ".") }
 	const few = 4
-	return a.role() == spec.Further && b.role() == spec.Further && len(p.set.Audited) > few
+	return isNote(a) && isNote(b) && len(p.set.Audited) > few
 }
 
-// isPlainly reports whether two figures are of one thing beyond doubt. They have the same words. Or
-// their amounts are of one order, and one is a requirement or only leaves words out.
+// isPlainly reports whether two figures are of one thing beyond doubt. They have the same words. Or one
+// is a requirement, or only leaves words out, and their amounts are not too far apart for a change.
 func (f *figure) isPlainly(other *figure) bool {
 	if slices.Equal(f.about, other.about) || shape(f.quote) == shape(other.quote) {
 		return true
 	}
 	isAbridged := len(f.shared(other)) == min(len(f.about), len(other.about))
 	isRequired := f.role() == spec.Requirements || other.role() == spec.Requirements
-	return (isAbridged || isRequired) && max(f.Value, other.Value) <= 10*min(f.Value, other.Value)
+	low, high := min(f.Value, other.Value), max(f.Value, other.Value)
+	return isRequired && high <= 1000*low || isAbridged && high <= 10*low
 }
 
 // isBudgetOf reports whether a time limit is so far below another that it is most likely that of a part.

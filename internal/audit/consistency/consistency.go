@@ -32,7 +32,7 @@ func Check(set *spec.Set, template *config.Template) []Outcome {
 		{"undefined-id", "Every id that is cited is defined", "no document cites an id of the set", p.checkCitations},
 		{"duplicate-id", "No id is defined twice", "no document defines an id", p.checkDuplicates},
 		{"naming", "One thing has one name", "no id or name stands in two documents", p.checkNames},
-		{"open-question", "No question is left open", "the documents are empty", p.checkQuestions},
+		{"open-question", "Nothing is left undecided", "the documents are empty", p.checkQuestions},
 		{"requirement-task", "Every requirement has a task or a test",
 			"no requirement has tasks or a test plan beside it", p.checkRequirements},
 		{"task-requirement", "Every task serves a requirement", "no task has requirements beside it", p.checkTasks},
@@ -127,9 +127,6 @@ func (r *report) finish() {
 		f.Question = !slices.ContainsFunc(f.faults, func(one fault) bool { return !one.question })
 		for _, one := range f.faults {
 			texts := []string{one.subject}
-			if one.question {
-				texts = append(texts, "?") // so that it is new once it is a finding
-			}
 			for _, at := range one.places {
 				texts = append(texts, at.Document.Path, at.quote)
 			}

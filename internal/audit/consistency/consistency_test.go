@@ -335,3 +335,23 @@ func TestATestPlanForOnePartOfALargeSetOnlyAsks(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestOnlyNotesInALargePileAreDoubted(t *testing.T) {
+	compare := func(a, b string) string {
+		files := []txtar.File{{Name: "a.md", Data: []byte(a)}, {Name: "b.md", Data: []byte(b)}}
+		for i := range fewDocuments {
+			files = append(files, txtar.File{Name: fmt.Sprint(i, ".md"), Data: []byte("Nothing is cached.\n")})
+		}
+		return strings.Join(findings(t, files, ""), "\n")
+	}
+	for _, c := range [][3]string{
+		{"`WORKERS` defaults to 8.", "`WORKERS` defaults to 5.", "config-default: "},
+		{"Sessions expire after 30 minutes.", "Sessions expire after 60 minutes.", "same-claim: "},
+		{"Guests can delete old photos.", "Guests cannot delete old photos.", "same-claim: "},
+		{"- Error messages show correctly", "- Error messages do not show correctly", "asks same-claim: "},
+	} {
+		if got := compare(c[0], c[1]); !strings.HasPrefix(got, c[2]) {
+			t.Errorf("%q beside %q: got %q", c[0], c[1], got)
+		}
+	}
+}

@@ -62,11 +62,10 @@ func (p *plan) checkDefaults(r *report) {
 				})
 				if !explained {
 					p.noteReported(s.node, first.node)
-					isUnsure := areApart(s.place, first.place) || p.areLoose(s.node, first.node)
 					r.add(fault{
 						cause: s.Document.Folder + " " + s.key, severity: High, places: []place{s.place, first.place},
 						lead:    fmt.Sprintf("%s defaults to %s in %s, but ", first.name, first.written, first.file()),
-						subject: s.file() + " says " + s.written, question: isUnsure,
+						subject: s.file() + " says " + s.written, question: areApart(s.place, first.place),
 					})
 				}
 			}
@@ -204,7 +203,8 @@ func appendSetting(all []setting, at place, name, text string) []setting {
 // differs is false where it cannot tell: between a word and an amount, or a bare number and one with a unit.
 func (v value) differs(other value) bool {
 	if v.word != "" && other.word != "" {
-		return v.word != other.word
+		// Policy.All is All.
+		return !strings.HasSuffix("."+v.word, "."+other.word) && !strings.HasSuffix(other.word, "."+v.word)
 	}
 	return v.word == other.word && v.Rough().Unit == other.Rough().Unit && !v.Rough().Near(other.Rough())
 }

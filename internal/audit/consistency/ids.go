@@ -42,20 +42,6 @@ func (p *plan) checkCitations(r *report) {
 			}
 		}
 	}
-	for _, faults := range r.byCause {
-		doubtMany(faults)
-	}
-}
-
-// doubtMany asks where prose cites many ids that are missing. Most likely they are defined in a form that we cannot read.
-func doubtMany(faults []fault) {
-	const many = 4
-	if len(groups(faults, func(f fault) string { return f.subject })) < many {
-		return
-	}
-	for i, f := range faults {
-		faults[i].question = f.question || f.places[0].role() != spec.Tasks
-	}
 }
 
 func (p *plan) checkCitation(r *report, n *node, m spec.Mention, id spec.ID, known map[scoped]bool) {
@@ -184,8 +170,12 @@ func (s *series) isRegister() bool {
 	return s.isPlanned() || len(s.name) > 1 && strings.ContainsAny(string(s.items[0].ID), "- ")
 }
 
+// outsidePassages finds a definition that starts no passage: in the first cell of a row in HTML,
+// or in a bold line that Markdown takes for the end of the item above it.
+var outsidePassages = words.Pattern(`<tr[^<>]*>(?:\s*<\w+>)+\s*([A-Z][\w.-]*)|\S\n\*\*([A-Z][\w.-]*) [—–-] `)
+
 // otherDefinitions lists the scopes and keys of ids that are defined outside their home: by a source, by a file's
-// name, or under a name of their own.
+// name, outside a passage, or under a name of their own.
 func (p *plan) otherDefinitions() map[scoped]bool {
 	known := map[scoped]bool{}
 	for _, n := range filter(p.nodes, func(n *node) bool { return n.defines != nil }) {
@@ -218,6 +208,11 @@ func (p *plan) otherDefinitions() map[scoped]bool {
 		}
 		for _, id := range spec.Cited(path.Base(d.Path)) {
 			known[scoped{"", string(id.Key())}] = true
+		}
+		for _, match := range outsidePassages().FindAllStringSubmatch(d.Markdown.Text(), -1) {
+			for _, id := range spec.Cited(match[1] + match[2]) {
+				known[scoped{d.Folder, string(id.Key())}] = true
+			}
 		}
 		if !d.Role.Audited() {
 			for _, definition := range d.Definitions() {

@@ -63,7 +63,7 @@ func (p *plan) compareRivals(r *report, kind []*usage, odd, usual *usage) {
 		return len(filter(kind, func(u *usage) bool { return u.in[at.Document] != nil })) > 1
 	}
 	a, b := odd.meets(usual, func(a, b place) bool {
-		isChoice := a.isChoice() && isOneFeature(a.node, b.node) || p.areAlike(a, b)
+		isChoice := a.isChoice() && isOneFeature(a.node, b.node) || p.areAlike(a, b) || a.cites(b.node)
 		return isChoice && disagree(a, b) && !weighs(a) && !weighs(b)
 	})
 	isUnsure := a.node == nil
@@ -76,10 +76,13 @@ func (p *plan) compareRivals(r *report, kind []*usage, odd, usual *usage) {
 	r.differ(a, b, odd.name, usual.name, isUnsure)
 }
 
-// areAlike reports whether two places have one label, or much the same words.
+// areAlike reports whether one place has the other's label, or much the same words.
 func (p *plan) areAlike(a, b place) bool {
 	shared, all := overlap(a.quote, b.quote)
-	oneLabel := a.topic() != "" && a.topic() == b.topic() && p.isOneSubject(a.node, b.node)
+	hasLabelOf := func(at, other place) bool {
+		return other.topic() != "" && strings.Contains(strings.ToLower(at.text), strings.ToLower(other.topic()))
+	}
+	oneLabel := (hasLabelOf(a, b) || hasLabelOf(b, a)) && p.isOneSubject(a.node, b.node)
 	return oneLabel || shared >= 2 && 2*shared >= all-1
 }
 
@@ -93,7 +96,13 @@ func (n *node) topic() string {
 	if n.Form == spec.Row {
 		return spec.CellText(n.Cells[0])
 	}
-	return n.label()
+	label, _, _ := strings.Cut(n.label(), ":")
+	return label
+}
+
+// cites reports whether a passage names the id that another defines.
+func (n *node) cites(other *node) bool {
+	return other.defines != nil && slices.Contains(spec.Cited(n.text), other.defines[0].ID)
 }
 
 func (u *usage) isChosen(at place) bool {

@@ -109,7 +109,7 @@ func (p *plan) compareTwins(r *report, nodes []*node, pick slot) {
 			(strings.HasPrefix(odd.value, usual.value) || strings.HasPrefix(usual.value, odd.value))
 		if !has(odd, usual.value) && !has(usual, odd.value) {
 			areAlike := odd.role() == usual.role() && len(p.set.Audited) > 2
-			isUnsure := isPart || areAlike || !p.isOneSubject(odd.node, usual.node)
+			isUnsure := isPart || areAlike || !p.isOneSubject(odd.node, usual.node) && !strings.HasSuffix(odd.quote, ".")
 			r.differ(odd.place, usual.place, odd.value, usual.value, isUnsure)
 		}
 	}
@@ -156,7 +156,7 @@ func (p *plan) compareNegations(r *report, nodes []*node) {
 					r.add(fault{
 						cause: n.Document.Folder + key, severity: High, places: []place{now.place, earlier.place},
 						subject: n.file(), tail: " says the opposite of " + earlier.file() + ": " + quoted(sentence),
-						question: p.areLoose(n, earlier.node),
+						question: p.areLoose(now.place, earlier.place) || strings.Contains(sentence+earlier.quote, " may be "),
 					})
 				}
 			}

@@ -26,6 +26,7 @@ const (
 	Scope         Kind = "scope"
 	Assumption    Kind = "assumption"
 	Contradiction Kind = "contradiction"
+	Question      Kind = "question"
 	Stale         Kind = "stale"
 )
 

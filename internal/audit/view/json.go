@@ -147,6 +147,9 @@ func checks(r *audit.Result) (all []jsonCheck) {
 		switch {
 		case c.Open > 0:
 			c.Status, c.Reason = "fail", fmt.Sprint(c.Open, " open")
+			if asked[id] > 0 {
+				c.Reason += ", " + words.Count(asked[id], "question")
+			}
 		case asked[id] > 0:
 			c.Status, c.Reason = partial, words.Count(asked[id], "question")
 		case outcome.Unchecked != nil:

@@ -54,6 +54,18 @@ func (d *document) table(title string, header ...string) {
 
 func (d *document) row(cells ...string) { d.WriteString(tableRow(cells...) + "\n") }
 
+var entryHeader = []string{"Id", "Section", "Claim", "Source", "Confidence", "Verdict", "Feedback", "Action"}
+
+func (d *document) entry(e *audit.Entry) {
+	source := e.Reason
+	if e.Source.File != "" && !strings.Contains(source, e.Source.File) {
+		source += " (" + e.Source.File + ")"
+	}
+	verdict, said := strings.ReplaceAll(e.Verdict.String(), "_", "-"), e.Decision()
+	d.row(e.ID, strings.Join(e.Section, " / "), cmp.Or(e.Original(), e.Text), source, e.Confidence, verdict,
+		said.Feedback, strings.Trim(said.Action+e.Again+"; "+said.ADR, "; "))
+}
+
 // Report has no time and no line of an audited document, so that it changes only when the audit does.
 func (Scribe) Report(out *bytes.Buffer, r *audit.Result) {
 	const usualRow = 224
@@ -82,16 +94,15 @@ func (Scribe) Report(out *bytes.Buffer, r *audit.Result) {
 	for _, e := range r.Entries {
 		if e.File != file {
 			file = e.File
-			d.table("## Statements in "+prose(render.Inline, file),
-				"Id", "Section", "Claim", "Source", "Confidence", "Verdict", "Feedback", "Action")
+			d.table("## Statements in "+prose(render.Inline, file), entryHeader...)
 		}
-		source := e.Reason
-		if e.Source.File != "" && !strings.Contains(source, e.Source.File) {
-			source += " (" + e.Source.File + ")"
-		}
-		verdict, said := strings.ReplaceAll(e.Verdict.String(), "_", "-"), e.Decision()
-		d.row(e.ID, strings.Join(e.Section, " / "), cmp.Or(e.Original(), e.Text), source, e.Confidence, verdict,
-			said.Feedback, strings.Trim(said.Action+e.Again+"; "+said.ADR, "; "))
+		d.entry(e)
+	}
+	if len(r.Questions) > 0 {
+		d.table("## Questions", entryHeader...)
+	}
+	for _, e := range r.Questions {
+		d.entry(e)
 	}
 	d.table("## Summary", "Statements", "Count", "Share")
 	d.row("All", strconv.Itoa(c.Total), "")
@@ -144,7 +155,7 @@ func (Scribe) ADR(event *audit.Event) string {
 	case e.IsFinding():
 		verb = "Accept"
 		decision = "The owner accepts the documents as they are."
-		consequence = "The finding no longer blocks, until one of its places changes."
+		consequence = "It is no longer open, until one of its places changes."
 	}
 	if e.IsFinding() && event.Verdict.Edits() {
 		verb, decision = "Resolve", strings.Replace(decision, " it.", " one of these places.", 1)

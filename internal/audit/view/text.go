@@ -140,7 +140,7 @@ func (p *page) entries(queue []*audit.Entry, limit int, rest string) {
 // origin names a finding's rule, and how much it matters.
 func origin(e *audit.Entry) string {
 	if e.IsQuestion() {
-		return "a question of " + e.Rule + ", which does not block"
+		return "unsure, " + e.Rule + "; it does not block"
 	}
 	return e.Finding.Severity.String() + ", " + e.Rule
 }
@@ -302,6 +302,8 @@ func (p *page) verdict(r *audit.Result, next string) {
 			undecided = ""
 		}
 		p.Line(p.Paint(render.Bad, p.open), ": ", words.Count(open, "open finding"), undecided)
+	}
+	if c.Open() > 0 || len(r.OpenQuestions()) > 0 && !p.Quiet {
 		p.wrapped(plainTone, "Next: ", next)
 	}
 }
@@ -352,7 +354,9 @@ func (v *Printer) Progress(r *audit.Result, written []string) error {
 		if c := r.Count(""); !p.Quiet {
 			p.warnings(r)
 			p.wrapped(plainTone, "Files written: ", listOrNone(written))
-			p.Line(fmt.Sprintf("%d of %d decided (%d%%), %d open", c.Decided(), c.Total, c.Percent(c.Decided()), c.Open()))
+			if c.Total > 0 || len(r.Questions) == 0 {
+				p.Line(fmt.Sprintf("%d of %d decided (%d%%), %d open", c.Decided(), c.Total, c.Percent(c.Decided()), c.Open()))
+			}
 		}
 	})
 }

@@ -108,7 +108,7 @@ func (v *Printer) Keys(e *audit.Entry) {
 			"e  edit: open one of its places in $EDITOR; e2 takes the second",
 			"d  dismiss: it stays away until its text changes",
 			"l  later: leave it open",
-			"a  accept: keep the documents as they are, and record that in an ADR",
+			"a  approve: keep the documents as they are, and record that in an ADR",
 		}
 	}
 	_ = v.write(func(p *page) {
