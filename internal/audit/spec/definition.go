@@ -149,6 +149,9 @@ func (p *Passage) written(text string) []Definition {
 	case p.Form == Item && p.Document.Role == Tasks && ids[0].Family() == "T" && startsAnew().MatchString(rest):
 		// A task that has lost its box.
 	case named || p.Task || p.Form == Heading || p.Form == Row:
+	case strings.HasPrefix(rest, ", ") && strings.HasSuffix(p.Bold, ":"):
+		// A label with a name in it: "**FR-1, Search:** ...".
+		title, named = rest[len(", "):], true
 	case len(p.Bold) < len(text)-len(rest) || p.Form == Prose && len(p.Bold) == len(text)-len(rest):
 		// A sentence that starts with an id, such as "F1 needs a login".
 		return nil
