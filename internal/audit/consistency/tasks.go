@@ -45,10 +45,7 @@ func (p *plan) checkRequirements(r *report) {
 			if !traced && missing != nil {
 				r.leaveOut("the " + s.name + " ids, where tasks cite few of them")
 			}
-			if !traced && (s.scope == "" && !isOneFeature(work[0], s.items[0].node) || s.home == spec.Tasks) {
-				continue
-			}
-			if !traced && isMostlyForeign(said(), all) {
+			if !traced && (s.home == spec.Tasks || isMostlyForeign(said(), all)) {
 				continue
 			}
 			r.Read += len(all)
@@ -56,7 +53,10 @@ func (p *plan) checkRequirements(r *report) {
 				if traced {
 					r.add(uncovered(it, s.scope+" "+s.name, "cited by no task or test", work[0]))
 				} else if needsWork(it.Title) && isForeign(said(), it.Title) && p.isEnglish(it.node, work[0]) {
-					r.add(uncovered(it, s.scope+" "+s.name, "not spoken of by the design, nor by any task", work[0]))
+					f := uncovered(it, s.scope+" "+s.name, "not spoken of by the design, nor by any task", work[0])
+					// A product's stories are written one by one, long after its requirements.
+					f.question = !isOneFeature(work[0], it.node)
+					r.add(f)
 				}
 			}
 		}

@@ -124,7 +124,9 @@ func Discover(fsys fs.FS, dir string, skip func(path string) bool) (files []File
 		// Beside a list of features or requirements, spec.md says how they are built.
 		if file.Role == Requirements && strings.EqualFold(path.Base(file.Path), "spec.md") {
 			isList := func(other File) bool {
-				lists := other.Role == Features || other.Role == Requirements
+				// Only its name can say so. A title such as "Backend requirements" is that of an appendix.
+				role := roleOf(strings.TrimSuffix(path.Base(other.Path), path.Ext(other.Path)))
+				lists := role == Features || role == Requirements
 				return lists && other.Path != file.Path && path.Dir(other.Path) == path.Dir(file.Path)
 			}
 			if slices.ContainsFunc(files, isList) {
