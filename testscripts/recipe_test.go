@@ -16,7 +16,8 @@ func init() { commands["recipe"] = positive(3, cmdRecipe) }
 // recipe SOURCE NAME FILE saves a script: a step of GitHub's or a job of GitLab's
 // from a file in examples/ci, or the sh block under a heading in a page of the docs.
 func cmdRecipe(ts *testscript.TestScript, args []string) {
-	source, name, script := args[0], args[1], ""
+	source, name := args[0], args[1]
+	var script string
 	switch example := filepath.Join(root, "examples", "ci", source); {
 	case strings.HasPrefix(source, "github"):
 		script = githubStep(ts, ts.ReadFile(example), name)
