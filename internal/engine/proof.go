@@ -40,7 +40,7 @@ func (c *Claim) script() string {
 		script = shell.WithGoEvents(script)
 	}
 	if c.isJudgedByExit() {
-		script = shell.WithNegationsWatched(script)
+		script = shell.Watched(script)
 	}
 	if c.wrapsGo() {
 		script = shell.MarksOutput + script

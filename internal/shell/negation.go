@@ -9,7 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// NoAnswer starts the line that a command under [WithNegationsWatched] prints.
+// NoAnswer starts the line that a command under [Watched] prints.
 const NoAnswer = "[preflight: no answer from "
 
 // watcher gets an exit code, the lowest that means an error, a program, and a script that has to exist.
@@ -59,8 +59,8 @@ func Negations(script string) []Negated {
 	return w.calls
 }
 
-// WithNegationsWatched makes a command say so if a negated call has failed for another reason than a no.
-func WithNegationsWatched(command string) string {
+// withNegationsWatched makes a command say so if a negated call has failed for another reason than a no.
+func withNegationsWatched(command string) string {
 	var insertions []insertion
 	for _, call := range Negations(command) {
 		program := strings.Join(strings.Fields(call.Program), " ")
@@ -171,7 +171,7 @@ func (w *negations) watch(stmt *syntax.Stmt, feeds bool) {
 
 func (w *negations) add(stmt *syntax.Stmt, call *syntax.CallExpr, feeds bool) {
 	words := wordsOf(call)
-	if len(words) == 0 || slices.Contains([]string{"command", "type", "which", "hash"}, words[0]) {
+	if len(words) == 0 || slices.Contains(lookups, words[0]) {
 		return
 	}
 	if inner, sure := wrapped(words); len(inner) > 0 && sure == certain {

@@ -35,6 +35,32 @@ func wordsOf(call *syntax.CallExpr) []string {
 	return words
 }
 
+// Watched makes a command tell of the failures that its exit code would hide. It ends as it did before.
+func Watched(command string) string {
+	words := handedToShell(command)
+	if words == nil {
+		return withNegationsWatched(withLossesWatched(command))
+	}
+	words[len(words)-1] = Watched(words[len(words)-1])
+	return Join(words...)
+}
+
+// handedToShell returns the words of a command that is only a shell and its script, quoted as by [Join].
+func handedToShell(command string) []string {
+	if !strings.HasPrefix(command, "sh ") && !strings.HasPrefix(command, "bash ") {
+		return nil
+	}
+	words, err := Fields(command, func(string) string { return "" })
+	if err != nil || Join(words...) != command {
+		return nil
+	}
+	flags := slices.DeleteFunc(slices.Clone(words[:len(words)-1]), func(word string) bool { return word == "--" })
+	if !slices.Contains([]string{"-c", "-ec"}, flags[len(flags)-1]) {
+		return nil
+	}
+	return words
+}
+
 // WithGoEvents adds -json to each go test whose output nothing else reads. A plain one does not say what it skips.
 func WithGoEvents(command string) string {
 	if !strings.Contains(command, "go") {

@@ -103,7 +103,7 @@ func (r *reader) next(stmt *syntax.Stmt, followed bool, in scope, last Ending) E
 		return last
 	}
 	if followed && !r.errexit {
-		in.call.Masked, in.call.Overruled = true, !stmt.Background
+		in.call.Masked = true
 	}
 	return last.exits() | r.stmt(stmt, in, last&Either)
 }
@@ -165,7 +165,6 @@ func (r *reader) command(command syntax.Command, in scope, last Ending) Ending {
 	case *syntax.IfClause:
 		return r.branch(c, in, last)
 	case *syntax.ForClause:
-		in.call.Overruled = in.call.Overruled || !r.errexit
 		return Succeeds | r.list(c.Do, in, Either)
 	case *syntax.WhileClause:
 		return Succeeds | r.list(c.Cond, in.masked().condition(), last).exits() | r.list(c.Do, in.masked(), Either)
@@ -211,7 +210,7 @@ func (r *reader) binary(c *syntax.BinaryCmd, in scope, last Ending) Ending {
 		}
 	case syntax.OrStmt:
 		goesOn = Fails
-		left.call.Masked, left.call.Overruled = true, false
+		left.call.Masked = true
 		left.step.OnFailure, left.step.Fallback = Handled, r.source(c.Y)
 	default:
 		return r.pipe(c, in, last)

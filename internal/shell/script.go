@@ -35,8 +35,6 @@ type Call struct {
 	Masked bool
 	// Piped is set where its output goes to a later stage, which alone decides the status.
 	Piped bool
-	// Overruled is set where a later command runs whatever became of this one, and alone decides the status.
-	Overruled bool
 	// Function is set if the script itself defines the program.
 	Function bool
 }

@@ -30,6 +30,7 @@ type Run struct {
 // Why says why a run proves nothing, or "" if we see no reason.
 func Why(run Run) string {
 	tests := run.Tests
+	lost, wentOn := marked(run.Output, shell.LostFailure)
 	switch {
 	case !shell.CanFail(run.Command):
 		return CannotFail
@@ -37,6 +38,8 @@ func Why(run Run) string {
 		return "its exit code hides " + words.Count(tests.Failed, "failed test")
 	case tests != nil && bytes.Contains(run.Output, []byte(" [build failed]\n")) && !expectsFailure(run):
 		return "its exit code hides tests that do not compile"
+	case wentOn:
+		return "its exit code hides the failure of `" + lost + "`"
 	case !provesNoTest(run):
 		return unanswered(run)
 	case tests == nil:
@@ -117,10 +120,16 @@ func unanswered(run Run) string {
 	if why := unwatched(run); why != "" {
 		return why
 	}
-	_, rest, found := bytes.Cut(run.Output, []byte("\n"+shell.NoAnswer))
+	fault, found := marked(run.Output, shell.NoAnswer)
 	if !found {
 		return ""
 	}
-	fault, _, _ := bytes.Cut(rest, []byte("]\n"))
-	return "it negates " + words.Clip(string(fault), 100) + ", and so gave no answer"
+	return "it negates " + fault + ", and so gave no answer"
+}
+
+// marked returns what the first line of a watcher says.
+func marked(output []byte, start string) (text string, found bool) {
+	_, rest, found := bytes.Cut(output, []byte("\n"+start))
+	said, _, _ := bytes.Cut(rest, []byte("]\n"))
+	return words.Clip(string(said), 100), found
 }

@@ -56,7 +56,6 @@ var (
 		`(?:npm|pnpm|yarn|bun|deno)(?: run)? test|go test(?: \./\.\.\.)|(?:pytest|unittest)(?: \.| tests?/?)?|jest|` +
 		`vitest(?: run)?|mocha|rspec|phpunit|tox|ctest|` +
 		`(?:cargo|make|just|mvnw?|gradlew?|dotnet|mix|rake|rails|swift|flutter|dart) test|cargo nextest run)$`)
-	testWord   = words.Pattern(`test|spec|check|lint`)
 	filterFlag = words.Pattern(`^(?:-[ktgeRp]$|-(?:run|Dtest)\b|` +
 		`--(?:filter|grep|tests?|test-name-pattern|testNamePattern|testPathPattern|package|only|tag|example)\b)`)
 )
@@ -91,15 +90,6 @@ func Doubt(command string) string {
 		return "its command only makes a file, and checks nothing"
 	}
 	isAssertion := callsOneOf("test", "[", "grep", "rg", "diff", "cmp")
-	lost := slices.IndexFunc(calls, func(call shell.Call) bool {
-		start := strings.Join(call.Words[:min(len(call.Words), 3)], " ")
-		isTestRun := !callsOneOf("rm", "mkdir", "cp", "touch")(call) && testWord().MatchString(start)
-		return call.Overruled && (isAssertion(call) || isTestRun)
-	})
-	if lost >= 0 && !strings.Contains(command, "$?") {
-		return "the failure of an earlier " + calls[lost].Words[0] +
-			" is lost, since only the last command counts; use && or || exit 1"
-	}
 	suites := slices.DeleteFunc(slices.Clone(calls), func(call shell.Call) bool { return !isWholeSuite(call.Words) })
 	switch {
 	case len(suites) == 0:

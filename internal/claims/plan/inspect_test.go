@@ -16,7 +16,6 @@ func TestDoubt(t *testing.T) {
 		"lost in a pipe":   {"pytest | grep passed"},
 		"finds nothing":    {"find src -name a"},
 		"checks nothing":   {"echo x > out.txt", "mkdir -p a && touch a/b"},
-		"is lost, since":   {"test -f a; test -f b", "for f in a b; do test -f $f; done", "grep -q a b && make; ls c"},
 		"": {
 			"for f in a b; do test -f $f || exit 1; done", "for f in a b; do\ntest -f $f\ndone", "grep -q a b; test $? = 1", "find src -name a | grep -q .",
 			"go test ./user", "go test -run TestA ./...", "pytest -k login", "pytest tests/test_a.py", "npm test -- a.test.ts", "cargo test login",
