@@ -20,7 +20,7 @@ import (
 // The stand-in is a script, since a shell would pass over a link to a file that the tree lacks.
 func (l *launch) relinkPrograms(context.Context) error {
 	return l.mapList("PATH", func(dir string) (string, error) {
-		scripts := l.linkedPrograms(fsutil.Real(dir))
+		scripts := l.linkedPrograms(dir)
 		if len(scripts) == 0 {
 			return dir, nil
 		}
@@ -38,8 +38,9 @@ func (s *Snapshot) linkedPrograms(dir string) fsutil.Content {
 		return s.links[dir]
 	}
 	scripts := fsutil.Content{}
-	for _, name := range s.symlinks(dir) {
-		if target, linked := s.moved(filepath.Join(dir, name)); linked {
+	resolved := fsutil.Real(dir)
+	for _, name := range s.symlinks(resolved) {
+		if target, linked := s.moved(filepath.Join(resolved, name)); linked {
 			scripts[name] = forward(target)
 		}
 	}
