@@ -139,6 +139,7 @@ func weigh(a *attempt, claim *Claim, run *Run, reportFault string) {
 		})
 		if a.evidence.Vacuous != "" && claim.isStrict() {
 			fail(a.evidence.Vacuous + ", so it proves nothing")
+			judgment.Hints = append(judgment.Hints, vacuous.Hints(run.Output)...)
 		}
 	}
 	if judgment.Status != preflight.Pass && run.Tests != nil {

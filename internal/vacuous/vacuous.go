@@ -50,6 +50,14 @@ func Why(run Run) string {
 	return "it found no test to run"
 }
 
+// Hints says how to mend the command of a run that proves nothing, where that is not plain.
+func Hints(output []byte) []string {
+	if _, wentOn := marked(output, shell.LostFailure); wentOn {
+		return []string{"if that command is meant to fail, add || true to it"}
+	}
+	return nil
+}
+
 // expectsFailure reports whether the command negates anything, or one of its scripts negates a go test.
 func expectsFailure(run Run) bool {
 	isGoTest := func(call shell.Negated) bool {
