@@ -18,7 +18,6 @@ var (
 	// cleaners fail where there is nothing to do.
 	cleaners   = strings.Fields("rm rmdir mkdir kill pkill killall")
 	assertions = strings.Fields("test [ false grep egrep fgrep rg diff cmp")
-	lookups    = strings.Fields("command type which hash")
 )
 
 // withLossesWatched makes a command say so if a failure is lost before a ";" or in a loop.
@@ -110,7 +109,7 @@ func isGuard(c *syntax.BinaryCmd) bool {
 		return true
 	}
 	_, isTest := c.X.Cmd.(*syntax.TestClause)
-	asks := isTest || slices.Contains(assertions, first) || slices.Contains(lookups, first)
+	asks := isTest || slices.Contains(assertions, first) || IsLookup(first)
 	return asks && then != "echo" && !slices.Contains(assertions, then)
 }
 

@@ -171,7 +171,7 @@ func (w *negations) watch(stmt *syntax.Stmt, feeds bool) {
 
 func (w *negations) add(stmt *syntax.Stmt, call *syntax.CallExpr, feeds bool) {
 	words := wordsOf(call)
-	if len(words) == 0 || slices.Contains(lookups, words[0]) {
+	if len(words) == 0 || IsLookup(words[0]) {
 		return
 	}
 	if inner, sure := wrapped(words); len(inner) > 0 && sure == certain {

@@ -37,28 +37,34 @@ func wordsOf(call *syntax.CallExpr) []string {
 
 // Watched makes a command tell of the failures that its exit code would hide. It ends as it did before.
 func Watched(command string) string {
-	words := handedToShell(command)
-	if words == nil {
-		return withNegationsWatched(withLossesWatched(command))
-	}
-	words[len(words)-1] = Watched(words[len(words)-1])
-	return Join(words...)
+	return withNegationsWatched(withLossesWatched(withInnerScriptsWatched(command)))
 }
 
-// handedToShell returns the words of a command that is only a shell and its script, quoted as by [Join].
-func handedToShell(command string) []string {
-	if !strings.HasPrefix(command, "sh ") && !strings.HasPrefix(command, "bash ") {
-		return nil
+// withInnerScriptsWatched watches the script of each statement that only hands one to a shell.
+func withInnerScriptsWatched(command string) string {
+	if !strings.Contains(command, "sh ") {
+		return command
 	}
-	words, err := Fields(command, func(string) string { return "" })
-	if err != nil || Join(words...) != command {
-		return nil
+	file, err := parse(command)
+	if err != nil {
+		return command
 	}
-	flags := slices.DeleteFunc(slices.Clone(words[:len(words)-1]), func(word string) bool { return word == "--" })
-	if !slices.Contains([]string{"-c", "-ec"}, flags[len(flags)-1]) {
-		return nil
+	var insertions []insertion
+	for _, stmt := range file.Stmts {
+		call, isCall := stmt.Cmd.(*syntax.CallExpr)
+		if !isCall || stmt.Negated || !isShell(programOf(stmt)) || !endsInScript(wordsOf(call)[1:]) {
+			continue
+		}
+		at := spanOf(call.Args[len(call.Args)-1])
+		script, err := Fields(at.of(command), func(string) string { return "" })
+		if err != nil || len(script) != 1 {
+			continue
+		}
+		if watched := Watched(script[0]); watched != script[0] {
+			insertions = append(insertions, insertion{at, Quote(watched)})
+		}
 	}
-	return words
+	return insert(command, insertions)
 }
 
 // WithGoEvents adds -json to each go test whose output nothing else reads. A plain one does not say what it skips.

@@ -33,6 +33,8 @@ func TestLostFailures(t *testing.T) {
 		"if true; then false; fi; true": "false", "echo a | grep b; true": "echo a | grep b", "(false; true) && true": "false",
 		"printf 'a\\n.\\n' | while read f; do test -d $f; done": "test -d $f", "ls missing > log; true": "ls missing > log",
 		Join("sh", "-c", "--", "ls 'missing' $HOME; true"): "ls 'missing' $HOME",
+		`sh -c "ls missing; true"`:                         "ls missing", "true\nsh -c -- 'ls missing; true'\ntrue": "ls missing",
+		`sh -c "ls \"no \$1\"; true"`: `ls "no $1"`,
 
 		"ls missing || true; true": "", "(false; true) || true": "", "rm missing; true": "", "test -f .env && . ./.env; true": "",
 		"ls missing; test $? != 0": "", "ls missing 2> log; grep -q missing log": "", "x=$(ls missing); true": "",

@@ -367,13 +367,12 @@ func (r *reader) call(words []string, in scope, last Ending) Ending {
 // scriptArgument reads what a shell, eval or source is given to run, and reports whether it decides the status.
 func (r *reader) scriptArgument(words []string, in scope) (e Ending, isInline bool) {
 	program, args := path.Base(words[0]), words[1:]
-	isShell := slices.Contains([]string{"sh", "bash", "dash", "zsh", "ksh"}, program)
-	if !isShell && program != "eval" && program != "." && program != "source" {
+	if !isShell(program) && program != "eval" && program != "." && program != "source" {
 		return 0, false
 	}
 	inner := reader{script: r.script, program: r.program}
 	in = scope{call: Call{Masked: in.call.Masked, Piped: in.call.Piped}, certainty: in.certainty, depth: in.depth + 1}
-	isInline = isShell && endsInScript(args)
+	isInline = isShell(program) && endsInScript(args)
 	if isInline {
 		script := args[len(args)-1]
 		args = args[:len(args)-1]
@@ -384,7 +383,7 @@ func (r *reader) scriptArgument(words []string, in scope) (e Ending, isInline bo
 	i := slices.IndexFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") && arg != "pipefail" })
 	if i >= 0 && r.program == nil {
 		sure := possible
-		if isShell && (args[0] == "-c" || args[0] == "-ec") && !strings.Contains(args[i], Expansion) {
+		if isShell(program) && (args[0] == "-c" || args[0] == "-ec") && !strings.Contains(args[i], Expansion) {
 			sure = indirect
 		}
 		in.certainty = max(in.certainty, sure)

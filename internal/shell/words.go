@@ -81,6 +81,15 @@ func endsInScript(args []string) bool {
 	return strings.HasPrefix(flag, "-") && !strings.HasPrefix(flag, "--") && strings.Contains(flag, "c")
 }
 
+func isShell(program string) bool {
+	return slices.Contains([]string{"sh", "bash", "dash", "zsh", "ksh"}, program)
+}
+
+// IsLookup reports whether a command asks the shell if it has a program.
+func IsLookup(name string) bool {
+	return slices.Contains([]string{"command", "type", "which", "hash"}, name)
+}
+
 func isLastStatus(word *syntax.Word) bool {
 	param, ok := word.Parts[0].(*syntax.ParamExp)
 	return ok && param.Param != nil && param.Param.Value == "?"

@@ -30,7 +30,7 @@ func Needs(command string) (all, masked []string) {
 	for _, call := range script.Calls {
 		name := call.Words[0]
 		switch {
-		case slices.Contains([]string{"command", "which", "type", "hash"}, name):
+		case shell.IsLookup(name):
 			sought = append(sought, call.Words[1:]...)
 		case name == "", call.Function, shell.IsBuiltin(name), strings.ContainsAny(name, `$~*\`):
 		case slices.Contains(sought, name):
