@@ -65,7 +65,7 @@ func withNegationsWatched(command string) string {
 	for _, call := range Negations(command) {
 		program := strings.Join(strings.Fields(call.Program), " ")
 		tail := fmt.Sprintf(" || preflight_watch $? %d %s; }", call.lowest, Join(program, call.script))
-		insertions = append(insertions, insertAt(call.at.start, "{ "), insertAt(call.at.end, tail))
+		insertions = append(insertions, insertAt(call.at.start, " { "), insertAt(call.at.end, tail))
 	}
 	if len(insertions) == 0 {
 		return command

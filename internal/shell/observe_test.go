@@ -76,6 +76,7 @@ func TestWatchingChangesNoExitCode(t *testing.T) {
 
 func FuzzWatched(f *testing.F) {
 	f.Add("! a | b; for f in a; do test -f $f && c 2>&1; done; if d; then (e; f); fi; [[ g ]] || h; i # j")
+	f.Add("!>/dev/null a")
 	f.Add(`bash -c -- "a 'b'; ! c"`)
 	f.Fuzz(func(t *testing.T, command string) {
 		if _, err := parse(command); err != nil {
